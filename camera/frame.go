@@ -1,0 +1,106 @@
+// Package camera defines what a camera delivers and how it is read: frames,
+// their sources, the gaze, and the sampler that reads a window at a gaze.
+//
+// Coordinates are pixels of the upright picture, x to the right and y down.
+// Pixel (i, j) covers [i, i+1) x [j, j+1), so a 128x128 picture has its centre
+// at (64, 64).
+package camera
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"time"
+)
+
+// Format says how a frame's planes hold its pixels.
+type Format uint8
+
+const (
+	// Grey is one plane of one byte a pixel.
+	Grey Format = iota
+	// BGR is one plane of three bytes a pixel: blue, green, red.
+	BGR
+	// YUV420 is full-range BT.601: a luma plane and two chroma planes of half
+	// the width and height, rounded up.
+	YUV420
+)
+
+// Orientation says what must be done to the stored pixels to stand them
+// upright: the mirrors first, then the transposition.
+type Orientation uint8
+
+// The three steps, which combine into all eight orientations.
+const (
+	MirrorX Orientation = 1 << iota
+	MirrorY
+	Transpose
+)
+
+// The rotations, clockwise.
+const (
+	Upright   Orientation = 0
+	Rotate90              = MirrorY | Transpose
+	Rotate180             = MirrorX | MirrorY
+	Rotate270             = MirrorX | Transpose
+)
+
+// Plane is rows of bytes, Stride apart.
+type Plane struct {
+	Pix    []byte
+	Stride int
+}
+
+// Frame is one picture as its source delivered it. Nobody writes to its planes
+// once it is handed out, so it may be kept and shared between goroutines.
+type Frame struct {
+	Format        Format
+	Width, Height int // as stored; Size gives the upright ones
+	Planes        [3]Plane
+	Orientation   Orientation
+	Seq           uint64    // index from 0; a gap means that frames were dropped
+	Captured      time.Time // zero for a frame that comes from a file
+}
+
+// FromGray wraps img, which must not change afterwards, as a frame.
+func FromGray(img *image.Gray) Frame {
+	return Frame{
+		Format: Grey,
+		Width:  img.Rect.Dx(),
+		Height: img.Rect.Dy(),
+		Planes: [3]Plane{{Pix: img.Pix, Stride: img.Stride}},
+	}
+}
+
+// Size returns the width and height of the upright picture.
+func (f *Frame) Size() image.Point {
+	if f.Orientation&Transpose != 0 {
+		return image.Pt(f.Height, f.Width)
+	}
+	return image.Pt(f.Width, f.Height)
+}
+
+// Check reports whether the planes hold as many pixels as the frame claims.
+func (f *Frame) Check() error {
+	if f.Width < 1 || f.Height < 1 {
+		return errors.New("camera: the frame is empty")
+	}
+	switch f.Format {
+	case Grey:
+		return f.Planes[0].check(f.Width, f.Height)
+	case BGR:
+		return f.Planes[0].check(3*f.Width, f.Height)
+	case YUV420:
+		w, h := (f.Width+1)/2, (f.Height+1)/2
+		return errors.Join(f.Planes[0].check(f.Width, f.Height), f.Planes[1].check(w, h), f.Planes[2].check(w, h))
+	}
+	return fmt.Errorf("camera: unknown frame format %d", f.Format)
+}
+
+func (p Plane) check(rowBytes, rows int) error {
+	if p.Stride < rowBytes || len(p.Pix) < (rows-1)*p.Stride+rowBytes {
+		return fmt.Errorf("camera: a plane of %d bytes with stride %d cannot hold %d rows of %d bytes",
+			len(p.Pix), p.Stride, rows, rowBytes)
+	}
+	return nil
+}

@@ -1,0 +1,31 @@
+package camera
+
+import "math"
+
+// Gaze is the place and scale at which a picture is read.
+type Gaze struct {
+	X, Y  float64
+	Scale float64 // picture pixels per retina pixel
+}
+
+// Offset is a displacement in retina pixels, x to the right and y down.
+type Offset struct{ X, Y float64 }
+
+// Length returns the size of the displacement.
+func (o Offset) Length() float64 { return math.Sqrt(o.X*o.X + o.Y*o.Y) }
+
+// Shifted returns the gaze after a saccade of o.
+func (g Gaze) Shifted(o Offset) Gaze {
+	return Gaze{X: g.X + o.X*g.Scale, Y: g.Y + o.Y*g.Scale, Scale: g.Scale}
+}
+
+// To returns the saccade that leads from g to the place of h.
+func (g Gaze) To(h Gaze) Offset {
+	return Offset{X: (h.X - g.X) / g.Scale, Y: (h.Y - g.Y) / g.Scale}
+}
+
+// Rounded returns the gaze at the nearest whole pixel. At scale 1 a window read
+// there is a plain copy, with none of the blur that interpolation adds.
+func (g Gaze) Rounded() Gaze {
+	return Gaze{X: math.Round(g.X), Y: math.Round(g.Y), Scale: g.Scale}
+}
