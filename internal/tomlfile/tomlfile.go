@@ -1,0 +1,64 @@
+// Package tomlfile reads TOML strictly, with errors of one line that name the
+// file, the line and the key.
+package tomlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Read decodes the file at path as Decode does.
+func Read(path string, into any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return Decode(path, data, into)
+}
+
+// Decode reads data over the defaults in the struct that into points to, and
+// refuses any key for which it has no field. Errors begin with name.
+//
+// Ranges are the caller's to check, and TOML's floats include nan and inf.
+func Decode(name string, data []byte, into any) error {
+	// Windows editors begin a file with a byte order mark.
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err == nil {
+		err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into)
+	}
+	var unknown *toml.StrictMissingError
+	var malformed *toml.DecodeError
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &unknown):
+		first := &unknown.Errors[0]
+		line, _ := first.Position()
+		return fmt.Errorf("%s:%d: unknown key %q; check its spelling and its section",
+			name, line, strings.Join(first.Key(), "."))
+	case errors.As(err, &malformed):
+		line, _ := malformed.Position()
+		return fmt.Errorf("%s:%d: %s", name, line, describe(malformed))
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// goNames matches the parts of the decoder's messages that mean nothing to the
+// author of the file.
+var goNames = regexp.MustCompile(`^toml: |struct field .* of type `)
+
+func describe(err *toml.DecodeError) string {
+	message := goNames.ReplaceAllString(err.Error(), "")
+	if key := err.Key(); len(key) > 0 {
+		return fmt.Sprintf("key %q: %s", strings.Join(key, "."), message)
+	}
+	return message
+}
