@@ -1,0 +1,54 @@
+package ort
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	binding "github.com/yalue/onnxruntime_go"
+)
+
+// Version is the ONNX Runtime release that set-up installs.
+const Version = "1.24.3"
+
+// libraryVariable names a library to load instead of searching for one.
+const libraryVariable = "SACCADE_ONNXRUNTIME"
+
+var load = sync.OnceValue(func() error {
+	path := findLibrary()
+	binding.SetSharedLibraryPath(path)
+	// Failures come back as errors; the runtime's own log would repeat them.
+	if err := binding.InitializeEnvironment(binding.WithLogLevelFatal()); err != nil {
+		return fmt.Errorf("cannot load ONNX Runtime 1.24 or newer from %s (%w): run `make setup`, or set %s to the library",
+			path, oneLine(err), libraryVariable)
+	}
+	return binding.DisableTelemetry()
+})
+
+// findLibrary never looks in the working directory, whose files may be anyone's.
+func findLibrary() string {
+	if path := os.Getenv(libraryVariable); path != "" {
+		return path
+	}
+	name := "libonnxruntime.so.1"
+	if runtime.GOOS == "darwin" {
+		name = "libonnxruntime." + Version + ".dylib"
+	}
+	var places []string
+	if program, err := os.Executable(); err == nil {
+		if program, err = filepath.EvalSymlinks(program); err == nil {
+			places = append(places, filepath.Join(filepath.Dir(program), "..", "lib", "saccade", name))
+		}
+	}
+	if cache, err := os.UserCacheDir(); err == nil {
+		places = append(places, filepath.Join(cache, "saccade", "onnxruntime-"+Version, name))
+	}
+	for _, path := range places {
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return name // left to the system's loader
+}
