@@ -1,0 +1,231 @@
+package pca9685_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"periph.io/x/conn/v3/i2c"
+	"periph.io/x/conn/v3/i2c/i2ctest"
+	"periph.io/x/conn/v3/physic"
+
+	"example.org/saccade/actuator"
+	"example.org/saccade/actuator/pca9685"
+	"example.org/saccade/actuator/pca9685/pca9685test"
+)
+
+const us = time.Microsecond
+
+// upRight needs pulses of 2000 and 1700 µs with the default options.
+var upRight = actuator.Pose{Pan: 45 * physic.Degree, Tilt: 18 * physic.Degree}
+
+// watchedBus calls before and after around each transaction, counted from 0.
+type watchedBus struct {
+	*pca9685test.Chip
+	count         int
+	before, after func(n int)
+}
+
+func (b *watchedBus) Tx(address uint16, w, r []byte) error {
+	n := b.count
+	b.count++
+	if b.before != nil {
+		b.before(n)
+	}
+	err := b.Chip.Tx(address, w, r)
+	if b.after != nil {
+		b.after(n)
+	}
+	return err
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T, bus i2c.Bus, opts pca9685.Opts) *pca9685.Dev {
+	t.Helper()
+	dev, err := pca9685.New(bus, opts)
+	must(t, err)
+	return dev
+}
+
+// near allows for the chip's step of 4.88 µs.
+func near(got, want time.Duration) bool { return (got - want).Abs() <= 2500*time.Nanosecond }
+
+// wantPulses checks all the channels: those not named must be off.
+func wantPulses(t *testing.T, chip *pca9685test.Chip, want map[int]time.Duration) {
+	t.Helper()
+	for channel := range 16 {
+		if got := chip.Pulse(channel); !near(got, want[channel]) {
+			t.Errorf("channel %d: got %v, want %v", channel, got, want[channel])
+		}
+	}
+}
+
+func TestSetFollowsTheWiring(t *testing.T) {
+	opts := pca9685.DefaultOpts
+	opts.Address = 0x55
+	opts.Pan.Channel, opts.Pan.Reversed = 15, true
+	opts.Tilt.Channel, opts.Tilt.Centre, opts.Tilt.PerDegree = 3, 1400*us, 5*us
+	chip := pca9685test.New()
+	chip.SetAddress(0x55)
+
+	dev := open(t, chip, opts)
+	wantPulses(t, chip, nil)
+	must(t, dev.Set(upRight))
+	wantPulses(t, chip, map[int]time.Duration{15: 1000 * us, 3: 1490 * us})
+	if got := chip.Period(); got.Round(100*us) != 20*time.Millisecond {
+		t.Errorf("the period is %v", got)
+	}
+}
+
+func TestNoPulseLeavesItsBounds(t *testing.T) {
+	opts := pca9685.DefaultOpts
+	opts.Pan.MinPulse, opts.Pan.MaxPulse = 1001*us, 2000*us // the nearest counts are outside both
+	chip := pca9685test.New()
+	dev := open(t, chip, opts)
+	for pan, want := range map[physic.Angle]time.Duration{
+		-50 * physic.Degree: 1003 * us, -1 << 63: 1003 * us,
+		50 * physic.Degree: 1998 * us, 1<<63 - 1: 1998 * us,
+	} {
+		must(t, dev.Set(actuator.Pose{Pan: pan}))
+		if got := chip.Pulse(0); !near(got, want) || got < opts.Pan.MinPulse || got > opts.Pan.MaxPulse {
+			t.Errorf("%d nrad: got %v, want about %v", pan, got, want)
+		}
+	}
+}
+
+func TestOneTransactionForEachChannel(t *testing.T) {
+	bus := &i2ctest.Record{Bus: pca9685test.New()}
+	dev := open(t, bus, pca9685.DefaultOpts)
+	bus.Ops = nil
+	must(t, dev.Set(upRight))
+	var writes []string
+	for _, op := range bus.Ops {
+		if len(op.W) > 1 {
+			writes = append(writes, string(op.W))
+		}
+	}
+	if got, want := strings.Join(writes, "|"), "\x06\x00\x00\x9a\x01|\x0a\x00\x00\x5c\x01"; got != want {
+		t.Errorf("got % x, want % x", got, want)
+	}
+}
+
+func TestNewTakesOverFromAnotherProgram(t *testing.T) {
+	// One that ran the chip at 200 Hz: its counts must not come back at 50 Hz.
+	chip := pca9685test.New()
+	must(t, chip.Tx(0x40, []byte{0x00, 0x20}, nil))
+	must(t, chip.Tx(0x40, []byte{0x06, 0, 0, 0xBA, 0x04}, nil))
+	dev := open(t, chip, pca9685.DefaultOpts)
+	wantPulses(t, chip, nil)
+
+	// One of ours that was killed: the head must not drop in between.
+	must(t, dev.Set(upRight))
+	held := map[int]time.Duration{0: 2000 * us, 1: 1700 * us}
+	bus := &watchedBus{Chip: chip, after: func(int) { wantPulses(t, chip, held) }}
+	dev = open(t, bus, pca9685.DefaultOpts)
+	bus.after = nil
+	must(t, dev.Release())
+	wantPulses(t, chip, nil)
+}
+
+func TestReleaseLeavesOtherChannels(t *testing.T) {
+	chip := pca9685test.New()
+	other := pca9685.DefaultOpts
+	other.Pan.Channel, other.Tilt.Channel = 2, 15
+	must(t, open(t, chip, other).Set(upRight))
+	dev := open(t, chip, pca9685.DefaultOpts)
+	must(t, dev.Set(upRight))
+	must(t, dev.Release())
+	wantPulses(t, chip, map[int]time.Duration{2: 2000 * us, 15: 1700 * us})
+
+	must(t, dev.Set(upRight))
+	wantPulses(t, chip, map[int]time.Duration{0: 2000 * us, 1: 1700 * us, 2: 2000 * us, 15: 1700 * us})
+}
+
+func TestReleaseTriesTiltAfterPanFails(t *testing.T) {
+	chip := pca9685test.New()
+	dev := open(t, chip, pca9685.DefaultOpts)
+	must(t, dev.Set(upRight))
+	chip.FailNext(3)
+	if err := dev.Release(); !errors.Is(err, pca9685test.ErrBus) {
+		t.Errorf("got %v, want a bus error", err)
+	}
+	wantPulses(t, chip, map[int]time.Duration{0: 2000 * us})
+}
+
+// Each fault strikes before each transaction of a whole life in turn. No wrong
+// pulse may appear at any moment, and the life must go on as if nothing happened.
+func TestFaultAtAnyMoment(t *testing.T) {
+	right := map[int]time.Duration{0: 2000 * us, 1: 1700 * us}
+	for name, strike := range map[string]func(*pca9685test.Chip){
+		"two bus errors": func(c *pca9685test.Chip) { c.FailNext(2) },
+		"brown-out":      (*pca9685test.Chip).BrownOut,
+	} {
+		t.Run(name, func(t *testing.T) {
+			for moment, struck := 0, true; struck; moment++ {
+				bus := &watchedBus{Chip: pca9685test.New()}
+				bus.before = func(n int) {
+					if n == moment {
+						strike(bus.Chip)
+					}
+				}
+				bus.after = func(n int) {
+					for channel, want := range right {
+						if got := bus.Pulse(channel); got != 0 && !near(got, want) {
+							t.Errorf("fault at %d: channel %d has %v after transaction %d", moment, channel, got, n)
+						}
+					}
+				}
+				dev := open(t, bus, pca9685.DefaultOpts)
+				for range 2 {
+					must(t, dev.Set(upRight))
+					wantPulses(t, bus.Chip, right)
+				}
+				must(t, dev.Release())
+				wantPulses(t, bus.Chip, nil)
+				struck = moment < bus.count
+			}
+		})
+	}
+}
+
+func TestLastingFaultsGiveTheRemedy(t *testing.T) {
+	elsewhere := pca9685test.New()
+	elsewhere.SetAddress(0x41)
+	if _, err := pca9685.New(elsewhere, pca9685.DefaultOpts); err == nil || !strings.Contains(err.Error(), "nothing answers at 0x40") {
+		t.Errorf("wrong address: got %v", err)
+	}
+
+	bus := &watchedBus{Chip: pca9685test.New()}
+	dev := open(t, bus, pca9685.DefaultOpts)
+	bus.before = func(int) { bus.BrownOut() }
+	if err := dev.Set(upRight); err == nil || !strings.Contains(err.Error(), "power supply") {
+		t.Errorf("endless resets: got %v", err)
+	}
+}
+
+func TestNewRefusesBadOpts(t *testing.T) {
+	for name, spoil := range map[string]func(*pca9685.Opts){
+		"address":        func(o *pca9685.Opts) { o.Address = 0x15 },
+		"same channel":   func(o *pca9685.Opts) { o.Tilt.Channel = 0 },
+		"channel 16":     func(o *pca9685.Opts) { o.Tilt.Channel = 16 },
+		"channel -1":     func(o *pca9685.Opts) { o.Pan.Channel = -1 },
+		"no gain":        func(o *pca9685.Opts) { o.Pan.PerDegree = 0 },
+		"long pulse":     func(o *pca9685.Opts) { o.Pan.MaxPulse = 20000 * us },
+		"short pulse":    func(o *pca9685.Opts) { o.Pan.MinPulse = 0 },
+		"centre outside": func(o *pca9685.Opts) { o.Tilt.MaxPulse = 1400 * us },
+	} {
+		opts := pca9685.DefaultOpts
+		spoil(&opts)
+		bus := &watchedBus{Chip: pca9685test.New()}
+		if _, err := pca9685.New(bus, opts); err == nil || bus.count > 0 {
+			t.Errorf("%s: got %v after %d transactions", name, err, bus.count)
+		}
+	}
+}
