@@ -113,7 +113,7 @@ func TestAimStaysWithinLimits(t *testing.T) {
 	}
 	for _, c := range []struct {
 		pan, tilt           float64
-		panPulse, tiltPulse time.Duration // µs
+		panPulse, tiltPulse int // µs
 	}{
 		{9, -9, 1600, 1400},
 		{46, 28, 2000, 1800},
@@ -125,8 +125,8 @@ func TestAimStaysWithinLimits(t *testing.T) {
 		if pan != min(max(c.pan, -45), 45) || tilt != min(max(c.tilt, -18), 27) {
 			t.Errorf("%v, %v: commanded %v", c.pan, c.tilt, move.To)
 		}
-		for channel, want := range []time.Duration{c.panPulse, c.tiltPulse} {
-			if got := r.chip.Pulse(channel); (got - want*time.Microsecond).Abs() > 3*time.Microsecond {
+		for channel, want := range []int{c.panPulse, c.tiltPulse} {
+			if got := r.chip.Pulse(channel); (got - time.Duration(want)*time.Microsecond).Abs() > 3*time.Microsecond {
 				t.Errorf("%v, %v: channel %d has %v, want %d µs", c.pan, c.tilt, channel, got, want)
 			}
 		}
