@@ -19,6 +19,8 @@ linters:
     misspell:
       locale: UK
       mode: restricted # comments only: other people's identifiers are American
+      ignore-rules:
+        - color # the name of a standard package
     nolintlint:
       require-explanation: true
       require-specific: true
