@@ -1,0 +1,92 @@
+package opencv
+
+// #include <stdlib.h>
+// #include "guard.h"
+import "C"
+
+import (
+	"errors"
+	"image"
+	"time"
+	"unsafe"
+
+	"gocv.io/x/gocv"
+)
+
+// ErrNotOpened is all that OpenCV tells of a source that it cannot open.
+var ErrNotOpened = errors.New("opencv: the source cannot be opened")
+
+// Capture properties that are newer than gocv.
+const (
+	rotationAngle gocv.VideoCaptureProperties = 48
+	autoRotate    gocv.VideoCaptureProperties = 49
+)
+
+// Capture is an open video, stream or camera. It belongs to one goroutine at a
+// time: Close during Read frees memory that is in use.
+type Capture struct {
+	video gocv.VideoCapture
+	mat   gocv.Mat
+}
+
+// OpenVideo opens a file or URL with FFmpeg, which gives up on opening, and on
+// each read, after timeout.
+func OpenVideo(name string, timeout time.Duration) (*Capture, error) {
+	cName := C.CString(name)
+	defer C.free(unsafe.Pointer(cName))
+	c := &Capture{mat: gocv.NewMat()}
+	if !C.saccade_open_video(c.handle(), cName, C.int(timeout.Milliseconds())) {
+		return nil, errors.Join(ErrNotOpened, c.Close())
+	}
+	c.video.Set(autoRotate, 0)
+	return c, nil
+}
+
+// OpenV4L2 opens the Linux camera at path.
+func OpenV4L2(path string) (*Capture, error) {
+	cPath := C.CString(path)
+	defer C.free(unsafe.Pointer(cPath))
+	return openDevice(cPath, 0)
+}
+
+// OpenAVFoundation opens the macOS camera with the given number.
+func OpenAVFoundation(index int) (*Capture, error) { return openDevice(nil, index) }
+
+func openDevice(path *C.char, index int) (*Capture, error) {
+	c := &Capture{mat: gocv.NewMat()}
+	if !C.saccade_open_device(c.handle(), path, C.int(index)) {
+		return nil, errors.Join(ErrNotOpened, c.Close())
+	}
+	return c, nil
+}
+
+// handle returns the address of the C++ pointer that is gocv.VideoCapture's
+// only field. gocv has no accessor for it.
+func (c *Capture) handle() *unsafe.Pointer { return (*unsafe.Pointer)(unsafe.Pointer(&c.video)) }
+
+// Size returns the frame size that the source declares.
+func (c *Capture) Size() image.Point {
+	return image.Pt(int(c.video.Get(gocv.VideoCaptureFrameWidth)), int(c.video.Get(gocv.VideoCaptureFrameHeight)))
+}
+
+// Rotation returns the clockwise turn, from 0 to 359 degrees, that stands a
+// video's frames upright.
+func (c *Capture) Rotation() int {
+	degrees := int(c.video.Get(rotationAngle))
+	if gocv.OpenCVVersion() == "4.6.0" { // this release alone counts anticlockwise
+		degrees = -degrees
+	}
+	return (degrees%360 + 360) % 360
+}
+
+// Read waits for the next frame and cannot be interrupted. It reports false
+// alike for the end, a time-out and a frame that cannot be decoded.
+func (c *Capture) Read() (Pixels, bool) {
+	if !C.saccade_read(*c.handle(), unsafe.Pointer(c.mat.Ptr())) {
+		return Pixels{}, false
+	}
+	return copyOut(&c.mat), true
+}
+
+// Close frees the source. It must be called once.
+func (c *Capture) Close() error { return errors.Join(c.video.Close(), c.mat.Close()) }

@@ -1,0 +1,19 @@
+// The OpenCV calls that outside data can make throw or print. Each returns false
+// instead. Pointers are those that gocv's Mat and VideoCapture hold.
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+void saccade_configure(void);
+bool saccade_decode(const void *data, int size, void *mat);
+bool saccade_open_video(void **capture, const char *name, int timeout_ms);
+bool saccade_open_device(void **capture, const char *path, int index);
+bool saccade_read(void *capture, void *mat);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,75 @@
+// Package opencv is the project's only door to gocv. Everything it returns is
+// Go-owned.
+//
+// gocv catches no C++ exception, so the calls that outside data can upset go
+// through guard.cpp, which also keeps the libraries from printing.
+package opencv
+
+// #cgo pkg-config: opencv4
+// #cgo CXXFLAGS: -std=c++11
+// #include "guard.h"
+import "C"
+
+import (
+	"errors"
+	"math"
+	"os"
+	"unsafe"
+
+	"gocv.io/x/gocv"
+)
+
+func init() {
+	// OpenCV takes these FFmpeg settings from the environment only.
+	setDefault("OPENCV_FFMPEG_LOGLEVEL", "-8") // quiet
+	// Measuring a stream's frame rate would queue up its first frames.
+	setDefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp|fpsprobesize;0")
+	C.saccade_configure()
+}
+
+func setDefault(name, value string) {
+	if _, set := os.LookupEnv(name); !set {
+		_ = os.Setenv(name, value) // fails only for a malformed name
+	}
+}
+
+// Pixels is a decoded picture, its rows packed without padding.
+type Pixels struct {
+	Pix           []byte
+	Width, Height int
+	Channels      int  // grey, grey and alpha, BGR, or BGR and alpha
+	Wide          bool // samples have 16 bits in the machine's byte order, not 8
+}
+
+// The errors of Decode.
+var (
+	ErrUndecodable = errors.New("opencv: the picture cannot be decoded")
+	ErrSampleType  = errors.New("opencv: the samples are not unsigned integers of up to 16 bits")
+)
+
+// Decode decodes the bytes of a picture file, ignoring EXIF orientation. The
+// caller bounds the picture's size. It is safe from many goroutines.
+func Decode(file []byte) (Pixels, error) {
+	mat := gocv.NewMat()
+	defer mat.Close()
+	if len(file) == 0 || len(file) > math.MaxInt32 ||
+		!C.saccade_decode(unsafe.Pointer(&file[0]), C.int(len(file)), unsafe.Pointer(mat.Ptr())) {
+		return Pixels{}, ErrUndecodable
+	}
+	if d := depth(&mat); d != gocv.MatTypeCV8U && d != gocv.MatTypeCV16U {
+		return Pixels{}, ErrSampleType
+	}
+	return copyOut(&mat), nil
+}
+
+func depth(mat *gocv.Mat) gocv.MatType { return mat.Type() & 7 }
+
+func copyOut(mat *gocv.Mat) Pixels {
+	return Pixels{
+		Pix:      mat.ToBytes(),
+		Width:    mat.Cols(),
+		Height:   mat.Rows(),
+		Channels: mat.Channels(),
+		Wide:     depth(mat) == gocv.MatTypeCV16U,
+	}
+}
