@@ -1,0 +1,54 @@
+package capture
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+)
+
+// fields reads the fields of a file header by their offsets. After a failure it
+// gives zeros and keeps the error, so that a parser need check only once.
+type fields struct {
+	from         io.ReaderAt
+	size         int64
+	littleEndian bool
+	err          error
+}
+
+// need notes errCutOff unless the file reaches to end.
+func (r *fields) need(end int64) {
+	if r.err == nil && end > r.size {
+		r.err = errCutOff
+	}
+}
+
+func (r *fields) bytes(at int64, n int) []byte {
+	b := make([]byte, n)
+	if r.need(at + int64(n)); r.err != nil {
+		return b
+	}
+	if _, err := r.from.ReadAt(b, at); errors.Is(err, io.EOF) {
+		r.err = errCutOff
+	} else if err != nil {
+		r.err = explain(err)
+	}
+	return b
+}
+
+func (r *fields) text(at int64, n int) string { return string(r.bytes(at, n)) }
+
+// number reads an unsigned integer of n bytes, at most 8.
+func (r *fields) number(at int64, n int) int64 {
+	var b [8]byte
+	if r.littleEndian {
+		copy(b[:], r.bytes(at, n))
+		return int64(binary.LittleEndian.Uint64(b[:]))
+	}
+	copy(b[8-n:], r.bytes(at, n))
+	return int64(binary.BigEndian.Uint64(b[:]))
+}
+
+// section returns a reader of n bytes whose failures leave r as it is.
+func (r *fields) section(at, n int64) *fields {
+	return &fields{from: io.NewSectionReader(r.from, at, n), size: n}
+}

@@ -1,0 +1,73 @@
+package capture
+
+import (
+	"image"
+	"image/color"
+	"image/png"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"example.org/saccade/camera"
+)
+
+// must stands in for error checks where a failure means that the test is broken.
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func fixture(name string) []byte { return must(os.ReadFile(filepath.Join("testdata", name))) }
+
+func write(t testing.TB, dir, name string, data []byte) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, data, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// clean decodes a PNG fixture without OpenCV.
+func clean(name string) image.Image {
+	return must(png.Decode(strings.NewReader(string(fixture(name)))))
+}
+
+// difference returns the mean difference in luma and chroma between want and f,
+// which it reads as the search does.
+func difference(t *testing.T, f camera.Frame, want image.Image) float64 {
+	t.Helper()
+	size := want.Bounds().Size()
+	if err := f.Check(); err != nil || f.Size() != size {
+		t.Fatalf("the frame is %v, want %v (%v)", f.Size(), size, err)
+	}
+	w := camera.NewWindow(max(size.X, size.Y), true)
+	w.Read(&f, camera.Gaze{X: float64(w.Size) / 2, Y: float64(w.Size) / 2, Scale: 1})
+	sum := 0
+	for y := range size.Y {
+		for x := range size.X {
+			c := color.YCbCrModel.Convert(want.At(x, y)).(color.YCbCr)
+			for i, v := range []uint8{c.Y, c.Cb, c.Cr} {
+				d := int(v) - int(w.Planes[i][y*w.Size+x])
+				sum += max(d, -d)
+			}
+		}
+	}
+	return float64(sum) / float64(3*size.X*size.Y)
+}
+
+// wantFault checks that err is one line of the form "name: cause; remedy".
+func wantFault(t *testing.T, err error, name, cause string) {
+	t.Helper()
+	if err == nil {
+		t.Fatalf("%s gave no error, want %q", name, cause)
+	}
+	rest, hasName := strings.CutPrefix(err.Error(), name+": ")
+	got, remedy, _ := strings.Cut(rest, "; ")
+	if !hasName || !strings.Contains(got, cause) || remedy == "" || strings.Contains(rest, "\n") {
+		t.Fatalf("got %q, want one line with %q, %q and a remedy", err, name, cause)
+	}
+}

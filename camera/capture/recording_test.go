@@ -1,0 +1,168 @@
+package capture
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"image"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"example.org/saccade/camera"
+)
+
+// The videos named ramp have 20 frames of flat grey, frame n at level 20 + 10n.
+const rampFrames = 20
+
+func rampFrame(n int) image.Image {
+	return &image.Gray{Pix: bytes.Repeat([]byte{byte(20 + 10*n)}, 48*32), Stride: 48, Rect: image.Rect(0, 0, 48, 32)}
+}
+
+// play reads a recording to its end and closes it.
+func play(t *testing.T, s *Source) (frames []camera.Frame, bad []*camera.BadFrameError, end error) {
+	t.Helper()
+	defer s.Close()
+	for seq := uint64(0); ; seq++ {
+		f, err := s.Next(t.Context())
+		if b, ok := errors.AsType[*camera.BadFrameError](err); ok && b.Seq == seq {
+			bad = append(bad, b)
+			continue
+		}
+		if err != nil {
+			return frames, bad, err
+		}
+		if f.Seq != seq || !f.Captured.IsZero() || f.Check() != nil || s.Live() {
+			t.Fatalf("%s: frame %d has Seq %d, Captured %v, Live %v, %v", s.Name(), seq, f.Seq, f.Captured, s.Live(), f.Check())
+		}
+		frames = append(frames, f)
+	}
+}
+
+func wantRamp(t *testing.T, path string, first, count int) {
+	t.Helper()
+	frames, bad, end := play(t, must(Open(t.Context(), path)))
+	if len(frames) != count || len(bad) != 0 || !errors.Is(end, io.EOF) {
+		t.Fatalf("%s: %d frames, bad ones %v, then %v", path, len(frames), bad, end)
+	}
+	for i, f := range frames {
+		if d := difference(t, f, rampFrame(first+i)); d > 1 {
+			t.Errorf("%s: frame %d differs by %.1f levels", path, i, d)
+		}
+	}
+}
+
+func TestListIsInNaturalOrderWithoutStrays(t *testing.T) {
+	dir := t.TempDir()
+	want := []string{"9.tif", "clip.MP4", "frame1.png", "Frame2.JPG", "frame003.png", "frame10.png", "frame99999999999999999999.png", "é 1.webp"}
+	for _, name := range append([]string{".DS_Store", "._frame1.png", "notes.txt", "Thumbs.db", "png"}, want...) {
+		write(t, dir, name, nil)
+	}
+	must(0, os.Mkdir(filepath.Join(dir, "sub.png"), 0o755))
+	must(0, os.Symlink("sub.png", filepath.Join(dir, "folder link.png")))
+	must(0, os.Symlink("frame1.png", filepath.Join(dir, "é 2.png")))
+	want = append(want, "é 2.png")
+	for i := range want {
+		want[i] = filepath.Join(dir, want[i])
+	}
+	if got := must(List(dir)); !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestAFolderGoesOnAfterADamagedFrame(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "frame1.png", encodePNG(rampFrame(0)))
+	damaged := write(t, dir, "frame2.png", fixture("grey.png")[:100])
+	write(t, dir, "frame10.png", encodePNG(rampFrame(2)))
+	write(t, dir, "all.mp4", fixture("video/ramp.mp4"))
+	frames, bad, end := play(t, must(Open(t.Context(), dir)))
+	if len(frames) != 2 || len(bad) != 1 || !errors.Is(end, io.EOF) || difference(t, frames[1], rampFrame(2)) != 0 {
+		t.Fatalf("%d frames, bad ones %v, then %v", len(frames), bad, end)
+	}
+	wantFault(t, bad[0], damaged, "cut off")
+}
+
+func TestAPictureIsOneFrame(t *testing.T) {
+	wantRamp(t, write(t, t.TempDir(), "one.png", encodePNG(rampFrame(3))), 3, 1)
+}
+
+func TestHealthyVideosPlayEveryFrame(t *testing.T) {
+	for _, path := range fixtures("video/ramp*") {
+		wantRamp(t, path, 0, rampFrames)
+	}
+	wantRamp(t, "testdata/video/trimmed.mp4", 5, rampFrames-5) // declares all 20
+
+	withTrailer := append(fixture("video/ramp.mp4"), "a maker's own trailer"...)
+	t.Chdir(t.TempDir())
+	wantRamp(t, write(t, ".", "take:1 été 100%.MP4", withTrailer), 0, rampFrames)
+}
+
+func TestTurnedVideosComeOutUpright(t *testing.T) {
+	for _, path := range fixtures("video/turned-*") {
+		frames, _, _ := play(t, must(Open(t.Context(), path)))
+		if d := difference(t, frames[0], clean("colour.png")); d > lossy || frames[0].Orientation == camera.Upright {
+			t.Errorf("%s differs by %.1f levels, with orientation %d", path, d, frames[0].Orientation)
+		}
+	}
+}
+
+func TestCutOffVideosEndInAnError(t *testing.T) {
+	for _, name := range []string{"ramp.mp4", "ramp-index-last.mov", "ramp.avi", "ramp.mkv", "ramp-variable-rate.mkv"} {
+		file := fixture("video/" + name)
+		for _, n := range []int{100, len(file) / 2, len(file) * 9 / 10} {
+			path := write(t, t.TempDir(), name, file[:n])
+			source, err := Open(t.Context(), path)
+			if err == nil {
+				_, _, err = play(t, source)
+			}
+			wantFault(t, err, path, "cut off")
+		}
+	}
+}
+
+func TestAVideoGoesOnAfterADamagedFrame(t *testing.T) {
+	file := fixture("video/ramp.avi")
+	jpegs := bytes.SplitAfter(file, []byte("\xff\xd8"))
+	clear(jpegs[8][:bytes.Index(jpegs[8], []byte("\xff\xd9"))])
+	path := write(t, t.TempDir(), "damaged.avi", file)
+	frames, bad, end := play(t, must(Open(t.Context(), path)))
+	if len(frames) != rampFrames-1 || len(bad) != 1 || !errors.Is(end, io.EOF) {
+		t.Fatalf("%d frames, bad ones %v, then %v", len(frames), bad, end)
+	}
+	wantFault(t, bad[0], path, "frame 7 is damaged")
+}
+
+func TestUnusableSourcesAreExplained(t *testing.T) {
+	dir := t.TempDir()
+	for source, cause := range map[string]string{
+		write(t, dir, "empty.mp4", nil):                       "empty",
+		write(t, dir, "page.mp4", []byte("<html>404</html>")): "not a video",
+		write(t, dir, "notes.txt", []byte("some notes")):      "not a PNG",
+		filepath.Join(dir, "missing.mp4"):                     "no such file",
+		dir:                                                   "no frames",
+		"rpicam":                                              "not supported",
+		"/dev/video65535":                                     "no such camera",
+		os.DevNull:                                            "not a camera",
+		"65535":                                               "camera",
+	} {
+		_, err := Open(t.Context(), source)
+		wantFault(t, err, source, cause)
+	}
+}
+
+func TestARecordingHonoursItsContextAndClose(t *testing.T) {
+	source := must(Open(t.Context(), "testdata/video/ramp.mp4"))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := source.Next(ctx); !errors.Is(err, context.Canceled) {
+		t.Errorf("with a cancelled context: %v", err)
+	}
+	must(0, errors.Join(source.Close(), source.Close()))
+	if _, err := source.Next(t.Context()); !errors.Is(err, fs.ErrClosed) {
+		t.Errorf("after Close: %v", err)
+	}
+}

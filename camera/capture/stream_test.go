@@ -1,0 +1,142 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"example.org/saccade/camera"
+)
+
+// webcam is an MJPEG server on loopback that sends the ramp's frames when told to.
+type webcam struct {
+	url, name string
+	send      chan int // close it to hang up
+}
+
+func newWebcam(t *testing.T, frames ...int) *webcam {
+	cam := &webcam{send: make(chan int, rampFrames)}
+	for _, n := range frames {
+		cam.send <- n
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != "sesame" {
+			w.Header().Set("WWW-Authenticate", `Basic realm="webcam"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		w.Header().Set("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+		for {
+			select {
+			case n, open := <-cam.send:
+				if !open {
+					return
+				}
+				// The padding makes a frame as long as a real one, and so longer than FFmpeg's probe.
+				file := withEXIF(encodeJPEG(rampFrame(n)), make([]byte, 8000))
+				fmt.Fprintf(w, "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n", len(file), file)
+				w.(http.Flusher).Flush()
+			case <-t.Context().Done():
+				return
+			}
+		}
+	}))
+	t.Cleanup(server.Close)
+	cam.url = strings.Replace(server.URL, "://", "://admin:sesame@", 1) + "/video"
+	cam.name = strings.Replace(cam.url, ":sesame", "", 1)
+	return cam
+}
+
+// reach calls Next until it gives frame n, and returns that with the number of calls.
+func reach(t *testing.T, s *Source, n int) (f camera.Frame, calls int) {
+	t.Helper()
+	for {
+		f, calls = must(s.Next(t.Context())), calls+1
+		if difference(t, f, rampFrame(n)) < 1 {
+			return f, calls
+		}
+	}
+}
+
+func TestAStreamGivesItsNewestFrame(t *testing.T) {
+	t.Parallel()
+	cam := newWebcam(t, 0, 1)
+	source := must(Open(t.Context(), cam.url))
+	defer source.Close()
+	if !source.Live() || source.Name() != cam.name {
+		t.Errorf("Live is %v and Name %q", source.Live(), source.Name())
+	}
+	reach(t, source, 1)
+
+	// No frame waits for its successor to push it out.
+	sent := time.Now()
+	cam.send <- 2
+	if f, _ := reach(t, source, 2); f.Captured.Before(sent) || f.Captured.After(time.Now()) {
+		t.Errorf("a frame sent at %v is stamped %v", sent, f.Captured)
+	}
+
+	for n := 3; n <= 12; n++ {
+		cam.send <- n
+	}
+	time.Sleep(time.Second)
+	if f, calls := reach(t, source, 12); calls != 1 || f.Seq != 12 {
+		t.Errorf("the newest frame took %d calls and has Seq %d", calls, f.Seq)
+	}
+
+	close(cam.send)
+	_, err := source.Next(t.Context())
+	wantFault(t, err, cam.name, "gone away")
+}
+
+func TestAStalledStreamIsReportedAndClosesPromptly(t *testing.T) {
+	t.Parallel()
+	cam := newWebcam(t, 0, 1)
+	source := must(open(t.Context(), cam.url, deadlines{open: 10 * time.Second, frame: time.Second}))
+	reach(t, source, 1)
+	start := time.Now()
+	_, err := source.Next(t.Context())
+	must(0, source.Close())
+	wantFault(t, err, cam.name, "no frames")
+	if took := time.Since(start); !errors.Is(err, camera.ErrStalled) || took > 4*time.Second {
+		t.Errorf("got %v and closed after %v", err, took)
+	}
+}
+
+func TestOpeningASilentStreamEnds(t *testing.T) {
+	t.Parallel()
+	cam, start := newWebcam(t), time.Now()
+	_, err := open(t.Context(), cam.url, deadlines{open: 200 * time.Millisecond, frame: 10 * time.Second})
+	wantFault(t, err, cam.name, "no picture within 200ms")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	time.AfterFunc(100*time.Millisecond, cancel)
+	if _, err := Open(ctx, cam.url); !errors.Is(err, context.Canceled) {
+		t.Errorf("with a cancelled context: %v", err)
+	}
+	if took := time.Since(start); took > 4*time.Second {
+		t.Errorf("took %v", took)
+	}
+}
+
+func TestStreamErrorsHideThePassword(t *testing.T) {
+	cam := newWebcam(t)
+	_, err := Open(t.Context(), strings.Replace(cam.url, "sesame", "wrong", 1))
+	wantFault(t, err, cam.name, "no video stream")
+	_, err = Open(t.Context(), strings.Replace(cam.url, "http", "gopher", 1))
+	wantFault(t, err, strings.Replace(cam.name, "http", "gopher", 1), "not supported")
+
+	for url, want := range map[string]string{
+		"rtsp://cam.example:554/live":                      "rtsp://cam.example:554/live",
+		"rtsp://admin:p@ss/w#rd%@cam.example:554/live":     "rtsp://admin@cam.example:554/live",
+		"http://cam.example/video?user=a&PWD=sesame&fps=5": "http://cam.example/video?user=a&PWD=&fps=5",
+	} {
+		if got := withoutPasswords(url); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
