@@ -45,6 +45,14 @@ const (
 	Rotate270             = MirrorX | Transpose
 )
 
+// Then returns the orientation that does o and then next.
+func (o Orientation) Then(next Orientation) Orientation {
+	if mirrors := next & Rotate180; o&Transpose != 0 && (mirrors == MirrorX || mirrors == MirrorY) {
+		next ^= Rotate180 // after a transposition the two mirrors trade places
+	}
+	return o ^ next
+}
+
 // Plane is rows of bytes, Stride apart.
 type Plane struct {
 	Pix    []byte

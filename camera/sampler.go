@@ -5,14 +5,9 @@ import (
 	"math"
 )
 
-const (
-	// unitWeight is the sum of the weights along one axis. A byte times this
-	// fits 16 bits, so one 64-bit multiplication weighs four pixels.
-	unitWeight = 256
-	// maxTaps bounds the rows and columns read for one window pixel, and so the
-	// work in a large picture. Up to this scale the mean is exact.
-	maxTaps = 8
-)
+// unitWeight is the sum of the weights along one axis. A byte times this fits 16
+// bits, so one 64-bit multiplication weighs four pixels.
+const unitWeight = 256
 
 // raster is one stored plane and the way to read it.
 type raster struct {
@@ -47,7 +42,8 @@ func (s *sampler) read(planes [][]byte, size int, src raster, g Gaze) {
 		}
 	}
 	left, top := g.X-float64(size)/2*g.Scale, g.Y-float64(size)/2*g.Scale
-	if g.Scale == 1 && left == math.Floor(left) && top == math.Floor(top) && !src.bgr && src.orientation == Upright {
+	whole := func(v float64) bool { return v == math.Floor(v) && math.Abs(v) < math.MaxInt32/2 }
+	if g.Scale == 1 && whole(left) && whole(top) && !src.bgr && src.orientation == Upright {
 		copyWindow(planes[0], size, src, int(left), int(top))
 		return
 	}
@@ -102,9 +98,9 @@ func (o Orientation) steps(size int) (origin, col, row int) {
 // layOut finds the taps of size window pixels that begin at start and lie scale
 // apart, along a picture side of the given length.
 func (a *axis) layOut(size int, start, scale float64, length int) {
-	width := max(scale, 1) // a box one pixel wide is linear interpolation
-	a.count, a.taps = 0, a.taps[:0]
-	a.perPixel = min(int(math.Ceil(width))+1, maxTaps+1)
+	// A box one pixel wide is linear interpolation.
+	width := min(max(scale, 1), unitWeight)
+	a.count, a.perPixel, a.taps = 0, int(math.Ceil(width))+1, a.taps[:0]
 	for i := range size {
 		centre := start + (float64(i)+0.5)*scale
 		if !(centre >= 0 && centre < float64(length)) {
@@ -117,15 +113,7 @@ func (a *axis) layOut(size int, start, scale float64, length int) {
 		lo, given := centre-width/2, int32(0)
 		for k := range a.perPixel {
 			at := math.Floor(lo) + float64(k)
-			covered := min((at+1-lo)/width, 1)
-			if width > maxTaps {
-				// One pixel from each equal part, at uneven places so that a
-				// regular pattern does not alias.
-				_, jitter := math.Modf(float64(i*a.perPixel+k) * math.Phi)
-				at = lo + (float64(k)+jitter)*width/float64(a.perPixel)
-				covered = float64(k+1) / float64(a.perPixel)
-			}
-			upTo := int32(covered*unitWeight + 0.5)
+			upTo := int32(min((at+1-lo)/width, 1)*unitWeight + 0.5)
 			a.taps = append(a.taps, tap{int32(min(max(at, 0), float64(length-1))), upTo - given})
 			given = upTo
 		}

@@ -22,3 +22,18 @@ type BadFrameError struct {
 func (e *BadFrameError) Error() string { return e.Err.Error() }
 
 func (e *BadFrameError) Unwrap() error { return e.Err }
+
+// Turned returns a source whose frames are also given orientation o, as for a
+// camera that is mounted on its side.
+func Turned(s Source, o Orientation) Source { return turned{s, o} }
+
+type turned struct {
+	Source
+	orientation Orientation
+}
+
+func (t turned) Next(ctx context.Context) (Frame, error) {
+	f, err := t.Source.Next(ctx)
+	f.Orientation = f.Orientation.Then(t.orientation)
+	return f, err
+}

@@ -29,14 +29,10 @@ var rotations = map[int]camera.Orientation{
 
 // Orientation returns what stands the camera's frames upright.
 func (c Camera) Orientation() camera.Orientation {
-	rotation := rotations[c.Rotation]
-	switch {
-	case !c.Mirror:
-		return rotation
-	case rotation&camera.Transpose != 0: // upright left and right are the stored top and bottom
-		return rotation ^ camera.MirrorY
+	if c.Mirror {
+		return rotations[c.Rotation].Then(camera.MirrorX)
 	}
-	return rotation ^ camera.MirrorX
+	return rotations[c.Rotation]
 }
 
 func (c Camera) check() error {

@@ -21,6 +21,7 @@ type Conv struct {
 	Wrap    bool
 	RowBias bool // a bias for each row of the output, such as each ring
 	Norm    bool
+	Whiten  bool // in a first layer, learn in the basis that whitens its patches
 	Linear  bool // no ReLU
 }
 
@@ -31,6 +32,7 @@ type conv struct {
 	first, flat      bool   // it reads the network's input; that input is a plain vector
 	weights, bias    *param // [tap, in.C] x out.C; 1 or out.H x out.C
 	norm             *norm
+	basis            []float32 // of Whiten: the plain weights are basis x weights
 }
 
 func (l Conv) attach(n *Net, rng *rand.Rand) stage {
@@ -95,7 +97,12 @@ func (c *conv) train(t *tape, x onnx.Value) (onnx.Value, func(onnx.Value) onnx.V
 		x = t.gather(x, c.in, c.patches())
 	}
 	x = t.Reshape(x, -1, c.weights.rows)
-	y := t.Op("MatMul", x, t.inputs[c.weights])
+	weights, basis := t.inputs[c.weights], onnx.Value("")
+	if c.basis != nil {
+		basis = t.Floats(c.basis, c.weights.rows, c.weights.rows)
+		weights = t.Op("MatMul", basis, weights)
+	}
+	y := t.Op("MatMul", x, weights)
 	var normBackward func(onnx.Value) onnx.Value
 	if c.norm != nil {
 		y, normBackward = c.norm.train(t, y, c.out)
@@ -114,11 +121,15 @@ func (c *conv) train(t *tape, x onnx.Value) (onnx.Value, func(onnx.Value) onnx.V
 			dy = normBackward(dy)
 		}
 		// Transposing the narrow operand, and then the small result, is cheaper
-		// than transposing the patches.
+		// than transposing the patches. The reshaping keeps the runtime from
+		// "simplifying" it to that.
 		if c.out.pixels() > 1 {
-			t.results[c.weights] = t.Transpose(t.gemm(dy, 1, x, 0), 1, 0)
+			t.results[c.weights] = t.Reshape(t.Transpose(t.Reshape(t.gemm(dy, 1, x, 0), 1, c.out.C, -1), 0, 2, 1), -1, c.out.C)
 		} else {
 			t.results[c.weights] = t.gemm(x, 1, dy, 0)
+		}
+		if c.basis != nil {
+			t.results[c.weights] = t.gemm(basis, 1, t.results[c.weights], 0)
 		}
 		if c.first {
 			return ""
@@ -192,7 +203,7 @@ func (c *conv) export(g *onnx.Graph, x onnx.Value) onnx.Value {
 		}
 		for i := range c.in.C {
 			for tap := range c.taps() {
-				weights = append(weights, gain*c.weights.values[(tap*c.in.C+i)*c.out.C+o])
+				weights = append(weights, gain*c.weight(tap*c.in.C+i, o))
 			}
 		}
 		for row := range c.bias.rows {

@@ -14,6 +14,9 @@ const (
 	// Softmax is cross-entropy over outputs that are the logits of one choice.
 	// Their targets sum to 1 and share one weight.
 	Softmax Criterion = iota
+	// SoftmaxOrNone is Softmax with one more choice, none, whose logit is 0 and
+	// whose target is what the others leave of 1.
+	SoftmaxOrNone
 	// Sigmoid is binary cross-entropy on each output, a logit.
 	Sigmoid
 	// Huber is half the squared error up to 1, and linear beyond.
@@ -38,6 +41,9 @@ func (l Loss) gradient(t *tape, output, target, weight onnx.Value) onnx.Value {
 		switch term.Criterion {
 		case Softmax:
 			errs = append(errs, t.Op("Sub", t.Op("Softmax", got), want))
+		case SoftmaxOrNone:
+			chances := t.Op("Softmax", t.Op("Pad", got, t.Ints([]int{0, 0, 0, 1})))
+			errs = append(errs, t.Op("Sub", t.Slice(chances, 1, 0, term.Size), want))
 		case Sigmoid:
 			errs = append(errs, t.Op("Sub", t.Op("Sigmoid", got), want))
 		case Huber:
@@ -63,13 +69,17 @@ func (l Loss) value(output, target, weight []float32) float64 {
 }
 
 func (t Term) value(output, target, weight []float32) float64 {
-	var total, logSum float64
-	if t.Criterion == Softmax {
-		peak := slices.Max(output)
-		for _, y := range output {
-			logSum += math.Exp(float64(y - peak))
+	total := 0.0
+	if t.Criterion == Softmax || t.Criterion == SoftmaxOrNone {
+		peak, sum := float64(slices.Max(output)), 0.0
+		if t.Criterion == SoftmaxOrNone {
+			peak = max(peak, 0)
+			sum = math.Exp(-peak)
 		}
-		logSum = math.Log(logSum) + float64(peak)
+		for _, y := range output {
+			sum += math.Exp(float64(y) - peak)
+		}
+		total = float64(weight[0]) * (math.Log(sum) + peak)
 	}
 	for i, y := range output {
 		if weight[i] == 0 {
@@ -77,8 +87,8 @@ func (t Term) value(output, target, weight []float32) float64 {
 		}
 		got, want, w := float64(y), float64(target[i]), float64(weight[i])
 		switch t.Criterion {
-		case Softmax:
-			total += w * want * (logSum - got)
+		case Softmax, SoftmaxOrNone:
+			total -= w * want * got
 		case Sigmoid:
 			total += w * (max(got, 0) - got*want + math.Log1p(math.Exp(-math.Abs(got))))
 		case Huber:

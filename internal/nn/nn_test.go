@@ -19,12 +19,12 @@ var networks = map[string]struct {
 	"strided, dilated and wrapped, with normalisation": {
 		Shape{3, 7, 12},
 		[]Layer{
-			Conv{Channels: 4, Kernel: 3, Pad: 1, Wrap: true, RowBias: true},
+			Conv{Channels: 8, Kernel: 3, Pad: 1, Wrap: true, RowBias: true},
 			Conv{Channels: 5, Kernel: 3, Pad: 2, Stride: 2, Dilation: 2, Wrap: true, Norm: true},
 			Conv{Channels: 4, Kernel: 3, Pad: 1, Stride: 2, Wrap: true, Norm: true, RowBias: true},
 			Conv{Channels: 3, Kernel: 1, Linear: true},
 		},
-		Loss{{Sigmoid, 6}, {Huber, 12}},
+		Loss{{SoftmaxOrNone, 6}, {Huber, 12}},
 	},
 	"pooled and fully connected": {
 		Shape{1, 13, 13},

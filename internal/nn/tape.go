@@ -2,6 +2,7 @@ package nn
 
 import (
 	"fmt"
+	"slices"
 
 	"example.org/saccade/internal/onnx"
 	"example.org/saccade/internal/ort"
@@ -28,18 +29,28 @@ const nowhere = -1
 
 // gather emits, for every sample, the listed pixels of x, whose shape is from.
 func (t *tape) gather(x onnx.Value, from Shape, pixels []int) onnx.Value {
-	rows, padded := make([]int, 0, t.batch*len(pixels)), false
+	// The runtime pays for each row that it gathers, however short. Few channels
+	// are therefore gathered for all samples at once.
+	if from.C < 8 {
+		byPixel := t.Reshape(t.Transpose(t.Reshape(x, t.batch, -1), 1, 0), from.pixels(), -1)
+		gathered := t.gatherRows(byPixel, from.C*t.batch, pixels)
+		return t.Reshape(t.Transpose(t.Reshape(gathered, -1, t.batch), 1, 0), -1, from.C)
+	}
+	rows := make([]int, 0, t.batch*len(pixels))
 	for sample := range t.batch {
 		for _, p := range pixels {
-			if p == nowhere {
-				rows, padded = append(rows, t.batch*from.pixels()), true
-			} else {
-				rows = append(rows, sample*from.pixels()+p)
+			if p != nowhere {
+				p += sample * from.pixels()
 			}
+			rows = append(rows, p)
 		}
 	}
-	if padded {
-		x = t.Concat(0, x, t.Floats(make([]float32, from.C), 1, from.C))
+	return t.gatherRows(x, from.C, rows)
+}
+
+func (t *tape) gatherRows(x onnx.Value, width int, rows []int) onnx.Value {
+	if slices.Contains(rows, nowhere) { // to ONNX, -1 is the last row
+		x = t.Concat(0, x, t.Floats(make([]float32, width), 1, width))
 	}
 	return t.Op("Gather", x, t.Ints(rows))
 }

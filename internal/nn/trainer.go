@@ -85,8 +85,11 @@ func NewTrainer(n *Net, loss Loss, s Schedule, seed uint64, newTeacher func() (T
 			err = errors.Join(err, t.Close())
 		}
 	}()
-	for range parallel.Workers(len(t.shards)) {
+	for worker := range parallel.Workers(len(t.shards)) {
 		teacher, err := newTeacher()
+		if err == nil && worker == 0 {
+			err = n.whiten(seed, teacher)
+		}
 		if err != nil {
 			return nil, err
 		}

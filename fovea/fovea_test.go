@@ -1,0 +1,43 @@
+package fovea_test
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"log"
+	"math"
+	"testing"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/fovea"
+)
+
+func Example() {
+	picture := image.NewGray(image.Rect(0, 0, 128, 128))
+	picture.SetGray(50, 50, color.Gray{Y: 255})
+	frame := camera.FromGray(picture)
+
+	f, err := fovea.New(fovea.DefaultOpts)
+	if err != nil {
+		log.Fatal(err)
+	}
+	values := make([]float32, 28*28)
+	f.Read(values, &frame, camera.Gaze{X: 64, Y: 64, Scale: 1})
+	fmt.Println(values[:3])
+	// Output: [4 -4 -4]
+}
+
+func TestColourComesAsThreePlanes(t *testing.T) {
+	f, err := fovea.New(fovea.Opts{Size: 4, Colour: true, Deviation: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	red := camera.Frame{Format: camera.BGR, Width: 1, Height: 1, Planes: [3]camera.Plane{{Pix: []byte{0, 0, 255}, Stride: 3}}}
+	values := make([]float32, 3*4*4)
+	f.Read(values, &red, camera.Gaze{X: 0.5, Y: 0.5, Scale: 0.1})
+	for plane, want := range []float64{0.299, 0.332, 1} {
+		if got := values[plane*16+5]; math.Abs(float64(got)-want) > 0.005 {
+			t.Errorf("plane %d holds %g, want %g", plane, got, want)
+		}
+	}
+}
