@@ -1,0 +1,127 @@
+package retina
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"example.org/saccade/camera"
+)
+
+// PooledChannels is the most channels that a Pooled retina has. In order:
+//
+//  0. brightness;
+//  1. sharp edges: the root mean square of the bi-Laplacian;
+//  2. soft edges: the same of the bi-Laplacian smoothed by a 3x3 binomial, a band
+//     round 0.3 cycles per pixel that blur leaves and noise does not swamp;
+//  3. plateaus: pixels that are a little brighter than mid-grey, and flat;
+//  4. ridges: the smoothed bi-Laplacian, with its sign, at pixels of that brightness.
+//
+// All but the first are non-linear in the pixels, which keeps a thin stroke
+// visible in a cell many times its width.
+const PooledChannels = 5
+
+// margin is the window's border in which the filters have no value, in whole blocks of pixels.
+const margin = 4
+
+// block is each channel's sum over 2x2 pixels.
+type block [PooledChannels]float32
+
+type poolTap struct {
+	block  int32
+	weight float32
+}
+
+type pooledBank struct {
+	opts  Opts
+	cells [][]poolTap
+	// insets holds, for each row of blocks, how many at either end no cell reads.
+	insets []int
+}
+
+// newPooledBank gives each cell a tent of weights that reaches its neighbours' centres.
+func newPooledBank(o Opts) *pooledBank {
+	const steps, faintest = 8, 0.03
+	side := o.Size / 2
+	b := &pooledBank{opts: o, cells: make([][]poolTap, o.Cells()), insets: make([]int, side)}
+	for row := range b.insets {
+		b.insets[row] = side / 2
+	}
+	weights := make([]float64, side*side)
+	var touched []int
+	for cell := range b.cells {
+		var radii [2 * steps]float64
+		for i := range radii {
+			radii[i] = max(o.Radius(float64(cell/o.Azimuths)+(float64(i)+0.5)/steps-1), 0.01)
+		}
+		tent := func(i int) float64 { return steps - math.Abs(float64(i)+0.5-steps) }
+		total, peak := 0.0, 0.0
+		for j := range 2 * steps {
+			ray := Polar(1, o.Angle(cell)+((float64(j)+0.5)/steps-1)*2*math.Pi/float64(o.Azimuths))
+			for i, r := range radii {
+				x, y := int(float64(side)+r*ray.X)/2, int(float64(side)+r*ray.Y)/2
+				x, y = min(max(x, margin/2), side-margin/2-1), min(max(y, margin/2), side-margin/2-1)
+				if weights[y*side+x] == 0 {
+					touched = append(touched, y*side+x)
+				}
+				weights[y*side+x] += tent(i) * tent(j) * r
+				peak = max(peak, weights[y*side+x])
+			}
+		}
+		slices.Sort(touched)
+		for _, at := range touched {
+			if weights[at] > faintest*peak {
+				b.cells[cell], total = append(b.cells[cell], poolTap{int32(at), float32(weights[at])}), total+weights[at]
+				b.insets[at/side] = min(b.insets[at/side], at%side, side-1-at%side)
+			}
+			weights[at] = 0
+		}
+		for i := range b.cells[cell] {
+			b.cells[cell][i].weight /= float32(4 * total)
+		}
+		touched = touched[:0]
+	}
+	return b
+}
+
+func (b *pooledBank) encoder() func([]float32, []byte) {
+	measure := newMeasurer(b.opts.Size, b.insets)
+	return func(values []float32, luma []byte) {
+		blocks := measure.blocks(luma)
+		for cell, taps := range b.cells {
+			var brightness, sharp, soft, plateau, ridge float32
+			for _, t := range taps {
+				v := &blocks[t.block]
+				brightness, sharp = brightness+t.weight*v[0], sharp+t.weight*v[1]
+				soft, plateau, ridge = soft+t.weight*v[2], plateau+t.weight*v[3], ridge+t.weight*v[4]
+			}
+			// Scaled so that each is near 0, give or take 1, in the paper's clutter.
+			scaled := block{
+				(brightness - 128) * (1.0 / 32), sqrt(sharp)*(1.0/48) - 1,
+				sqrt(soft)*(1.0/(16*6)) - 2, plateau*(5.0/(plateauLevels*plateauSlope)) - 0.5, ridge*(1.0/(16*4*plateauLevels)) - 0.3,
+			}
+			for channel, v := range scaled[:b.opts.Channels] {
+				values[channel*len(b.cells)+cell] = v
+			}
+		}
+	}
+}
+
+func sqrt(v float32) float32 { return float32(math.Sqrt(float64(v))) }
+
+// reconstruct paints each cell with its brightness, lightened by its soft edges.
+func (b *pooledBank) reconstruct(values []float32) *image.Gray {
+	n := b.opts.Size
+	picture := image.NewGray(image.Rect(0, 0, n, n))
+	for i := range picture.Pix {
+		picture.Pix[i] = 128
+		if cell, ok := b.opts.Cell(camera.Offset{X: float64(i%n-n/2) + 0.5, Y: float64(i/n-n/2) + 0.5}); ok {
+			level := values[cell]
+			if b.opts.Channels > 2 {
+				level += max(values[2*len(b.cells)+cell], 0)
+			}
+			picture.Pix[i] = uint8(min(max(128+32*level, 0), 255))
+		}
+	}
+	return picture
+}

@@ -1,0 +1,125 @@
+// Package retina reduces the view round a gaze to a few thousand values on a
+// log-polar grid: fine near the centre, coarse in the periphery.
+package retina
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"math"
+
+	"example.org/saccade/camera"
+)
+
+// Kind names what a retina computes in each cell.
+type Kind string
+
+const (
+	// LogGabor is the paper's bank of linear filters. Values are ordered by
+	// ring, azimuth, orientation and phase.
+	LogGabor Kind = "log-gabor"
+	// Pooled averages local brightness and texture, measured at full resolution.
+	// Values are ordered by channel, ring and azimuth.
+	Pooled Kind = "pooled"
+)
+
+const maxSize = 256
+
+// Opts describes a retina.
+type Opts struct {
+	Kind Kind `toml:"kind"`
+	Size int  `toml:"size"` // the side of the window that it reads
+	Grid
+	Orientations int `toml:"orientations,omitempty"` // for LogGabor, each in two phases
+	Channels     int `toml:"channels,omitempty"`     // for Pooled, the first so many of PooledChannels
+}
+
+// PaperOpts is the retina of Daucé and Perrinet: 10 rings from 2.3 to 51.3 px, 24
+// azimuths, 6 orientations and 2 phases.
+var PaperOpts = Opts{
+	Kind: LogGabor, Size: 128, Orientations: 6,
+	Grid: Grid{Rings: 10, Azimuths: 24, Outer: 64 * math.Sqrt2 * 0.8 / 1.41, Growth: 1.41, Staggered: true},
+}
+
+// DefaultOpts is a pooled retina with as many values as the paper's: 15 rings
+// from 2 to 58 px, 48 azimuths and 4 channels.
+var DefaultOpts = Opts{
+	Kind: Pooled, Size: 128, Channels: PooledChannels,
+	Grid: Grid{Rings: 15, Azimuths: 48, Outer: 58, Growth: 1.1218, Knee: 12},
+}
+
+// Check reports the first setting that is out of range.
+func (o Opts) Check() error {
+	switch {
+	case o.Kind != LogGabor && o.Kind != Pooled:
+		return fmt.Errorf("kind %q must be %q or %q", o.Kind, LogGabor, Pooled)
+	case o.Size < 32 || o.Size > maxSize || o.Size&(o.Size-1) != 0:
+		return fmt.Errorf("size must be a power of two from 32 to %d", maxSize)
+	case !(o.Outer < float64(o.Size)/2):
+		return errors.New("outer must be less than half of size")
+	case o.Kind == LogGabor && (o.Orientations < 1 || o.Orientations > 16):
+		return errors.New("orientations must be from 1 to 16")
+	case o.Kind == Pooled && (o.Channels < 1 || o.Channels > PooledChannels):
+		return fmt.Errorf("channels must be from 1 to %d", PooledChannels)
+	}
+	return o.Grid.Check()
+}
+
+// Shape returns the values' layout as channels, rows and columns.
+func (o Opts) Shape() (channels, rows, columns int) {
+	if o.Kind == LogGabor {
+		return o.Cells() * o.Orientations * 2, 1, 1
+	}
+	return o.Channels, o.Rings, o.Azimuths
+}
+
+// Len returns the number of values.
+func (o Opts) Len() int {
+	channels, rows, columns := o.Shape()
+	return channels * rows * columns
+}
+
+// bank is the tables of one kind of retina.
+type bank interface {
+	// encoder returns a function, with its own working memory, from a window's
+	// luma to the values.
+	encoder() func(values []float32, luma []byte)
+	reconstruct(values []float32) *image.Gray
+}
+
+// Retina holds the tables of one geometry. It is immutable.
+type Retina struct {
+	opts Opts
+	bank bank
+}
+
+// New builds a retina.
+func New(o Opts) (*Retina, error) {
+	if err := o.Check(); err != nil {
+		return nil, fmt.Errorf("retina: %w", err)
+	}
+	if o.Kind == LogGabor {
+		return &Retina{o, newGaborBank(o)}, nil
+	}
+	return &Retina{o, newPooledBank(o)}, nil
+}
+
+// Reconstruct draws what the values keep of the view.
+func (r *Retina) Reconstruct(values []float32) *image.Gray { return r.bank.reconstruct(values) }
+
+// Encoder applies a retina to frames. It belongs to one goroutine.
+type Encoder struct {
+	window *camera.Window
+	encode func(values []float32, luma []byte)
+}
+
+// NewEncoder returns an encoder that shares r's tables.
+func (r *Retina) NewEncoder() *Encoder {
+	return &Encoder{camera.NewWindow(r.opts.Size, false), r.bank.encoder()}
+}
+
+// Encode writes the view at g into values, of length Opts.Len, without allocating.
+func (e *Encoder) Encode(values []float32, f *camera.Frame, g camera.Gaze) {
+	e.window.Read(f, g)
+	e.encode(values, e.window.Planes[0])
+}
