@@ -1,0 +1,121 @@
+package models
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"slices"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/fovea"
+	"example.org/saccade/retina"
+)
+
+// Glimpse is what one fixation yields.
+type Glimpse struct {
+	Gaze camera.Gaze
+
+	// From the fovea, by What.
+	Labels   []float64     // each label's probability, if a target is centred here
+	Presence float64       // the log odds that one is; +Inf for a What without NoTarget
+	Offset   camera.Offset // where exactly; zero for a What without offsets
+
+	// From the retina, by Where. Both are empty until Eye.Survey.
+	Map   []float64 // for each motor cell, the predicted accuracy or the chance that the target is there
+	Peaks []Peak    // the likeliest places, for a Where that gives locations
+}
+
+// Surveyed reports whether the glimpse includes the periphery.
+func (g *Glimpse) Surveyed() bool { return len(g.Map) > 0 }
+
+// Eye takes glimpses with a pack's networks, without allocating. It belongs to
+// one goroutine.
+type Eye struct {
+	manifest    *Manifest
+	fovea       *fovea.Fovea
+	retina      *retina.Encoder
+	what, where *Network
+	peaks       *peakFinder
+	glimpse     Glimpse
+}
+
+// Open loads the pack's networks into a runtime.
+func (p *Pack) Open(runtime Runtime) (*Eye, error) {
+	m := &p.manifest
+	f, err := fovea.New(m.Fovea)
+	if err != nil {
+		return nil, err
+	}
+	e := &Eye{manifest: m, fovea: f, retina: p.retina.NewEncoder(), peaks: newPeakFinder(m)}
+	e.glimpse.Labels, e.glimpse.Map = make([]float64, len(m.Labels)), make([]float64, 0, m.Motor.Cells())
+	if e.what, err = m.What.Open(runtime, p.what, m.Fovea, m.WhatLen()); err != nil {
+		return nil, fmt.Errorf("%s: %w", WhatFile, err)
+	}
+	if e.where, err = m.Where.Open(runtime, p.where, m.Retina, m.WhereLen()); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", WhereFile, err), e.what.Close())
+	}
+	return e, nil
+}
+
+// Manifest returns the manifest of the eye's pack, which must not be changed.
+func (e *Eye) Manifest() *Manifest { return e.manifest }
+
+// Fixate reads the fovea at g. The glimpse is valid until the next call.
+func (e *Eye) Fixate(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
+	e.fovea.Read(e.what.Input, f, g)
+	if err := e.what.Run(); err != nil {
+		return nil, fmt.Errorf("%s: %w", WhatFile, err)
+	}
+	what, glimpse := e.manifest.What, &e.glimpse
+	logits, rest := e.what.Output[:len(glimpse.Labels)], e.what.Output[len(glimpse.Labels):]
+	*glimpse = Glimpse{Gaze: g, Labels: glimpse.Labels, Presence: math.Inf(1), Map: glimpse.Map[:0]}
+	if what.NoTarget {
+		glimpse.Presence, rest = softmax(glimpse.Labels, logits, 1)-float64(rest[0]), rest[1:]
+	}
+	softmax(glimpse.Labels, logits, what.Temperature)
+	if what.OffsetUnit != 0 {
+		glimpse.Offset = camera.Offset{X: float64(rest[0]) * what.OffsetUnit, Y: float64(rest[1]) * what.OffsetUnit}
+	}
+	return glimpse, nil
+}
+
+// Survey completes the last glimpse with the periphery. It is a separate step
+// because a search that is sure of its answer has no need of it.
+func (e *Eye) Survey(f *camera.Frame) error {
+	e.retina.Encode(e.where.Input, f, e.glimpse.Gaze)
+	if err := e.where.Run(); err != nil {
+		return fmt.Errorf("%s: %w", WhereFile, err)
+	}
+	e.glimpse.Map = e.glimpse.Map[:e.manifest.Motor.Cells()]
+	if e.manifest.Where.Meaning == Location {
+		e.glimpse.Peaks = e.peaks.find(e.glimpse.Map, e.where.Output)
+		return nil
+	}
+	for i, logit := range e.where.Output {
+		e.glimpse.Map[i] = 1 / (1 + math.Exp(-float64(logit)))
+	}
+	return nil
+}
+
+// Fovea returns the patch last read. It is valid until the next Fixate.
+func (e *Eye) Fovea() image.Image { return e.fovea.Image() }
+
+// RetinaValues returns the values last surveyed. They are valid until the next Survey.
+func (e *Eye) RetinaValues() []float32 { return e.where.Input }
+
+// Close frees the networks.
+func (e *Eye) Close() error { return errors.Join(e.what.Close(), e.where.Close()) }
+
+// softmax fills p and returns the log of the sum of the exponentials.
+func softmax(p []float64, logits []float32, temperature float64) float64 {
+	peak, sum := slices.Max(logits), 0.0
+	for i, logit := range logits {
+		p[i] = math.Exp(float64(logit-peak) / temperature)
+		sum += p[i]
+	}
+	for i := range p {
+		p[i] /= sum
+	}
+	return float64(peak)/temperature + math.Log(sum)
+}

@@ -1,0 +1,131 @@
+package models
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"example.org/saccade/fovea"
+	"example.org/saccade/retina"
+)
+
+// FormatVersion is the version of the pack format that this package writes.
+const FormatVersion = 1
+
+// Manifest says how a pack's networks are fed and what their outputs mean.
+// docs/packs.md describes the file.
+type Manifest struct {
+	Version int      `toml:"version"`
+	Name    string   `toml:"name"`
+	Labels  []string `toml:"labels"`
+	// TargetHeight is the height of the targets that it reads, in retina pixels.
+	TargetHeight float64 `toml:"target_height"`
+
+	Retina   retina.Opts `toml:"retina"`
+	Motor    retina.Grid `toml:"motor"`
+	Fovea    fovea.Opts  `toml:"fovea"`
+	What     What        `toml:"what"`
+	Where    Where       `toml:"where"`
+	Decision Decision    `toml:"decision"`
+	// Training records how the pack was made. Nothing depends on it.
+	Training map[string]any `toml:"training,omitempty"`
+}
+
+// Model identifies an ONNX file and its tensors.
+type Model struct {
+	SHA256 string `toml:"sha256"`
+	Input  string `toml:"input"`
+	Output string `toml:"output"`
+}
+
+// What describes the network that reads the fovea. Its outputs are a logit for
+// each label, then the optional ones in the order below.
+type What struct {
+	Model
+	// NoTarget adds a logit for "no target is centred here".
+	NoTarget bool `toml:"no_target"`
+	// OffsetUnit, unless 0, adds the target's x and y offset in units of this many pixels.
+	OffsetUnit float64 `toml:"offset_unit"`
+	// Reach is the distance from the gaze at which a target counts half as
+	// centred; see Covers.
+	Reach float64 `toml:"reach"`
+	// Temperature divides the labels' logits, to calibrate them.
+	Temperature float64 `toml:"temperature"`
+}
+
+// Covers returns how far a target at some distance from the gaze counts as
+// centred: fully up to 3/4 of Reach, and not at all from 5/4.
+func (w What) Covers(distance float64) float64 { return min(max(2.5-2*distance/w.Reach, 0), 1) }
+
+// Meaning says what Where's outputs are.
+type Meaning string
+
+const (
+	// Accuracy is, for each motor cell, the logit of What being right after a
+	// saccade there.
+	Accuracy Meaning = "accuracy"
+	// Location is, for each motor cell, the log odds of the target being there
+	// rather than nowhere; then for each its outward offset from the cell, and
+	// then its offset along the azimuth.
+	Location Meaning = "location"
+)
+
+// Where describes the network that reads the retina.
+type Where struct {
+	Model
+	Meaning    Meaning `toml:"meaning"`
+	OffsetUnit float64 `toml:"offset_unit"` // pixels, for Location
+}
+
+// WhatLen returns the number of What's outputs.
+func (m *Manifest) WhatLen() int {
+	n := len(m.Labels)
+	if m.What.NoTarget {
+		n++
+	}
+	if m.What.OffsetUnit != 0 {
+		n += 2
+	}
+	return n
+}
+
+// WhereLen returns the number of Where's outputs.
+func (m *Manifest) WhereLen() int {
+	if m.Where.Meaning == Location {
+		return 3 * m.Motor.Cells()
+	}
+	return m.Motor.Cells()
+}
+
+// Check reports the first thing that is wrong with the manifest.
+func (m *Manifest) Check() error {
+	distinct := slices.Compact(slices.Sorted(slices.Values(m.Labels)))
+	switch {
+	case len(distinct) == 0 || len(distinct) != len(m.Labels) || distinct[0] == "":
+		return errors.New("labels must list at least one name, and each once")
+	case !positive(m.TargetHeight):
+		return errors.New("target_height must be above 0")
+	case !positive(m.What.Temperature) || !positive(m.What.Reach):
+		return errors.New("what: temperature and reach must be above 0")
+	case m.What.OffsetUnit != 0 && !positive(m.What.OffsetUnit):
+		return errors.New("what: offset_unit must be 0 or more")
+	case m.Where.Meaning != Accuracy && m.Where.Meaning != Location:
+		return fmt.Errorf("where: meaning %q must be %q or %q", m.Where.Meaning, Accuracy, Location)
+	case m.Where.Meaning == Location && !positive(m.Where.OffsetUnit):
+		return errors.New("where: offset_unit must be above 0")
+	case m.Decision.Rule == Belief && (m.Where.Meaning != Location || !m.What.NoTarget):
+		return fmt.Errorf("decision: rule %q needs a What with no_target and a Where whose meaning is %q", Belief, Location)
+	}
+	for _, section := range []struct {
+		name string
+		err  error
+	}{{"retina", m.Retina.Check()}, {"motor", m.Motor.Check()}, {"fovea", m.Fovea.Check()}, {"decision", m.Decision.Check()}} {
+		if section.err != nil {
+			return fmt.Errorf("%s: %w", section.name, section.err)
+		}
+	}
+	return nil
+}
+
+func positive(v float64) bool { return v > 0 && !math.IsInf(v, 0) }
