@@ -1,0 +1,233 @@
+package controller
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/models"
+)
+
+const (
+	// priorOdds of a target being somewhere are those of Where's training.
+	priorOdds = 9
+	// leastOdds stands for a place at which Where has no peak.
+	leastOdds = 1e-4
+	// secondLook is the share of the doubt about a site that a look from other
+	// pixels is expected to clear up.
+	secondLook = 0.25
+	// sure is the doubt about a place under which the periphery is not surveyed.
+	sure = 0.002
+)
+
+// belief holds the odds, against there being no target, of every place where
+// one may be. Looks at the same pixels are averaged, the sharper counting for
+// more, and never multiplied: looking again cannot make it surer by itself.
+type belief struct {
+	manifest *models.Manifest
+	evidence models.Evidence
+
+	looks    []camera.Gaze // where the fovea has been
+	surveys  []camera.Gaze // where the retina has been
+	suspects []suspect
+	sites    []site
+	chosen   *suspect // by the last prospect, if it was for one
+}
+
+// suspect is a place that Where has pointed at.
+type suspect struct {
+	at camera.Gaze
+	// Its odds are votes/acuity: each survey's, weighted by how sharply it saw the place.
+	votes, acuity float64
+	unread        float64 // the share of it that no fovea has covered
+	// tried keeps a place that the gaze cannot reach from being asked for again.
+	tried bool
+}
+
+func (s *suspect) odds() float64 { return s.unread * s.votes / s.acuity }
+
+// site is a place that What has read.
+type site struct {
+	at camera.Gaze
+	// Means over its looks, weighted by how well each was centred.
+	weight, presence float64
+	logLabels        []float64
+
+	where  float64 // Where's log odds for it
+	odds   float64
+	labels []float64
+}
+
+func newBelief(m *models.Manifest, d models.Decision) belief {
+	return belief{manifest: m, evidence: d.Evidence}
+}
+
+func (b *belief) reset() {
+	b.looks, b.surveys, b.suspects, b.sites = b.looks[:0], b.surveys[:0], b.suspects[:0], b.sites[:0]
+}
+
+func (b *belief) read(g *models.Glimpse, v View) {
+	gaze, at, what := v.World(g.Gaze), v.World(g.Gaze.Shifted(g.Offset)), b.manifest.What
+	repeated := b.nearestLook(gaze) == 0
+	b.looks = append(b.looks, gaze)
+	for i := range b.suspects {
+		s := &b.suspects[i]
+		s.unread = min(s.unread, 1-what.Covers(distance(gaze, s.at)))
+	}
+	if repeated {
+		return
+	}
+	s, miss := b.siteAt(at), g.Offset.Length()/(what.Reach/2)
+	weight := max(math.Exp(-miss*miss/2), 1e-6)
+	s.weight += weight
+	share := weight / s.weight
+	s.at, s.presence = towards(s.at, at, share), s.presence+share*(g.Presence-s.presence)
+	for k, p := range g.Labels {
+		s.logLabels[k] += share * (math.Log(max(p, 1e-30)) - s.logLabels[k])
+		s.labels[k] = math.Exp(s.logLabels[k])
+	}
+	floats.Scale(1/floats.Sum(s.labels), s.labels)
+	b.weighSites()
+}
+
+// siteAt returns the site within What's reach of a place, or a new one.
+func (b *belief) siteAt(at camera.Gaze) *site {
+	var nearest *site
+	within := b.manifest.What.Reach
+	for i := range b.sites {
+		if d := distance(b.sites[i].at, at); d < within {
+			nearest, within = &b.sites[i], d
+		}
+	}
+	if nearest != nil {
+		return nearest
+	}
+	if len(b.sites) == cap(b.sites) {
+		b.sites = append(b.sites, site{})[:len(b.sites)]
+	}
+	// An earlier search's site leaves its slices for reuse.
+	b.sites = b.sites[:len(b.sites)+1]
+	s, labels := &b.sites[len(b.sites)-1], len(b.manifest.Labels)
+	if s.labels == nil {
+		s.logLabels, s.labels = make([]float64, labels), make([]float64, labels)
+	}
+	clear(s.logLabels)
+	*s = site{at: at, logLabels: s.logLabels, labels: s.labels}
+	return s
+}
+
+func (b *belief) survey(g *models.Glimpse, v View) {
+	gaze := v.World(g.Gaze)
+	for _, earlier := range b.surveys {
+		if earlier == gaze {
+			return
+		}
+	}
+	b.surveys = append(b.surveys, gaze)
+	for i := range b.suspects {
+		b.suspects[i].acuity += b.acuity(gaze, b.suspects[i].at)
+	}
+	for _, peak := range g.Peaks {
+		at := v.World(g.Gaze.Shifted(peak.Offset))
+		if votes := peak.Odds * b.acuity(gaze, at); votes > 0 {
+			s := b.suspectAt(at)
+			s.votes += votes
+			s.at = towards(s.at, at, votes/s.votes)
+			s.unread = 1 - b.manifest.What.Covers(b.nearestLook(s.at))
+		}
+	}
+	b.weighSites()
+}
+
+// suspectAt returns the suspect within What's reach of a place, or a new one, for
+// which all surveys so far have seen nothing.
+func (b *belief) suspectAt(at camera.Gaze) *suspect {
+	var nearest *suspect
+	within := 0.75 * b.manifest.What.Reach
+	for i := range b.suspects {
+		if d := distance(b.suspects[i].at, at); d < within {
+			nearest, within = &b.suspects[i], d
+		}
+	}
+	if nearest != nil {
+		return nearest
+	}
+	s := suspect{at: at}
+	for _, gaze := range b.surveys {
+		s.acuity += b.acuity(gaze, at)
+	}
+	b.suspects = append(b.suspects, s)
+	return &b.suspects[len(b.suspects)-1]
+}
+
+// acuity weighs a survey from gaze by the square of its density of cells at a
+// place. It fades out beyond the last ring.
+func (b *belief) acuity(gaze, at camera.Gaze) float64 {
+	motor, r := &b.manifest.Motor, distance(gaze, at)
+	width := (r + motor.Knee + 1) * (r + motor.Knee + 1)
+	return min(max((1.1*motor.Outer-r)/(0.2*motor.Outer), 0), 1) / (width * width)
+}
+
+// weighSites joins what the two networks say of each site.
+func (b *belief) weighSites() {
+	const maxLogOdds = 300 // keeps sums of odds finite
+	for i := range b.sites {
+		s := &b.sites[i]
+		if len(b.surveys) > 0 {
+			odds := leastOdds
+			for j := range b.suspects {
+				u := &b.suspects[j]
+				odds += b.manifest.What.Covers(distance(s.at, u.at)) * u.votes / u.acuity
+			}
+			s.where = math.Log(odds)
+		}
+		s.odds = math.Exp(min(b.evidence.LogOdds(s.presence, s.where), maxLogOdds))
+	}
+}
+
+// unreadOdds returns the odds of the target being where no fovea has been.
+func (b *belief) unreadOdds() float64 {
+	if len(b.surveys) == 0 {
+		return priorOdds
+	}
+	odds := 0.0
+	for i := range b.suspects {
+		odds += b.suspects[i].odds()
+	}
+	return odds
+}
+
+// rereading returns the accuracy to be had from looking at a site again, given
+// the probability that it holds the target, and the gaze for that. There is none
+// to be had from the same pixels.
+func (b *belief) rereading(s *site, chance float64) (camera.Gaze, float64) {
+	doubt := chance*(1-floats.Max(s.labels)) + min(chance, 1-chance)*floats.Max(s.labels)
+	novelty := min(max((b.nearestLook(s.at)-0.75)/(b.manifest.What.Reach/3), 0), 1)
+	return s.at, secondLook * novelty * doubt
+}
+
+func (b *belief) commit() {
+	if b.chosen != nil {
+		b.chosen.tried = true
+	}
+}
+
+func (b *belief) nearestLook(at camera.Gaze) float64 {
+	nearest := math.Inf(1)
+	for _, gaze := range b.looks {
+		if d := distance(gaze, at); d < nearest {
+			nearest = d
+		}
+	}
+	return nearest
+}
+
+// distance is in retina pixels.
+func distance(from, to camera.Gaze) float64 { return from.To(to).Length() }
+
+func towards(from, to camera.Gaze, share float64) camera.Gaze {
+	return camera.Gaze{
+		X: from.X + share*(to.X-from.X), Y: from.Y + share*(to.Y-from.Y), Scale: from.Scale + share*(to.Scale-from.Scale),
+	}
+}

@@ -1,0 +1,71 @@
+package controller
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/models"
+	"example.org/saccade/retina"
+)
+
+// memoryless is the paper's rule: What's confidence in this glimpse against
+// Where's best promise for the next.
+type memoryless struct {
+	manifest *models.Manifest
+	policy   models.Policy
+	prior    []float64 // eq. 4, for each motor cell
+	weighted []float64
+
+	answer Answer
+	best   Prospect
+}
+
+func newMemoryless(m *models.Manifest, d models.Decision) *memoryless {
+	prior := make([]float64, m.Motor.Cells())
+	for cell := range prior {
+		prior[cell] = math.Pow(m.Motor.Offset(cell).Length(), d.PriorExponent)
+	}
+	return &memoryless{manifest: m, policy: d.Policy, prior: prior, weighted: make([]float64, len(prior))}
+}
+
+func (m *memoryless) reset() { m.answer, m.best = Answer{}, Prospect{} }
+
+func (m *memoryless) read(g *models.Glimpse, v View) {
+	label, presence := floats.MaxIdx(g.Labels), sigmoid(g.Presence)
+	m.answer = Answer{
+		Found: presence > 0.5, Guess: m.manifest.Labels[label], Confidence: presence * g.Labels[label],
+		Presence: presence, Gaze: v.World(g.Gaze.Shifted(g.Offset)),
+	}
+	m.best = Prospect{Now: m.answer.Confidence}
+}
+
+func (m *memoryless) wantsSurvey(last bool) bool { return !last }
+
+func (m *memoryless) survey(g *models.Glimpse, v View) {
+	cell := floats.MaxIdx(floats.MulTo(m.weighted, g.Map, m.prior))
+	saccade := m.manifest.Motor.Offset(cell)
+	if m.policy == models.Mean {
+		saccade = logPolarMean(m.manifest.Motor, m.weighted)
+	}
+	m.best.Gaze, m.best.Next = v.World(g.Gaze.Shifted(saccade)), g.Map[cell]
+}
+
+func (m *memoryless) prospect() Prospect { return m.best }
+
+func (m *memoryless) commit() {}
+
+func (m *memoryless) answers(to []Answer) []Answer { return append(to, m.answer) }
+
+// logPolarMean is eq. 6: the mean ring, at the circular mean of the azimuths.
+func logPolarMean(motor retina.Grid, weights []float64) camera.Offset {
+	var ring, sin, cos float64
+	for cell, w := range weights {
+		s, c := math.Sincos(motor.Angle(cell))
+		ring, sin, cos = ring+w*float64(cell/motor.Azimuths), sin+w*s, cos+w*c
+	}
+	return retina.Polar(motor.Radius(ring/max(floats.Sum(weights), math.SmallestNonzeroFloat64)), math.Atan2(sin, cos))
+}
+
+func sigmoid(logOdds float64) float64 { return 1 / (1 + math.Exp(-logOdds)) }

@@ -1,0 +1,170 @@
+// Package controller decides where to look next and when to answer.
+//
+// Search is the decision step: it takes glimpses and gives saccades or answers,
+// and touches no clock, device or model. Seeker runs it on pictures with an eye,
+// and Loop runs that on a camera and a head.
+package controller
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/models"
+)
+
+// Opts says what a search is for and when it stops.
+type Opts struct {
+	models.Decision
+	All  bool   // report every target, not only the likeliest
+	Find string // unless empty, the one label to look for among others
+}
+
+// DefaultOpts returns the settings that come with a pack.
+func DefaultOpts(m *models.Manifest) Opts { return Opts{Decision: m.Decision} }
+
+// Action is what a search wants next.
+type Action int
+
+const (
+	// Survey asks for the same glimpse again, completed with the periphery.
+	Survey Action = iota
+	// Saccade asks for a glimpse at Decision.Gaze.
+	Saccade
+	// Done ends the search; Search.Answers has the result.
+	Done
+)
+
+// Stop says why a search ended.
+type Stop string
+
+// The reasons for ending.
+const (
+	StopGain      Stop = "gain"      // no saccade was worth its cost
+	StopBudget    Stop = "budget"    // all saccades were spent
+	StopExhausted Stop = "exhausted" // nowhere was left to look
+)
+
+// Decision is the outcome of one step.
+type Decision struct {
+	Action Action
+	Stop   Stop // when Done
+	Prospect
+}
+
+// Prospect is the best saccade on offer.
+type Prospect struct {
+	Gaze camera.Gaze // in the world
+	// Now is the probability of answering correctly at once, and Next that after
+	// the saccade. Next is 0 when there is none to consider.
+	Now, Next float64
+}
+
+// Gain returns the saccade's expected information gain in nats (eq. 8).
+func (p Prospect) Gain() float64 { return math.Log(p.Next) - math.Log(p.Now) }
+
+// Answer is what a search believes of one target, or that there is none.
+type Answer struct {
+	Found      bool
+	Guess      string      // the best label, even when not Found
+	Confidence float64     // the probability that a target with that label is there
+	Presence   float64     // the probability that a target has been seen at all
+	Gaze       camera.Gaze // the target's centre, in the world
+}
+
+// mind is what a search remembers between glimpses.
+type mind interface {
+	reset()
+	// read takes in a glimpse's fovea, and survey then its periphery.
+	read(g *models.Glimpse, v View)
+	survey(g *models.Glimpse, v View)
+	// wantsSurvey reports whether the periphery could change what comes next.
+	wantsSurvey(last bool) bool
+	prospect() Prospect
+	// commit notes that the last prospect's saccade is being made.
+	commit()
+	// answers appends at least one.
+	answers(to []Answer) []Answer
+}
+
+// Search is the state of one search. The same glimpses always give the same
+// decisions, and once warm it does not allocate.
+type Search struct {
+	opts      Opts
+	mind      mind
+	saccades  int
+	surveying bool // the present glimpse's fovea has been read
+	results   []Answer
+}
+
+// NewSearch returns a search, ready for its first glimpse, for the glimpses of
+// the pack with manifest m.
+func NewSearch(m *models.Manifest, o Opts) (*Search, error) {
+	withOpts := *m
+	withOpts.Decision = o.Decision
+	if err := withOpts.Check(); err != nil {
+		return nil, err
+	}
+	if o.Find != "" && !slices.Contains(m.Labels, o.Find) {
+		return nil, fmt.Errorf("pack %s has no label %q; it has %s", m.Name, o.Find, strings.Join(m.Labels, ", "))
+	}
+	s := &Search{opts: o}
+	switch {
+	case o.Rule == models.Belief && (o.All || o.Find != ""):
+		s.mind = &several{belief: newBelief(m, o.Decision), all: o.All, find: slices.Index(m.Labels, o.Find)}
+	case o.Rule == models.Belief:
+		s.mind = &single{belief: newBelief(m, o.Decision), chances: make([]float64, len(m.Labels))}
+	case o.All || o.Find != "":
+		return nil, fmt.Errorf("pack %s assumes exactly one target, so it cannot list all or find one among others", m.Name)
+	default:
+		s.mind = newMemoryless(m, o.Decision)
+	}
+	return s, nil
+}
+
+// Reset forgets everything, for a new search.
+func (s *Search) Reset() {
+	s.mind.reset()
+	s.saccades, s.surveying = 0, false
+}
+
+// Saccades returns how many have been asked for.
+func (s *Search) Saccades() int { return s.saccades }
+
+// Step takes in a glimpse of the picture that v places in the world.
+func (s *Search) Step(g *models.Glimpse, v View) Decision {
+	if !s.surveying {
+		s.mind.read(g, v)
+	}
+	last := s.saccades >= s.opts.MaxSaccades
+	if s.surveying = !g.Surveyed() && s.mind.wantsSurvey(last); s.surveying {
+		return Decision{Action: Survey}
+	}
+	if g.Surveyed() {
+		s.mind.survey(g, v)
+	}
+	d := Decision{Action: Done, Prospect: s.mind.prospect()}
+	wanted := s.opts.Forced || d.Gain() > s.opts.Cost
+	switch {
+	case last && (wanted || d.Next == 0):
+		d.Stop = StopBudget
+	case wanted:
+		d.Action = Saccade
+		s.mind.commit()
+		s.saccades++
+	case d.Next == 0:
+		d.Stop = StopExhausted
+	default:
+		d.Stop = StopGain
+	}
+	return d
+}
+
+// Answers returns the best answer so far; with Opts.All, one for each target, or
+// one that is not Found. They are valid until the next call.
+func (s *Search) Answers() []Answer {
+	s.results = s.mind.answers(s.results[:0])
+	return s.results
+}

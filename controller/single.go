@@ -1,0 +1,81 @@
+package controller
+
+import "gonum.org/v1/gonum/floats"
+
+// single reads a belief on the assumption of at most one target, so that
+// evidence for one place counts against all others.
+type single struct {
+	belief
+	chances []float64 // of each label, from the last call of normalise
+}
+
+// normalise returns the sum of all odds, absence's 1 included, and the
+// probability that the target is at a site.
+func (s *single) normalise() (total, seen float64) {
+	unread := s.unreadOdds()
+	for k := range s.chances {
+		s.chances[k] = unread / float64(len(s.chances))
+	}
+	for i := range s.sites {
+		floats.AddScaled(s.chances, s.sites[i].odds, s.sites[i].labels)
+		seen += s.sites[i].odds
+	}
+	total = 1 + unread + seen
+	floats.Scale(1/total, s.chances)
+	return total, seen / total
+}
+
+// likeliest returns the site with the best odds of holding a label.
+func (s *single) likeliest(label int) *site {
+	best := &s.sites[0]
+	for i := range s.sites {
+		if c := &s.sites[i]; c.odds*c.labels[label] > best.odds*best.labels[label] {
+			best = c
+		}
+	}
+	return best
+}
+
+// wantsSurvey is false once the target is all but surely at one site.
+func (s *single) wantsSurvey(bool) bool {
+	total, _ := s.normalise()
+	return 1-s.likeliest(floats.MaxIdx(s.chances)).odds/total > sure
+}
+
+// prospect counts "nothing there" as an answer that can be right.
+func (s *single) prospect() Prospect {
+	total, _ := s.normalise()
+	absent, label := 1/total, floats.MaxIdx(s.chances)
+	best := Prospect{Now: max(absent, s.chances[label]), Gaze: s.likeliest(label).at}
+	s.chosen = nil
+	for i := range s.suspects {
+		u := &s.suspects[i]
+		chance := u.odds() / total
+		// Either the target is there and gets read, or the best of the rest stands.
+		next := chance*s.evidence.Accuracy + max(absent, s.chances[label]-chance/float64(len(s.chances)))
+		if !u.tried && chance > 0 && next > best.Next {
+			best.Gaze, best.Next, s.chosen = u.at, next, u
+		}
+	}
+	for i := range s.sites {
+		if gaze, more := s.rereading(&s.sites[i], s.sites[i].odds/total); more > 0 && best.Now+more > best.Next {
+			best.Gaze, best.Next, s.chosen = gaze, best.Now+more, nil
+		}
+	}
+	if best.Next == 0 && len(s.surveys) == 0 { // too sure to have looked round
+		best.Next = best.Now
+	}
+	return best
+}
+
+func (s *single) answers(to []Answer) []Answer {
+	if len(s.sites) == 0 {
+		return append(to, Answer{})
+	}
+	_, seen := s.normalise()
+	label := floats.MaxIdx(s.chances)
+	return append(to, Answer{
+		Found: seen > s.evidence.Found, Guess: s.manifest.Labels[label], Confidence: s.chances[label],
+		Presence: seen, Gaze: s.likeliest(label).at,
+	})
+}
