@@ -1,0 +1,85 @@
+// Package bench times fixations and searches against their baselines, on one
+// thread and in one run, so that the ratios carry over to other machines.
+package bench
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"example.org/saccade/internal/events"
+)
+
+// Timing is one row of the result.
+type Timing struct {
+	Event       string  `json:"event"`
+	Name        string  `json:"name"`
+	Micros      float64 `json:"micros"`
+	Allocations float64 `json:"allocations"`
+	Baseline    string  `json:"baseline,omitempty"`
+	Speedup     float64 `json:"speedup,omitempty"`
+}
+
+func (t Timing) String() string {
+	line := fmt.Sprintf("%-34s %9.1f µs  %g allocations", events.Printable(t.Name), t.Micros, t.Allocations)
+	if t.Baseline != "" {
+		line += fmt.Sprintf("  %.1fx faster than %s", t.Speedup, t.Baseline)
+	}
+	return strings.TrimSpace(line)
+}
+
+// task is something to time. Each call of run takes the next display.
+type task struct {
+	name, baseline string
+	run            func(display int) error
+	// whole, if set, makes each round go over all displays, as searches differ in length.
+	whole bool
+}
+
+// measure gives each task its turn in every round, so that a busy spell of the
+// machine hits them alike, and takes the median round.
+func measure(ctx context.Context, tasks []task, rounds, displays int) ([]Timing, error) {
+	const turn = 30 * time.Millisecond
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	micros, allocations := make([][]float64, len(tasks)), make([][]float64, len(tasks))
+	for range rounds {
+		for i, t := range tasks {
+			// The task before has emptied the caches.
+			for warm := range 2 {
+				if err := t.run(warm); err != nil {
+					return nil, fmt.Errorf("%s: %w", t.name, err)
+				}
+			}
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			calls, start := 0, time.Now()
+			for ; time.Since(start) < turn || t.whole && calls%displays != 0; calls++ {
+				if err := t.run(calls % displays); err != nil {
+					return nil, fmt.Errorf("%s: %w", t.name, err)
+				}
+			}
+			took := time.Since(start)
+			runtime.ReadMemStats(&after)
+			micros[i] = append(micros[i], took.Seconds()*1e6/float64(calls))
+			allocations[i] = append(allocations[i], float64(after.Mallocs-before.Mallocs)/float64(calls))
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	var timings []Timing
+	for i, t := range tasks {
+		timing := Timing{"timing", t.name, events.Round(median(micros[i]), 1), events.Round(median(allocations[i]), 2), t.baseline, 0}
+		if base := slices.IndexFunc(tasks, func(b task) bool { return b.name == t.baseline }); base >= 0 {
+			timing.Speedup = events.Round(median(micros[base])/median(micros[i]), 2)
+		}
+		timings = append(timings, timing)
+	}
+	return timings, nil
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

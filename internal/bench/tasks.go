@@ -1,0 +1,148 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/display"
+	"example.org/saccade/internal/mnist"
+	"example.org/saccade/models"
+	"example.org/saccade/models/onnxrt"
+)
+
+const (
+	denseFixation = "the dense baseline"
+	displays      = 180
+)
+
+var middle = camera.Gaze{X: display.Size / 2, Y: display.Size / 2, Scale: 1}
+
+// suite collects tasks, and what must be closed after them.
+type suite struct {
+	frames  []camera.Frame
+	tasks   []task
+	closers []io.Closer
+}
+
+// Run times each pack, on displays of contrast 0.7 at the paper's nine
+// eccentricities. The dense baseline is built from the paper's pack.
+func Run(ctx context.Context, paper *models.Pack, packs []*models.Pack, rounds int) (_ []Timing, err error) {
+	digits, err := mnist.Test()
+	if err != nil {
+		return nil, err
+	}
+	var s suite
+	defer func() {
+		for _, c := range s.closers {
+			err = errors.Join(err, c.Close())
+		}
+	}()
+	generator := display.NewGenerator(digits, display.PaperClutter)
+	for i := range displays {
+		trial := generator.Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 4 + 4.5*float64(i%9)})
+		s.frames = append(s.frames, camera.FromGray(trial.Picture))
+	}
+	if err := s.addDenseFixation(ctx, paper); err != nil {
+		return nil, err
+	}
+	for _, pack := range packs {
+		if err := errors.Join(s.addFixation(pack), s.addStages(pack), s.addSearch(pack)); err != nil {
+			return nil, err
+		}
+	}
+	return measure(ctx, s.tasks, rounds, displays)
+}
+
+// addFixation times both pathways and the decision, none of them skipped.
+func (s *suite) addFixation(pack *models.Pack) error {
+	eye, err := pack.Open(onnxrt.Open)
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, eye)
+	m := eye.Manifest()
+	search, err := controller.NewSearch(m, controller.DefaultOpts(m))
+	s.tasks = append(s.tasks, task{name: m.Name + ": fixation", baseline: denseFixation, run: func(i int) error {
+		glimpse, err := eye.Fixate(&s.frames[i], middle)
+		if err == nil {
+			err = eye.Survey(&s.frames[i])
+		}
+		if err == nil {
+			search.Reset()
+			search.Step(glimpse, controller.View{})
+		}
+		return err
+	}})
+	return err
+}
+
+func (s *suite) addStages(pack *models.Pack) error {
+	m := pack.Manifest()
+	what, where, err := s.openNetworks(pack)
+	if err != nil {
+		return err
+	}
+	encoder := pack.Retina().NewEncoder()
+	s.tasks = append(s.tasks,
+		task{name: m.Name + ":   retina", run: func(i int) error { encoder.Encode(where.Input, &s.frames[i], middle); return nil }},
+		task{name: m.Name + ":   Where", run: func(int) error { return where.Run() }},
+		task{name: m.Name + ":   What", run: func(int) error { return what.Run() }})
+	return nil
+}
+
+func (s *suite) openNetworks(pack *models.Pack) (what, where *models.Network, err error) {
+	m := pack.Manifest()
+	whatFile, whereFile := pack.Networks()
+	if what, err = m.What.Open(onnxrt.Open, whatFile, m.Fovea, m.WhatLen()); err != nil {
+		return nil, nil, err
+	}
+	s.closers = append(s.closers, what)
+	if where, err = m.Where.Open(onnxrt.Open, whereFile, m.Retina, m.WhereLen()); err != nil {
+		return nil, nil, err
+	}
+	s.closers = append(s.closers, where)
+	return what, where, nil
+}
+
+// addSearch times whole searches, on the displays and on camera-sized copies.
+func (s *suite) addSearch(pack *models.Pack) error {
+	dense, err := s.addDenseWhat(pack)
+	if err != nil {
+		return err
+	}
+	eye, err := pack.Open(onnxrt.Open)
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, eye)
+	seeker, err := controller.NewSeeker(eye, controller.DefaultOpts(eye.Manifest()))
+	search := func(frames []camera.Frame) func(int) error {
+		return func(i int) error {
+			_, err := seeker.Picture(&frames[i%len(frames)])
+			return err
+		}
+	}
+	name := eye.Manifest().Name
+	s.tasks = append(s.tasks,
+		task{name: name + ": search", baseline: dense, run: search(s.frames), whole: true},
+		task{name: name + ": search, 640x480 BGR", run: search(enlarged(s.frames[:18], 640, 480))})
+	return err
+}
+
+// enlarged returns the displays as a colour camera of the given size might see them.
+func enlarged(displays []camera.Frame, width, height int) []camera.Frame {
+	frames, window := slices.Clone(displays), camera.NewWindow(width, false)
+	for i := range frames {
+		window.Read(&displays[i], camera.Gaze{X: middle.X, Y: middle.Y, Scale: display.Size / float64(height)})
+		pixels := make([]byte, 0, 3*width*height)
+		for _, v := range window.Planes[0][(width-height)/2*width:][:width*height] {
+			pixels = append(pixels, v, v, v)
+		}
+		frames[i] = camera.Frame{Format: camera.BGR, Width: width, Height: height, Planes: [3]camera.Plane{{Pix: pixels, Stride: 3 * width}}}
+	}
+	return frames
+}

@@ -1,0 +1,146 @@
+// Package expect compares a run's answers with those kept in a file.
+package expect
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"slices"
+
+	"github.com/google/renameio/v2"
+	"github.com/pelletier/go-toml/v2"
+
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/tomlfile"
+)
+
+const (
+	formatVersion    = 1
+	defaultTolerance = 4
+)
+
+// Answer is the part of an answer that must not change.
+type Answer struct {
+	// File is the picture's or video's name without its folder, so that the
+	// recording can move. It is empty for the one source of a live loop.
+	File  string   `toml:"file,omitempty"`
+	Frame uint64   `toml:"frame"`
+	Found bool     `toml:"found"`
+	Label string   `toml:"label,omitempty"`
+	X     *float64 `toml:"x,omitempty"` // not checked if left out
+	Y     *float64 `toml:"y,omitempty"`
+}
+
+// From returns what to keep of an answer.
+func From(file string, e events.Answer) Answer {
+	if !e.Found {
+		return Answer{File: file, Frame: e.Frame}
+	}
+	return Answer{file, e.Frame, true, e.Guess, &e.X, &e.Y}
+}
+
+func (a Answer) String() string {
+	switch {
+	case !a.Found:
+		return "nothing"
+	case a.X == nil || a.Y == nil:
+		return fmt.Sprintf("%q", a.Label)
+	}
+	return fmt.Sprintf("%q at (%g, %g)", a.Label, *a.X, *a.Y)
+}
+
+// File is a list of expected answers.
+type File struct {
+	Version   int      `toml:"version"`
+	Tolerance float64  `toml:"tolerance"` // pixels
+	Answers   []Answer `toml:"answers,inline,multiline"`
+}
+
+// Read reads the file at path.
+func Read(path string) (File, error) {
+	f := File{Version: formatVersion, Tolerance: defaultTolerance}
+	err := tomlfile.Read(path, &f)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return f, fmt.Errorf("%w; write it with --update", err)
+	case f.Version != formatVersion:
+		return f, fmt.Errorf("%s has version %d, and this program reads version %d", path, f.Version, formatVersion)
+	case err == nil && !(f.Tolerance >= 0 && f.Tolerance < math.Inf(1)):
+		return f, fmt.Errorf("%s: tolerance must be 0 or more pixels", path)
+	}
+	return f, err
+}
+
+// Write replaces the file at path.
+func (f File) Write(path string) error {
+	data, err := toml.Marshal(f)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, data, 0o666)
+}
+
+// frame identifies a picture.
+type frame struct {
+	file  string
+	index uint64
+}
+
+func (f frame) String() string {
+	if f.file == "" {
+		return fmt.Sprintf("frame %d", f.index)
+	}
+	return fmt.Sprintf("%s frame %d", f.file, f.index)
+}
+
+// Compare returns a line for each difference between the file and a run. Answers
+// of one frame may come in any order.
+func (f File) Compare(got []Answer) (differences []string) {
+	unmatched := map[frame][]Answer{}
+	for _, a := range got {
+		unmatched[frame{a.File, a.Frame}] = append(unmatched[frame{a.File, a.Frame}], a)
+	}
+	var unmet []Answer
+	for _, want := range f.Answers {
+		at := frame{want.File, want.Frame}
+		if i := slices.IndexFunc(unmatched[at], func(a Answer) bool { return f.meets(a, want) }); i >= 0 {
+			unmatched[at] = slices.Delete(unmatched[at], i, i+1)
+		} else {
+			unmet = append(unmet, want)
+		}
+	}
+	for _, want := range unmet {
+		at := frame{want.File, want.Frame}
+		switch others, seen := unmatched[at]; {
+		case !seen:
+			differences = append(differences, fmt.Sprintf("%v is missing; expected %v", at, want))
+		case len(others) == 0:
+			differences = append(differences, fmt.Sprintf("%v: expected %v too", at, want))
+		default:
+			differences = append(differences, fmt.Sprintf("%v: expected %v, got %v", at, want, others[0]))
+			unmatched[at] = others[1:]
+		}
+	}
+	for _, a := range got {
+		at := frame{a.File, a.Frame}
+		for _, extra := range unmatched[at] {
+			differences = append(differences, fmt.Sprintf("%v: got %v, which is not in the file", at, extra))
+		}
+		delete(unmatched, at)
+	}
+	return differences
+}
+
+func (f File) meets(got, want Answer) bool {
+	if !got.Found || !want.Found {
+		return got.Found == want.Found
+	}
+	miss := func(got, want *float64) float64 {
+		if want == nil {
+			return 0
+		}
+		return *got - *want
+	}
+	return got.Label == want.Label && math.Hypot(miss(got.X, want.X), miss(got.Y, want.Y)) <= f.Tolerance
+}

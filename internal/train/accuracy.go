@@ -1,0 +1,139 @@
+package train
+
+import (
+	"context"
+	"image"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.org/saccade/internal/nn"
+	"example.org/saccade/internal/parallel"
+	"example.org/saccade/internal/progress"
+	"example.org/saccade/models"
+	"example.org/saccade/models/onnxrt"
+	"example.org/saccade/retina"
+)
+
+const (
+	// mapReach is the largest shift at which the fovea still overlaps the digit's box.
+	mapReach = 27
+	mapSide  = 2*mapReach + 1
+	chance   = 0.1
+)
+
+// critic is a trained What that says whether a saccade succeeded.
+type critic struct {
+	*studio
+	what *models.Network
+}
+
+func newCritic(s *studio, what []byte) (critic, error) {
+	m := &s.run.manifest
+	network, err := m.What.Open(onnxrt.Open, what, m.Fovea, m.WhatLen())
+	return critic{s, network}, err
+}
+
+// success is 1 if What reads the studio's digit correctly from a gaze, else 0.
+func (c critic) success(at image.Point) (float32, error) {
+	c.readFovea(c.what.Input, at)
+	if err := c.what.Run(); err != nil || c.what.Output[c.scene.Targets[0].Label] != slices.Max(c.what.Output) {
+		return 0, err
+	}
+	return 1, nil
+}
+
+// fitToAccuracyMap trains Where on the accuracy that each saccade would give on
+// average (eq. 10).
+func (r *run) fitToAccuracyMap(ctx context.Context, where stage, what []byte) error {
+	accuracy, err := r.accuracyMap(ctx, what)
+	if err != nil {
+		return err
+	}
+	kernels, err := motorKernels(ctx, r.manifest.Retina)
+	if err != nil {
+		return err
+	}
+	var known sync.Map // from the digit's offset to the motor map
+	where.teacher = func(s *studio) (nn.Teacher, error) {
+		return func(rng *rand.Rand, _ float64, e nn.Example) error {
+			s.arrange(rng, paperTraining.Draw(rng, r.Digits))
+			s.readRetina(e.Input, centre)
+			offset := s.scene.Targets[0].Centre.Sub(centre)
+			target, ok := known.Load(offset)
+			if !ok {
+				target = motorMap(kernels, r.manifest.Retina.Size, accuracy, offset)
+				known.Store(offset, target)
+			}
+			copy(e.Target, target.([]float32))
+			fill(e.Weight, 1)
+			return nil
+		}, nil
+	}
+	return r.fit(ctx, where)
+}
+
+// accuracyMap measures by how much What beats chance at each shift of the gaze
+// from the digit.
+func (r *run) accuracyMap(ctx context.Context, what []byte) ([]float64, error) {
+	accuracy, bar := make([]float64, mapSide*mapSide), progress.New(r.Progress, "accuracy map", mapSide)
+	err := parallel.Each(ctx, mapSide, func(_, row int) error {
+		studio, err := r.newStudio()
+		if err != nil {
+			return err
+		}
+		critic, err := newCritic(studio, what)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = critic.what.Close() }()
+		rng, samples := rand.New(rand.NewPCG(r.Experiment.Seed, streamAccuracy+uint64(row))), r.Experiment.Train.Samples
+		for i := range mapSide * samples {
+			studio.arrange(rng, paperTraining.Draw(rng, r.Digits))
+			success, err := critic.success(studio.scene.Targets[0].Centre.Add(image.Pt(i/samples-mapReach, row-mapReach)))
+			if err != nil {
+				return err
+			}
+			accuracy[row*mapSide+i/samples] += (float64(success) - chance) / float64(samples)
+		}
+		return bar.Add(1)
+	})
+	return accuracy, err
+}
+
+// motorKernels returns the area that each motor cell stands for: the energy of
+// its filters, scaled to sum 1.
+func motorKernels(ctx context.Context, o retina.Opts) ([][]float64, error) {
+	kernels := make([][]float64, o.Cells())
+	err := parallel.Each(ctx, o.Rings, func(_, ring int) error {
+		formula := retina.NewFormula(o)
+		for cell := ring * o.Azimuths; cell < (ring+1)*o.Azimuths; cell++ {
+			kernel := make([]float64, o.Size*o.Size)
+			for _, filter := range formula.Filters(cell) {
+				floats.Mul(filter, filter)
+				floats.Add(kernel, filter)
+			}
+			floats.Scale(1/floats.Sum(kernel), kernel)
+			kernels[cell] = kernel
+		}
+		return nil
+	})
+	return kernels, err
+}
+
+// motorMap projects the accuracy map, moved onto a digit, on the kernels.
+func motorMap(kernels [][]float64, size int, accuracy []float64, digit image.Point) []float32 {
+	corner := digit.Add(image.Pt(size/2-mapReach, size/2-mapReach))
+	area := image.Rect(0, 0, mapSide, mapSide).Add(corner).Intersect(image.Rect(0, 0, size, size))
+	values := make([]float32, len(kernels))
+	for cell, kernel := range kernels {
+		sum := chance
+		for y := area.Min.Y; y < area.Max.Y; y++ {
+			sum += floats.Dot(kernel[y*size+area.Min.X:][:area.Dx()], accuracy[(y-corner.Y)*mapSide+area.Min.X-corner.X:][:area.Dx()])
+		}
+		values[cell] = float32(sum)
+	}
+	return values
+}

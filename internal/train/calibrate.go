@@ -1,0 +1,200 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/optimize"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/display"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/parallel"
+	"example.org/saccade/internal/progress"
+	"example.org/saccade/internal/score"
+	"example.org/saccade/models"
+	"example.org/saccade/models/onnxrt"
+)
+
+// falseFinds is the share of empty displays, in the harder of sharp and through a
+// lens, that the threshold for "found" lets through.
+const falseFinds = 0.004
+
+// record is how one search on held-back digits ended.
+type record struct {
+	sites     []controller.Site
+	elsewhere float64
+	presence  float64
+	lens      bool
+	label     int // -1 in an empty display
+	at        int // the site that is on the digit, or -1
+}
+
+// calibrate fits the weights of the evidence and What's temperature to searches
+// on held-back digits, and then sets the threshold for "found". Each fit changes
+// where the searches go, so it is repeated.
+func (r *run) calibrate(ctx context.Context, what, where []byte) (*models.Pack, error) {
+	const fits = 2
+	m, samples := &r.manifest, r.Experiment.Train.Samples
+	bar := progress.New(r.Progress, "calibration", (fits+1)*samples)
+	for round := 0; ; round++ {
+		pack, err := models.New(*m, what, where)
+		if err != nil {
+			return nil, err
+		}
+		records, err := r.searchHeldBack(ctx, pack, round == fits, bar)
+		if err != nil {
+			return nil, err
+		}
+		if round == fits {
+			m.Decision.Evidence.Found = foundThreshold(records)
+			return models.New(*m, what, where)
+		}
+		if err := errors.Join(fitEvidence(&m.Decision.Evidence, records), fitLabels(m, records)); err != nil {
+			return nil, fmt.Errorf("calibration: %w", err)
+		}
+	}
+}
+
+func (r *run) searchHeldBack(ctx context.Context, pack *models.Pack, empty bool, bar *progress.Bar) ([]record, error) {
+	e := r.Experiment
+	_, digits := HeldBack(r.Digits)
+	records, parts := make([]record, e.Train.Samples), parallel.Workers(e.Train.Samples)
+	return records, parallel.Each(ctx, parts, func(_, part int) error {
+		eye, err := pack.Open(onnxrt.Open)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = eye.Close() }()
+		// The belief is calibrated even if the pack is to run under another rule.
+		opts := controller.Opts{Decision: pack.Manifest().Decision}
+		opts.Rule, opts.Policy, opts.Forced = models.Belief, models.Max, false
+		seeker, err := controller.NewSeeker(eye, opts)
+		if err != nil {
+			return err
+		}
+		generator := display.NewGenerator(digits, e.Clutter)
+		for i := part; i < len(records) && ctx.Err() == nil; i += parts {
+			// Faint digits, since those are the ones whose probabilities are in doubt.
+			c := display.Condition{
+				Contrast: []float64{0.3, 0.3, 0.4, 0.5, 0.7}[i/2%5], Eccentricity: display.Varied,
+				Absent: emptyShare, Lens: i%2 == 0 && e.Train.LensShare > 0,
+			}
+			if empty {
+				c.Absent = 1
+			}
+			trial := generator.Trial(e.Seed+streamCalibration, i, c)
+			frame := camera.FromGray(trial.Picture)
+			result, err := seeker.Picture(&frame)
+			if err != nil {
+				return err
+			}
+			records[i] = newRecord(seeker.Search(), trial)
+			records[i].presence, records[i].lens = result.Answers[0].Presence, c.Lens
+			_ = bar.Add(1)
+		}
+		return ctx.Err()
+	})
+}
+
+func newRecord(search *controller.Search, trial display.Trial) record {
+	r := record{label: -1, at: -1}
+	r.sites, r.elsewhere = search.Belief()
+	for _, t := range trial.Targets {
+		r.label = t.Label
+		within := 7.0
+		for i, s := range r.sites {
+			if d := gazeAt(t.Centre).To(s.Gaze).Length(); d < within {
+				r.at, within = i, d
+			}
+		}
+	}
+	return r
+}
+
+// minimise fits a few numbers, within the bounds that clamp sets.
+func minimise(start []float64, clamp func([]float64), loss func([]float64) float64) ([]float64, error) {
+	result, err := optimize.Minimize(optimize.Problem{Func: func(x []float64) float64 {
+		inside := slices.Clone(x)
+		clamp(inside)
+		return loss(inside) + floats.Distance(x, inside, 2)
+	}}, start, &optimize.Settings{FuncEvaluations: 400}, &optimize.NelderMead{SimplexSize: 0.3})
+	if err != nil {
+		return nil, err
+	}
+	for i, v := range result.X {
+		result.X[i] = events.Round(v, 3)
+	}
+	clamp(result.X)
+	return result.X, nil
+}
+
+// fitEvidence maximises the probability that the final beliefs give to the truth.
+func fitEvidence(e *models.Evidence, records []record) error {
+	x, err := minimise([]float64{e.What, e.Where, e.Bias}, func(x []float64) {
+		x[0], x[1], x[2] = min(max(x[0], 0.05), 3), min(max(x[1], 0), 3), min(max(x[2], -20), 20)
+	}, func(x []float64) (loss float64) {
+		evidence := models.Evidence{What: x[0], Where: x[1], Bias: x[2]}
+		for _, r := range records {
+			total, truth := 1+r.elsewhere, 1.0
+			if r.label >= 0 {
+				truth = r.elsewhere
+			}
+			for i, s := range r.sites {
+				odds := math.Exp(min(evidence.LogOdds(s.What, s.Where), 300))
+				if total += odds; i == r.at {
+					truth = odds
+				}
+			}
+			loss -= math.Log(truth/total + 1e-4) // the floor keeps one blunder from deciding the fit
+		}
+		return loss
+	})
+	if err == nil {
+		e.What, e.Where, e.Bias = x[0], x[1], x[2]
+	}
+	return err
+}
+
+// fitLabels sets What's temperature and accuracy from the sites that are on a digit.
+func fitLabels(m *models.Manifest, records []record) error {
+	records = slices.DeleteFunc(slices.Clone(records), func(r record) bool { return r.at < 0 })
+	var accuracy score.Rate
+	for _, r := range records {
+		accuracy.Add(floats.MaxIdx(r.sites[r.at].Labels) == r.label)
+	}
+	x, err := minimise([]float64{m.What.Temperature}, func(x []float64) { x[0] = min(max(x[0], 0.2), 5) }, func(x []float64) (loss float64) {
+		power := m.What.Temperature / x[0]
+		for _, r := range records {
+			sum := 0.0
+			for _, p := range r.sites[r.at].Labels {
+				sum += math.Pow(p, power)
+			}
+			loss -= math.Log(math.Pow(r.sites[r.at].Labels[r.label], power)/sum + 1e-9)
+		}
+		return loss
+	})
+	if err == nil {
+		m.What.Temperature, m.Decision.Evidence.Accuracy = x[0], max(events.Round(accuracy.Share(), 3), chance)
+	}
+	return err
+}
+
+// foundThreshold returns the presence that few empty displays exceed. It is at
+// least a half: a target that is likelier absent is not found.
+func foundThreshold(empty []record) float64 {
+	threshold, presences := 0.5, map[bool][]float64{}
+	for _, r := range empty {
+		presences[r.lens] = append(presences[r.lens], r.presence)
+	}
+	for _, p := range presences {
+		slices.Sort(p)
+		threshold = max(threshold, p[int(float64(len(p))*(1-falseFinds))])
+	}
+	return min(events.Round(threshold, 3), 0.999)
+}

@@ -1,0 +1,111 @@
+package train
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"example.org/saccade/internal/nn"
+	"example.org/saccade/internal/progress"
+)
+
+// checkpointEvery is the most work that a kill loses.
+const checkpointEvery = 20 * time.Second
+
+// stage is the training of one network.
+type stage struct {
+	name     string
+	net      *nn.Net
+	loss     nn.Loss
+	schedule nn.Schedule
+	// teacher is called once for each goroutine.
+	teacher func(*studio) (nn.Teacher, error)
+	// needs lists the settings that shape this stage alone. A checkpoint made
+	// under others is not picked up.
+	needs []any
+	// before, if set, runs ahead of each step.
+	before func(step int) error
+	// period, if set, is the multiple of steps at which training may resume.
+	period int
+}
+
+func (r *run) checkpoints() string { return filepath.Clean(r.Out) + ".checkpoints" }
+
+func (r *run) removeCheckpoints() error {
+	entries, err := os.ReadDir(r.checkpoints())
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), ".gob") {
+			err = errors.Join(err, os.Remove(filepath.Join(r.checkpoints(), entry.Name())))
+		}
+	}
+	_ = os.Remove(r.checkpoints()) // stays if it holds someone else's files
+	return err
+}
+
+// fit trains a stage's network to the end of its schedule.
+func (r *run) fit(ctx context.Context, s stage) (err error) {
+	e := r.Experiment
+	trainer, err := nn.NewTrainer(s.net, s.loss, s.schedule, e.Seed, func() (nn.Teacher, error) {
+		studio, err := r.newStudio()
+		if err != nil {
+			return nil, err
+		}
+		return s.teacher(studio)
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, trainer.Close()) }()
+
+	settings := sha256.Sum256(fmt.Append(nil, e.Recipe, e.Seed, e.Clutter, e.Train.LensShare, len(r.Digits), s.schedule, s.needs))
+	path := filepath.Join(r.checkpoints(), fmt.Sprintf("%s-%x.gob", s.name, settings[:6]))
+	if saved, err := os.ReadFile(path); err == nil {
+		if err := trainer.Restore(bytes.NewReader(saved)); err != nil {
+			return fmt.Errorf("cannot resume from %s (%w): delete it to train %s afresh", path, err, s.name)
+		}
+		_, _ = fmt.Fprintf(r.Progress, "%s: resuming at step %d of %d\n", s.name, trainer.Done(), s.schedule.Steps)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if trainer.Done() == s.schedule.Steps {
+		return nil
+	}
+
+	bar, saved, recent := progress.New(r.Progress, s.name, s.schedule.Steps-trainer.Done()), time.Now(), 0.0
+	for steps := 1.0; trainer.Done() < s.schedule.Steps; steps++ {
+		if s.before != nil {
+			if err := s.before(trainer.Done()); err != nil {
+				return err
+			}
+		}
+		loss, err := trainer.Step(ctx)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		recent += (loss - recent) / min(steps, 100)
+		if trainer.Done()%20 == 0 || trainer.Done() == s.schedule.Steps {
+			bar.Describe(fmt.Sprintf("%s, loss %.3f", s.name, recent))
+		}
+		_ = bar.Add(1)
+		if trainer.Done() == s.schedule.Steps || time.Since(saved) > checkpointEvery && trainer.Done()%max(s.period, 1) == 0 {
+			var state bytes.Buffer
+			if err := trainer.Save(&state); err != nil {
+				return err
+			}
+			if err := renameio.WriteFile(path, state.Bytes(), 0o666); err != nil {
+				return err
+			}
+			saved = time.Now()
+		}
+	}
+	return nil
+}

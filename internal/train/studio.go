@@ -1,0 +1,72 @@
+package train
+
+import (
+	"image"
+	"math"
+	"math/rand/v2"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/fovea"
+	"example.org/saccade/internal/display"
+	"example.org/saccade/retina"
+)
+
+// studio paints training displays and reads them as a search would. It belongs
+// to one goroutine.
+type studio struct {
+	run     *run
+	scene   display.Scene
+	painter display.Painter
+	picture *image.Gray
+	frame   camera.Frame
+	fovea   *fovea.Fovea
+	retina  *retina.Encoder
+}
+
+func (r *run) newStudio() (*studio, error) {
+	f, err := fovea.New(r.manifest.Fovea)
+	s := &studio{run: r, picture: image.NewGray(display.Bounds), fovea: f, retina: r.retina.NewEncoder()}
+	s.frame = camera.FromGray(s.picture)
+	return s, err
+}
+
+// arrange sets up a fresh display with the given digits.
+func (s *studio) arrange(rng *rand.Rand, targets []display.Target) {
+	r := s.run
+	s.scene = display.Scene{Background: r.backgrounds[rng.IntN(len(r.backgrounds))].Shuffled(rng), Targets: targets}
+	if rng.Float64() < r.Experiment.Train.LensShare {
+		s.scene.Lens = display.Lens{
+			Blur:  1.15 - 0.85*rng.Float64()*math.Sqrt(rng.Float64()),
+			Noise: 0.018 * (rng.Float64() + rng.Float64()),
+			Grain: r.grain[rng.IntN(len(r.grain)-display.Size*display.Size):],
+		}
+	}
+}
+
+func (s *studio) readFovea(values []float32, at image.Point) {
+	s.painter.Paint(s.picture, image.Rectangle{at, at}.Inset(-s.run.manifest.Fovea.Size/2), &s.scene)
+	s.fovea.Read(values, &s.frame, gazeAt(at))
+}
+
+func (s *studio) readRetina(values []float32, at image.Point) {
+	s.painter.Paint(s.picture, display.Bounds, &s.scene)
+	s.retina.Encode(values, &s.frame, gazeAt(at))
+}
+
+var centre = image.Pt(display.Size/2, display.Size/2)
+
+func gazeAt(p image.Point) camera.Gaze { return camera.Gaze{X: float64(p.X), Y: float64(p.Y), Scale: 1} }
+
+// nearest returns the whole pixels nearest to an offset.
+func nearest(o camera.Offset) image.Point { return image.Pt(int(math.Round(o.X)), int(math.Round(o.Y))) }
+
+// aside returns a step of the given length in a random direction.
+func aside(rng *rand.Rand, length float64) image.Point {
+	return nearest(retina.Polar(length, 2*math.Pi*rng.Float64()))
+}
+
+func fill(values []float32, v float32) {
+	for i := range values {
+		values[i] = v
+	}
+}

@@ -1,0 +1,151 @@
+// Package train makes packs: it shows the networks fresh synthetic displays,
+// measures and calibrates the result, and writes the folder.
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/google/renameio/v2"
+
+	"example.org/saccade/fovea"
+	"example.org/saccade/internal/display"
+	"example.org/saccade/internal/experiment"
+	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/nn"
+	"example.org/saccade/models"
+	"example.org/saccade/models/onnxrt"
+	"example.org/saccade/retina"
+)
+
+// Job is one training.
+type Job struct {
+	Experiment experiment.Experiment
+	Digits     []mnist.Digit // training digits, never test digits
+	Out        string        // the pack's folder
+	// KeepCheckpoints leaves them after success, so that another Where or another
+	// calibration can start from the same What.
+	KeepCheckpoints bool
+	Progress        io.Writer
+}
+
+// run is a job under way.
+type run struct {
+	Job
+	manifest    models.Manifest
+	retina      *retina.Retina
+	backgrounds []display.Background
+	grain       []float32
+}
+
+// Run trains a pack and writes it. It saves checkpoints beside Out as it goes,
+// and continues from those of the same settings.
+func Run(ctx context.Context, job Job) error {
+	r, err := newRun(job)
+	if err != nil {
+		return err
+	}
+	// Better to hear of an unwritable folder now than after the training.
+	if err := errors.Join(os.MkdirAll(r.Out, 0o777), os.MkdirAll(r.checkpoints(), 0o777)); err != nil {
+		return err
+	}
+	recipe := r.clutter
+	if job.Experiment.Recipe == experiment.Reference {
+		recipe = r.reference
+	}
+	pack, err := recipe(ctx)
+	if err != nil {
+		return err
+	}
+	if err := save(pack, r.Out); err != nil || r.KeepCheckpoints {
+		return err
+	}
+	return r.removeCheckpoints()
+}
+
+func newRun(job Job) (*run, error) {
+	e := job.Experiment
+	reference := e.Recipe == experiment.Reference
+	switch {
+	case reference != (e.Retina.Kind == retina.LogGabor):
+		return nil, fmt.Errorf("recipe %q cannot train a %q retina", e.Recipe, e.Retina.Kind)
+	case reference && e.Decision.Rule != models.Memoryless:
+		return nil, fmt.Errorf("recipe %q needs rule %q", e.Recipe, models.Memoryless)
+	case !reference && e.Train.TrialAndError:
+		return nil, fmt.Errorf("trial_and_error needs recipe %q", experiment.Reference)
+	case !reference && (e.Retina.Rings < 3 || e.Retina.Rings%2 == 0 || e.Retina.Azimuths%8 != 0 || e.Retina.Azimuths < 24 || e.Retina.Staggered):
+		return nil, fmt.Errorf("recipe %q needs an odd number of rings from 3, unstaggered, and a multiple of 8 azimuths from 24", e.Recipe)
+	}
+	if err := onnxrt.Load(); err != nil {
+		return nil, err
+	}
+	r := &run{Job: job, manifest: models.Manifest{
+		Name: string(e.Recipe), TargetHeight: 20, // MNIST fits its digits into 20 of the 28 pixels
+		Retina: e.Retina, Fovea: fovea.DefaultOpts, Decision: e.Decision,
+		What:     models.What{Model: models.Model{Input: "fovea", Output: "what"}, Reach: 6, Temperature: 1},
+		Where:    models.Where{Model: models.Model{Input: "retina", Output: "where"}},
+		Training: map[string]any{"recipe": e.Recipe, "seed": e.Seed, "clutter": e.Clutter, "train": e.Train},
+	}}
+	for label := range 10 {
+		r.manifest.Labels = append(r.manifest.Labels, strconv.Itoa(label))
+	}
+	var err error
+	if r.retina, err = retina.New(e.Retina); err != nil {
+		return nil, err
+	}
+	// Each background yields 32,768 rolled and turned ones; weaving one for every
+	// sample would cost more than learning from it.
+	rng, weaver := rand.New(rand.NewPCG(e.Seed, streamBackgrounds)), display.NewWeaver(e.Clutter)
+	for range min(2048, e.Train.What.Steps+e.Train.Where.Steps) {
+		r.backgrounds = append(r.backgrounds, weaver.Draw(rng))
+	}
+	r.grain = display.Grain(rng, 32*display.Size*display.Size)
+	return r, nil
+}
+
+// Random streams, far from the step numbers that name the trainer's.
+const (
+	streamBackgrounds = (1 + iota) << 48
+	streamAccuracy
+	streamCalibration
+)
+
+func shapeOf(s models.Shaped) nn.Shape {
+	c, h, w := s.Shape()
+	return nn.Shape{C: c, H: h, W: w}
+}
+
+// save writes every file in full before it replaces any.
+func save(pack *models.Pack, dir string) error {
+	files, err := pack.Files()
+	if err != nil {
+		return err
+	}
+	var pending []*renameio.PendingFile
+	for name, data := range files {
+		file, err := renameio.NewPendingFile(filepath.Join(dir, name), renameio.WithPermissions(0o666))
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Cleanup() }()
+		if _, err := file.Write(data); err != nil {
+			return err
+		}
+		if err := file.Sync(); err != nil {
+			return err
+		}
+		pending = append(pending, file)
+	}
+	for _, file := range pending {
+		if err := file.CloseAtomicallyReplace(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

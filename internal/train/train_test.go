@@ -1,0 +1,161 @@
+package train
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"image"
+	"io"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/display"
+	"example.org/saccade/internal/experiment"
+	"example.org/saccade/internal/mnist"
+	"example.org/saccade/models"
+	"example.org/saccade/models/onnxrt"
+	"example.org/saccade/retina"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// bars stand in for digits: a 0 lies and a 1 stands. They are learnt in a few steps.
+func bars() []mnist.Digit {
+	digits := make([]mnist.Digit, 24)
+	for i := range digits {
+		digits[i] = mnist.Digit{Ink: new([28 * 28]byte), Label: i % 2}
+		for p := range 20 * 6 {
+			x, y := 4+p%20, 11+p/20
+			if i%2 == 1 {
+				x, y = y, x
+			}
+			digits[i].Ink[y*28+x] = 255
+		}
+	}
+	return digits
+}
+
+func smallJob(t *testing.T, recipe experiment.Recipe, whatSteps, whereSteps int) Job {
+	t.Helper()
+	e := recipe.Default()
+	e.Train.Samples, e.Train.LensShare = 10, 0
+	e.Train.What.Steps, e.Train.What.Batch, e.Train.What.Shard = whatSteps, 16, 8
+	e.Train.Where.Steps, e.Train.Where.Batch, e.Train.Where.Shard = whereSteps, 8, 4
+	if recipe == experiment.Reference {
+		e.Train.Samples = 1
+		e.Retina.Orientations, e.Retina.Grid = 1, retina.Grid{Rings: 2, Azimuths: 4, Outer: 30, Growth: 2}
+	}
+	return Job{Experiment: e, Digits: bars(), Out: filepath.Join(t.TempDir(), "pack"), Progress: io.Discard}
+}
+
+func trained(t *testing.T, job Job) *models.Eye {
+	t.Helper()
+	if err := Run(t.Context(), job); err != nil {
+		t.Fatal(err)
+	}
+	eye := must(must(models.Load(os.DirFS(job.Out))).Open(onnxrt.Open))
+	t.Cleanup(func() { _ = eye.Close() })
+	return eye
+}
+
+func TestClutterRecipeLearnsWhereAndWhat(t *testing.T) {
+	job := smallJob(t, experiment.Clutter, 80, 80)
+	eye, generator := trained(t, job), display.NewGenerator(job.Digits, display.PaperClutter)
+	located, read := 0, 0
+	for i := range 20 {
+		trial := generator.Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 30})
+		frame, target := camera.FromGray(trial.Picture), trial.Targets[0]
+		g := must(eye.Fixate(&frame, gazeAt(centre)))
+		if err := eye.Survey(&frame); err != nil {
+			t.Fatal(err)
+		}
+		if g.Gaze.Shifted(g.Peaks[0].Offset).To(gazeAt(target.Centre)).Length() < 8 {
+			located++
+		}
+		if floats.MaxIdx(must(eye.Fixate(&frame, gazeAt(target.Centre))).Labels) == target.Label {
+			read++
+		}
+	}
+	if located < 15 || read < 17 {
+		t.Errorf("of 20 bars, %d located and %d read", located, read)
+	}
+}
+
+// interrupter cancels a training when Where's progress first shows.
+type interrupter struct{ cancel context.CancelFunc }
+
+func (i interrupter) Write(p []byte) (int, error) {
+	if bytes.Contains(p, []byte("Where")) {
+		i.cancel()
+	}
+	return len(p), nil
+}
+
+func TestAnInterruptedTrainingResumesToTheSamePack(t *testing.T) {
+	whole, resumed := smallJob(t, experiment.Reference, 4, 3), smallJob(t, experiment.Reference, 4, 3)
+	whole.Experiment.Train.TrialAndError, resumed.Experiment.Train.TrialAndError = true, true
+	ctx, cancel := context.WithCancel(t.Context())
+	resumed.Progress = interrupter{cancel}
+	if err := Run(ctx, resumed); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	var progress bytes.Buffer
+	resumed.Progress = &progress
+	if a, b := trained(t, whole).Manifest(), trained(t, resumed).Manifest(); a.What != b.What || a.Where != b.Where {
+		t.Error("the networks differ")
+	}
+	if !strings.Contains(progress.String(), "What: resuming at step 4 of 4") {
+		t.Errorf("What was trained again: %s", &progress)
+	}
+	if _, err := os.Stat(resumed.Out + ".checkpoints"); err == nil {
+		t.Error("the checkpoints are left")
+	}
+}
+
+func TestReferenceRecipeMakesAPackOfTheGivenGeometry(t *testing.T) {
+	if m := trained(t, smallJob(t, experiment.Reference, 2, 2)).Manifest(); m.WhereLen() != 8 || m.Where.Meaning != models.Accuracy {
+		t.Errorf("%+v", m)
+	}
+}
+
+func TestMotorMapPeaksAtTheDigit(t *testing.T) {
+	o := retina.PaperOpts
+	o.Orientations, o.Grid = 3, retina.Grid{Rings: 2, Azimuths: 4, Outer: 20, Growth: 2}
+	accuracy := make([]float64, mapSide*mapSide)
+	for i := range accuracy {
+		accuracy[i] = 0.8 * math.Exp(-math.Pow(math.Hypot(float64(i%mapSide-mapReach), float64(i/mapSide-mapReach))/12, 2))
+	}
+	values := motorMap(must(motorKernels(t.Context(), o)), o.Size, accuracy, image.Pt(20, 0))
+	if right, left := values[5], values[7]; right < 0.75 || right > 0.9 || math.Abs(float64(left)-chance) > 0.01 {
+		t.Errorf("%v", values)
+	}
+}
+
+func TestCalibrationRecoversKnownWeights(t *testing.T) {
+	rng, truth := rand.New(rand.NewPCG(1, 2)), models.Evidence{What: 0.7, Where: 0.4, Bias: -1}
+	var records []record
+	for range 3000 {
+		r := record{sites: []controller.Site{{What: 3 * rng.NormFloat64(), Where: 3 * rng.NormFloat64()}}, label: -1, at: -1}
+		if odds := math.Exp(truth.LogOdds(r.sites[0].What, r.sites[0].Where)); rng.Float64() < odds/(1+odds) {
+			r.label, r.at = 0, 0
+		}
+		records = append(records, r)
+	}
+	got := models.Evidence{What: 1}
+	if err := fitEvidence(&got, records); err != nil || max(math.Abs(got.What-0.7), math.Abs(got.Where-0.4), math.Abs(got.Bias+1)/2) > 0.08 {
+		t.Errorf("%+v, %v", got, err)
+	}
+}
