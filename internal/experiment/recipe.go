@@ -43,9 +43,9 @@ func (r Recipe) Default() Experiment {
 		Evidence: models.Evidence{What: 1, Accuracy: 0.95, Found: 0.5}, // until calibrated
 	}
 	e.Train = Train{
-		LensShare: 0.6, Samples: 20000,
-		What:  nn.Schedule{Steps: 24000, Batch: 256, Shard: 16, Optimiser: nn.Muon, LearningRate: 0.003, WeightDecay: 0.05},
-		Where: nn.Schedule{Steps: 12000, Batch: 128, Shard: 8, Optimiser: nn.Muon, LearningRate: 0.005, WeightDecay: 0.02},
+		LensShare: 0.6, Samples: 12000,
+		What:  nn.Schedule{Steps: 15000, Batch: 256, Shard: 16, Optimiser: nn.Muon, LearningRate: 0.003, WeightDecay: 0.05},
+		Where: nn.Schedule{Steps: 8000, Batch: 128, Shard: 8, Optimiser: nn.Muon, LearningRate: 0.007, WeightDecay: 0.02},
 	}
 	return e
 }

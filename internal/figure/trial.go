@@ -69,7 +69,7 @@ func Trial(path string, pack *models.Pack, eye *models.Eye, opts controller.Opts
 	if err != nil {
 		return err
 	}
-	return save(path, 170, 191, []*panel{gazePath(trial.Picture, gazes, m.Fovea.Size), kept, predicted, actual, fovea})
+	return save(path, 170, 187.5, []*panel{gazePath(trial.Picture, gazes, m.Fovea.Size), kept, predicted, actual, fovea})
 }
 
 func chance(m *models.Manifest) float64 { return 1 / float64(len(m.Labels)) }

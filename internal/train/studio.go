@@ -34,12 +34,15 @@ func (r *run) newStudio() (*studio, error) {
 func (s *studio) arrange(rng *rand.Rand, targets []display.Target) {
 	r := s.run
 	s.scene = display.Scene{Background: r.backgrounds[rng.IntN(len(r.backgrounds))].Shuffled(rng), Targets: targets}
-	if rng.Float64() < r.Experiment.Train.LensShare {
-		s.scene.Lens = display.Lens{
-			Blur:  1.15 - 0.85*rng.Float64()*math.Sqrt(rng.Float64()),
-			Noise: 0.018 * (rng.Float64() + rng.Float64()),
-			Grain: r.grain[rng.IntN(len(r.grain)-display.Size*display.Size):],
-		}
+	if rng.Float64() >= r.Experiment.Train.LensShare {
+		return
+	}
+	lens := &s.scene.Lens
+	lens.Grain = r.grain[rng.IntN(len(r.grain)-display.Size*display.Size):]
+	if rng.Float64() < 0.15 { // as from resampling or compression
+		lens.Blur, lens.Noise = 0.2+0.5*rng.Float64(), 0.015*rng.Float64()
+	} else { // as from a camera
+		lens.Blur, lens.Noise = 0.5+0.3*(rng.Float64()+rng.Float64()), 0.018*(rng.Float64()+rng.Float64())
 	}
 }
 
@@ -55,10 +58,14 @@ func (s *studio) readRetina(values []float32, at image.Point) {
 
 var centre = image.Pt(display.Size/2, display.Size/2)
 
-func gazeAt(p image.Point) camera.Gaze { return camera.Gaze{X: float64(p.X), Y: float64(p.Y), Scale: 1} }
+func gazeAt(p image.Point) camera.Gaze {
+	return camera.Gaze{X: float64(p.X), Y: float64(p.Y), Scale: 1}
+}
 
 // nearest returns the whole pixels nearest to an offset.
-func nearest(o camera.Offset) image.Point { return image.Pt(int(math.Round(o.X)), int(math.Round(o.Y))) }
+func nearest(o camera.Offset) image.Point {
+	return image.Pt(int(math.Round(o.X)), int(math.Round(o.Y)))
+}
 
 // aside returns a step of the given length in a random direction.
 func aside(rng *rand.Rand, length float64) image.Point {

@@ -42,15 +42,24 @@ type run struct {
 	retina      *retina.Retina
 	backgrounds []display.Background
 	grain       []float32
+	closers     []io.Closer
 }
+
+// closeLater has Run close c when it ends. It is not safe for concurrent use.
+func (r *run) closeLater(c io.Closer) { r.closers = append(r.closers, c) }
 
 // Run trains a pack and writes it. It saves checkpoints beside Out as it goes,
 // and continues from those of the same settings.
-func Run(ctx context.Context, job Job) error {
+func Run(ctx context.Context, job Job) (err error) {
 	r, err := newRun(job)
 	if err != nil {
 		return err
 	}
+	defer func() {
+		for _, c := range r.closers {
+			err = errors.Join(err, c.Close())
+		}
+	}()
 	// Better to hear of an unwritable folder now than after the training.
 	if err := errors.Join(os.MkdirAll(r.Out, 0o777), os.MkdirAll(r.checkpoints(), 0o777)); err != nil {
 		return err

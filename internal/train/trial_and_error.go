@@ -26,14 +26,9 @@ type actor struct {
 
 // fitByTrialAndError trains Where on one saccade a display and whether What was
 // then right (eq. 9). It is never told where the digit is.
-func (r *run) fitByTrialAndError(ctx context.Context, where stage, what []byte) (err error) {
+func (r *run) fitByTrialAndError(ctx context.Context, where stage, what []byte) error {
 	m := &r.manifest
 	var actors []*actor
-	defer func() {
-		for _, a := range actors {
-			err = errors.Join(err, a.what.Close(), a.adopt(nil))
-		}
-	}()
 	where.teacher = func(s *studio) (nn.Teacher, error) {
 		critic, err := newCritic(s, what)
 		if err != nil {
@@ -41,6 +36,7 @@ func (r *run) fitByTrialAndError(ctx context.Context, where stage, what []byte) 
 		}
 		a := &actor{critic: critic}
 		actors = append(actors, a)
+		r.closeLater(a)
 		return a.teach, nil
 	}
 	where.period = actorPeriod
@@ -59,6 +55,8 @@ func (r *run) fitByTrialAndError(ctx context.Context, where stage, what []byte) 
 	}
 	return r.fit(ctx, where)
 }
+
+func (a *actor) Close() error { return errors.Join(a.what.Close(), a.adopt(nil)) }
 
 // adopt replaces the actor's copy of Where.
 func (a *actor) adopt(where *models.Network) (err error) {
