@@ -14,6 +14,6 @@ func Example() {
 	})
 	window := camera.NewWindow(2, false)
 	window.Read(&frame, camera.Gaze{X: 2, Y: 2, Scale: 2})
-	fmt.Println(window.Planes[0])
+	fmt.Printf("%d\n", window.Planes[0])
 	// Output: [20 100 8 225]
 }

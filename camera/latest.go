@@ -3,6 +3,7 @@ package camera
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"sync"
 	"time"
@@ -52,7 +53,13 @@ func NewLatest(src Source, patience time.Duration) *Latest {
 	return l
 }
 
-func (l *Latest) read(ctx context.Context, src Source) error {
+func (l *Latest) read(ctx context.Context, src Source) (err error) {
+	// A panic on this goroutine would end the process with its servos driven.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("camera: the source panicked: %v", cause)
+		}
+	}()
 	for seq := uint64(0); ctx.Err() == nil; seq++ {
 		f, err := src.Next(ctx)
 		if _, bad := errors.AsType[*BadFrameError](err); bad {

@@ -32,7 +32,9 @@ type belief struct {
 	surveys  []camera.Gaze // where the retina has been
 	suspects []suspect
 	sites    []site
-	chosen   *suspect // by the last prospect, if it was for one
+	// asked is where saccades have been sent. A place that the gaze cannot reach
+	// keeps its odds, but is not asked for again.
+	asked []camera.Gaze
 }
 
 // suspect is a place that Where has pointed at.
@@ -41,8 +43,6 @@ type suspect struct {
 	// Its odds are votes/acuity: each survey's, weighted by how sharply it saw the place.
 	votes, acuity float64
 	unread        float64 // the share of it that no fovea has covered
-	// tried keeps a place that the gaze cannot reach from being asked for again.
-	tried bool
 }
 
 func (s *suspect) odds() float64 { return s.unread * s.votes / s.acuity }
@@ -65,11 +65,12 @@ func newBelief(m *models.Manifest, d models.Decision) belief {
 
 func (b *belief) reset() {
 	b.looks, b.surveys, b.suspects, b.sites = b.looks[:0], b.surveys[:0], b.suspects[:0], b.sites[:0]
+	b.asked = b.asked[:0]
 }
 
 func (b *belief) read(g *models.Glimpse, v View) {
 	gaze, at, what := v.World(g.Gaze), v.World(g.Gaze.Shifted(g.Offset)), b.manifest.What
-	repeated := b.nearestLook(gaze) == 0
+	repeated := nearest(b.looks, gaze) == 0
 	b.looks = append(b.looks, gaze)
 	for i := range b.suspects {
 		s := &b.suspects[i]
@@ -93,15 +94,15 @@ func (b *belief) read(g *models.Glimpse, v View) {
 
 // siteAt returns the site within What's reach of a place, or a new one.
 func (b *belief) siteAt(at camera.Gaze) *site {
-	var nearest *site
+	var closest *site
 	within := b.manifest.What.Reach
 	for i := range b.sites {
 		if d := distance(b.sites[i].at, at); d < within {
-			nearest, within = &b.sites[i], d
+			closest, within = &b.sites[i], d
 		}
 	}
-	if nearest != nil {
-		return nearest
+	if closest != nil {
+		return closest
 	}
 	if len(b.sites) == cap(b.sites) {
 		b.sites = append(b.sites, site{})[:len(b.sites)]
@@ -134,7 +135,7 @@ func (b *belief) survey(g *models.Glimpse, v View) {
 			s := b.suspectAt(at)
 			s.votes += votes
 			s.at = towards(s.at, at, votes/s.votes)
-			s.unread = 1 - b.manifest.What.Covers(b.nearestLook(s.at))
+			s.unread = 1 - b.manifest.What.Covers(nearest(b.looks, s.at))
 		}
 	}
 	b.weighSites()
@@ -143,15 +144,15 @@ func (b *belief) survey(g *models.Glimpse, v View) {
 // suspectAt returns the suspect within What's reach of a place, or a new one, for
 // which all surveys so far have seen nothing.
 func (b *belief) suspectAt(at camera.Gaze) *suspect {
-	var nearest *suspect
+	var closest *suspect
 	within := 0.75 * b.manifest.What.Reach
 	for i := range b.suspects {
 		if d := distance(b.suspects[i].at, at); d < within {
-			nearest, within = &b.suspects[i], d
+			closest, within = &b.suspects[i], d
 		}
 	}
-	if nearest != nil {
-		return nearest
+	if closest != nil {
+		return closest
 	}
 	s := suspect{at: at}
 	for _, gaze := range b.surveys {
@@ -203,24 +204,26 @@ func (b *belief) unreadOdds() float64 {
 // to be had from the same pixels.
 func (b *belief) rereading(s *site, chance float64) (camera.Gaze, float64) {
 	doubt := chance*(1-floats.Max(s.labels)) + min(chance, 1-chance)*floats.Max(s.labels)
-	novelty := min(max((b.nearestLook(s.at)-0.75)/(b.manifest.What.Reach/3), 0), 1)
+	novelty := min(max((min(nearest(b.looks, s.at), nearest(b.asked, s.at))-0.75)/(b.manifest.What.Reach/3), 0), 1)
 	return s.at, secondLook * novelty * doubt
 }
 
-func (b *belief) commit() {
-	if b.chosen != nil {
-		b.chosen.tried = true
-	}
+func (b *belief) commit(to camera.Gaze) { b.asked = append(b.asked, to) }
+
+// open reports whether a saccade to a suspect could tell anything new.
+func (b *belief) open(s *suspect) bool {
+	return s.odds() > 0 && nearest(b.asked, s.at) > b.manifest.What.Reach/2
 }
 
-func (b *belief) nearestLook(at camera.Gaze) float64 {
-	nearest := math.Inf(1)
-	for _, gaze := range b.looks {
-		if d := distance(gaze, at); d < nearest {
-			nearest = d
+// nearest returns the distance from a place to the nearest of some gazes.
+func nearest(gazes []camera.Gaze, at camera.Gaze) float64 {
+	least := math.Inf(1)
+	for _, gaze := range gazes {
+		if d := distance(gaze, at); d < least {
+			least = d
 		}
 	}
-	return nearest
+	return least
 }
 
 // distance is in retina pixels.

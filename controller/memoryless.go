@@ -14,7 +14,7 @@ import (
 // Where's best promise for the next.
 type memoryless struct {
 	manifest *models.Manifest
-	policy   models.Policy
+	decision models.Decision
 	prior    []float64 // eq. 4, for each motor cell
 	weighted []float64
 
@@ -27,7 +27,7 @@ func newMemoryless(m *models.Manifest, d models.Decision) *memoryless {
 	for cell := range prior {
 		prior[cell] = math.Pow(m.Motor.Offset(cell).Length(), d.PriorExponent)
 	}
-	return &memoryless{manifest: m, policy: d.Policy, prior: prior, weighted: make([]float64, len(prior))}
+	return &memoryless{manifest: m, decision: d, prior: prior, weighted: make([]float64, len(prior))}
 }
 
 func (m *memoryless) reset() { m.answer, m.best = Answer{}, Prospect{} }
@@ -44,9 +44,17 @@ func (m *memoryless) read(g *models.Glimpse, v View) {
 func (m *memoryless) wantsSurvey(last bool) bool { return !last }
 
 func (m *memoryless) survey(g *models.Glimpse, v View) {
+	if len(g.Peaks) > 0 {
+		total := 1.0
+		for _, peak := range g.Peaks {
+			total += peak.Odds
+		}
+		m.best.Gaze, m.best.Next = v.World(g.Gaze.Shifted(g.Peaks[0].Offset)), g.Peaks[0].Odds/total*m.decision.Evidence.Accuracy
+		return
+	}
 	cell := floats.MaxIdx(floats.MulTo(m.weighted, g.Map, m.prior))
 	saccade := m.manifest.Motor.Offset(cell)
-	if m.policy == models.Mean {
+	if m.decision.Policy == models.Mean {
 		saccade = logPolarMean(m.manifest.Motor, m.weighted)
 	}
 	m.best.Gaze, m.best.Next = v.World(g.Gaze.Shifted(saccade)), g.Map[cell]
@@ -54,7 +62,7 @@ func (m *memoryless) survey(g *models.Glimpse, v View) {
 
 func (m *memoryless) prospect() Prospect { return m.best }
 
-func (m *memoryless) commit() {}
+func (m *memoryless) commit(camera.Gaze) {}
 
 func (m *memoryless) answers(to []Answer) []Answer { return append(to, m.answer) }
 

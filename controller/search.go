@@ -83,8 +83,8 @@ type mind interface {
 	// wantsSurvey reports whether the periphery could change what comes next.
 	wantsSurvey(last bool) bool
 	prospect() Prospect
-	// commit notes that the last prospect's saccade is being made.
-	commit()
+	// commit notes that a saccade is being made.
+	commit(to camera.Gaze)
 	// answers appends at least one.
 	answers(to []Answer) []Answer
 }
@@ -152,7 +152,7 @@ func (s *Search) Step(g *models.Glimpse, v View) Decision {
 		d.Stop = StopBudget
 	case wanted:
 		d.Action = Saccade
-		s.mind.commit()
+		s.mind.commit(d.Gaze)
 		s.saccades++
 	case d.Next == 0:
 		d.Stop = StopExhausted

@@ -27,6 +27,9 @@ func newSearch(rule models.Rule, change func(*Opts)) *Search {
 			Rule: rule, Policy: models.Max, MaxSaccades: 10, Cost: 0.01, Evidence: models.Evidence{What: 1, Accuracy: 0.95, Found: 0.5},
 		},
 	}
+	if rule == models.Memoryless {
+		m.Where.Meaning = models.Accuracy
+	}
 	o := DefaultOpts(m)
 	if change != nil {
 		change(&o)
@@ -116,6 +119,17 @@ func TestBudgetAndExhaustion(t *testing.T) {
 	}
 	if path, _ := explore(newSearch(models.Belief, func(o *Opts) { o.Forced = true }), lures...); len(path) != 10 {
 		t.Errorf("%d forced saccades", len(path))
+	}
+}
+
+func TestAPlaceOutOfReachIsAskedForOnce(t *testing.T) {
+	s, asked := newSearch(models.Belief, nil), 0
+	world := []thing{{x: 3.5, odds: 5, presence: 2, b: 0.6}, {x: 40, odds: 5}}
+	for s.Step(glimpseOf(world, camera.Gaze{Scale: 1}), View{}).Action == Saccade {
+		asked++
+	}
+	if asked != 2 {
+		t.Errorf("%d saccades for two places", asked)
 	}
 }
 

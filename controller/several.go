@@ -33,9 +33,6 @@ func (s *several) taken(at camera.Gaze, odds float64) bool {
 func (s *several) answerAt(c *site) Answer {
 	label, chance := floats.MaxIdx(c.labels), chanceOf(c.odds)
 	found := chance > s.evidence.Found && (s.find < 0 || s.find == label)
-	if s.find >= 0 {
-		label = s.find
-	}
 	return Answer{Found: found, Guess: s.manifest.Labels[label], Confidence: chance * c.labels[label], Presence: chance, Gaze: c.at}
 }
 
@@ -53,7 +50,6 @@ func (s *several) wantsSurvey(bool) bool { return s.satisfied() == 0 }
 
 // prospect weighs each saccade by the accuracy at the place to which it leads.
 func (s *several) prospect() Prospect {
-	s.chosen = nil
 	best := Prospect{Now: 1, Gaze: s.looks[len(s.looks)-1]}
 	if confidence := s.satisfied(); confidence > 0 {
 		return Prospect{Gaze: best.Gaze, Now: confidence, Next: confidence}
@@ -61,10 +57,10 @@ func (s *several) prospect() Prospect {
 	// Likely places go first; their gains are all alike.
 	bestOdds := 0.0
 	for i := range s.suspects {
-		if u := &s.suspects[i]; !u.tried && u.odds() > bestOdds && !s.taken(u.at, 0) {
+		if u := &s.suspects[i]; u.odds() > bestOdds && s.open(u) && !s.taken(u.at, 0) {
 			chance := chanceOf(u.odds())
 			best = Prospect{u.at, max(1-chance, chance/float64(len(s.manifest.Labels)+1)), 1 - chance + chance*s.evidence.Accuracy}
-			s.chosen, bestOdds = u, u.odds()
+			bestOdds = u.odds()
 		}
 	}
 	for i := range s.sites {
@@ -73,7 +69,7 @@ func (s *several) prospect() Prospect {
 		gaze, more := s.rereading(c, chance)
 		now := max(1-chance, chance*floats.Max(c.labels))
 		if more > 0 && !s.taken(c.at, c.odds) && (now+more)/now > best.Next/best.Now {
-			best, s.chosen = Prospect{gaze, now, now + more}, nil
+			best = Prospect{gaze, now, now + more}
 		}
 	}
 	return best

@@ -47,19 +47,18 @@ func (s *single) prospect() Prospect {
 	total, _ := s.normalise()
 	absent, label := 1/total, floats.MaxIdx(s.chances)
 	best := Prospect{Now: max(absent, s.chances[label]), Gaze: s.likeliest(label).at}
-	s.chosen = nil
 	for i := range s.suspects {
 		u := &s.suspects[i]
 		chance := u.odds() / total
 		// Either the target is there and gets read, or the best of the rest stands.
 		next := chance*s.evidence.Accuracy + max(absent, s.chances[label]-chance/float64(len(s.chances)))
-		if !u.tried && chance > 0 && next > best.Next {
-			best.Gaze, best.Next, s.chosen = u.at, next, u
+		if next > best.Next && s.open(u) {
+			best.Gaze, best.Next = u.at, next
 		}
 	}
 	for i := range s.sites {
 		if gaze, more := s.rereading(&s.sites[i], s.sites[i].odds/total); more > 0 && best.Now+more > best.Next {
-			best.Gaze, best.Next, s.chosen = gaze, best.Now+more, nil
+			best.Gaze, best.Next = gaze, best.Now+more
 		}
 	}
 	if best.Next == 0 && len(s.surveys) == 0 { // too sure to have looked round

@@ -17,7 +17,7 @@ const (
 	Belief Rule = "belief"
 )
 
-// Policy says how the memoryless rule picks a saccade from Where's map.
+// Policy says how a saccade is picked from a map of Accuracy.
 type Policy string
 
 const (
@@ -68,8 +68,6 @@ func (d Decision) Check() error {
 		return fmt.Errorf("rule %q must be %q or %q", d.Rule, Memoryless, Belief)
 	case d.Policy != Max && d.Policy != Mean:
 		return fmt.Errorf("policy %q must be %q or %q", d.Policy, Max, Mean)
-	case d.Rule == Belief && d.Policy != Max:
-		return fmt.Errorf("policy %q needs rule %q", d.Policy, Memoryless)
 	case !(math.Abs(d.PriorExponent) <= 10):
 		return errors.New("prior_exponent must be from -10 to 10")
 	case !(d.Cost >= 0 && d.Cost <= 100):

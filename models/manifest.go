@@ -114,6 +114,8 @@ func (m *Manifest) Check() error {
 		return fmt.Errorf("where: meaning %q must be %q or %q", m.Where.Meaning, Accuracy, Location)
 	case m.Where.Meaning == Location && !positive(m.Where.OffsetUnit):
 		return errors.New("where: offset_unit must be above 0")
+	case m.Where.Meaning == Location && (m.Decision.Policy == Mean || m.Decision.PriorExponent != 0):
+		return errors.New("decision: policy \"mean\" and prior_exponent need a Where that maps accuracy, as the reference pack's does")
 	case m.Decision.Rule == Belief && (m.Where.Meaning != Location || !m.What.NoTarget):
 		return fmt.Errorf("decision: rule %q needs a What with no_target and a Where whose meaning is %q", Belief, Location)
 	}

@@ -33,7 +33,7 @@ func (t Timing) String() string {
 
 // task is something to time. Each call of run takes the next display.
 type task struct {
-	name, baseline string
+	name, baseline string // a baseline comes before the tasks that name it
 	run            func(display int) error
 	// whole, if set, makes each round go over all displays, as searches differ in length.
 	whole bool
@@ -72,11 +72,10 @@ func measure(ctx context.Context, tasks []task, rounds, displays int) ([]Timing,
 		}
 	}
 	var timings []Timing
+	latest := map[string]float64{} // two packs may share a name
 	for i, t := range tasks {
 		timing := Timing{"timing", t.name, events.Round(median(micros[i]), 1), events.Round(median(allocations[i]), 2), t.baseline, 0}
-		if base := slices.IndexFunc(tasks, func(b task) bool { return b.name == t.baseline }); base >= 0 {
-			timing.Speedup = events.Round(median(micros[base])/median(micros[i]), 2)
-		}
+		timing.Speedup, latest[t.name] = events.Round(latest[t.baseline]/median(micros[i]), 2), median(micros[i])
 		timings = append(timings, timing)
 	}
 	return timings, nil

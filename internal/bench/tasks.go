@@ -129,7 +129,7 @@ func (s *suite) addSearch(pack *models.Pack) error {
 	name := eye.Manifest().Name
 	s.tasks = append(s.tasks,
 		task{name: name + ": search", baseline: dense, run: search(s.frames), whole: true},
-		task{name: name + ": search, 640x480 BGR", run: search(enlarged(s.frames[:18], 640, 480))})
+		task{name: name + ": search, 640x480 BGR", run: search(enlarged(s.frames[:min(18, len(s.frames))], 640, 480))})
 	return err
 }
 

@@ -9,8 +9,8 @@ import (
 	"example.org/saccade/internal/mnist"
 )
 
-// Varied, as a contrast or an eccentricity, draws one for each trial as the
-// paper's training does.
+// Varied is a contrast or an eccentricity that is drawn for each trial, as in the
+// paper's training.
 const Varied = -1
 
 // MaxTargets is how many digits are sure to fit in a display.

@@ -40,6 +40,7 @@ type Job struct {
 	Experiment experiment.Experiment
 	Pack       *models.Pack
 	Digits     []mnist.Digit
+	HeldBack   bool      // Digits are training digits, not test digits
 	Fixations  io.Writer // gets every fixation, as CSV
 	Progress   io.Writer
 }

@@ -15,6 +15,9 @@ func (r *Report) WriteTable(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Accuracy of pack %s by eccentricity, ± half the 95%% interval; %d trials a cell (exhaustive: %d), seed %d",
 		pack, e.Eval.Trials, min(e.Eval.Trials, e.Eval.ExhaustiveTrials), e.Seed)
+	if r.Job.HeldBack {
+		fmt.Fprint(table, ", the last training digits")
+	}
 	if e.Eval.Lens {
 		fmt.Fprint(table, ", through a lens")
 	}

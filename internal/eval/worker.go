@@ -78,8 +78,11 @@ func (w *worker) run(c display.Condition, index int) (o outcome, err error) {
 		RandomSaccade: {middle.Shifted(motor.Offset(rng.IntN(motor.Cells()))).Rounded()},
 		Told:          {o.truth[0].At},
 	}
+	if e.Decision.Rule == models.Belief { // which remembers its first look
+		baselines[RandomSaccade] = append(baselines[RandomSaccade], middle)
+	}
 	if index < e.Eval.ExhaustiveTrials {
-		baselines[Exhaustive] = everywhere(slices.Max(e.Eval.Eccentricities))
+		baselines[Exhaustive] = everywhere(max(slices.Max(e.Eval.Eccentricities), slices.Max(publishedEccentricities)))
 	}
 	for method, gazes := range baselines {
 		if o.guesses[method], err = w.surest(&frame, gazes); err != nil {

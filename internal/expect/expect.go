@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 	"github.com/pelletier/go-toml/v2"
@@ -22,14 +24,41 @@ const (
 
 // Answer is the part of an answer that must not change.
 type Answer struct {
-	// File is the picture's or video's name without its folder, so that the
-	// recording can move. It is empty for the one source of a live loop.
+	// File is from Names, or empty for the one source of a live loop.
 	File  string   `toml:"file,omitempty"`
 	Frame uint64   `toml:"frame"`
 	Found bool     `toml:"found"`
 	Label string   `toml:"label,omitempty"`
 	X     *float64 `toml:"x,omitempty"` // not checked if left out
 	Y     *float64 `toml:"y,omitempty"`
+}
+
+// Names returns how a run's files are known: by their names alone, so that a
+// recording can move, with as many folders as it takes to tell them apart.
+func Names(paths []string) []string {
+	names, pending := make([]string, len(paths)), make([]int, len(paths))
+	for i := range pending {
+		pending[i] = i
+	}
+	for depth := 1; len(pending) > 0; depth++ {
+		owners := map[string][]int{}
+		for _, i := range pending {
+			parts := strings.Split(filepath.ToSlash(filepath.Clean(paths[i])), "/")
+			names[i] = strings.Join(parts[max(len(parts)-depth, 0):], "/")
+			if depth < len(parts) {
+				owners[names[i]] = append(owners[names[i]], i)
+			} else {
+				owners[names[i]] = append(owners[names[i]], -1) // has no more folders to add
+			}
+		}
+		pending = pending[:0]
+		for _, sharing := range owners {
+			if len(sharing) > 1 {
+				pending = append(pending, slices.DeleteFunc(sharing, func(i int) bool { return i < 0 })...)
+			}
+		}
+	}
+	return names
 }
 
 // From returns what to keep of an answer.

@@ -39,3 +39,10 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		t.Errorf("%+v, %v", got, err)
 	}
 }
+
+func TestNamesTellFilesApart(t *testing.T) {
+	got := Names([]string{"/data/a/x.png", "/data/b/x.png", "./x.png", "/data/a/y.png", "z.png", "z.png"})
+	if want := []string{"a/x.png", "b/x.png", "x.png", "y.png", "z.png", "z.png"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("%q", got)
+	}
+}

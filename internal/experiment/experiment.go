@@ -132,7 +132,7 @@ func (e *Eval) Check() error {
 // within reports whether the values are in range, and all different.
 func within[T int | float64](values []T, low, high T) bool {
 	for i, v := range values {
-		if !(v >= low && v <= high) || slices.Contains(values[:i], v) {
+		if inRange := v >= low && v <= high; !inRange || slices.Contains(values[:i], v) {
 			return false
 		}
 	}

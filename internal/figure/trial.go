@@ -60,7 +60,7 @@ func Trial(path string, pack *models.Pack, eye *models.Eye, opts controller.Opts
 			return 0, err
 		}
 		nearest, _ := score.Nearest(truth, controller.Answer{Gaze: g.Gaze})
-		if nearest < 0 {
+		if nearest < 0 || !slices.Contains(m.Labels, truth[nearest].Label) {
 			return chance(m), nil
 		}
 		presence := 1 / (1 + math.Exp(-g.Presence))

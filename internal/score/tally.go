@@ -105,7 +105,7 @@ type Summary struct {
 	FalseFinds       *float64 `json:"false_finds"`
 	Recall           *float64 `json:"recall"`
 	Precision        *float64 `json:"precision"`
-	CalibrationError float64  `json:"calibration_error"`
+	CalibrationError *float64 `json:"calibration_error"`
 	Saccades         float64  `json:"saccades"`
 	Micros           float64  `json:"micros"`
 	// AimError is the mean angle, in degrees, between a simulated head and the
@@ -126,12 +126,16 @@ func (t *Tally) Summary(pack string) Summary {
 		return new(events.Round(r.Share(), 4))
 	}
 	trials := float64(max(t.Trials, 1))
-	return Summary{
+	s := Summary{
 		Event: "summary", Pack: pack, Trials: t.Trials, Empty: t.FalseFinds.Tries, tally: *t,
 		Accuracy: share(t.Guessed), Found: share(t.Found), FalseFinds: share(t.FalseFinds),
-		Recall: share(t.Recall), Precision: share(t.Precision), CalibrationError: events.Round(t.Reliability.CalibrationError(), 4),
+		Recall: share(t.Recall), Precision: share(t.Precision),
 		Saccades: events.Round(float64(t.Saccades)/trials, 3), Micros: math.Round(float64(t.Computed.Microseconds()) / trials),
 	}
+	if t.Found.Tries+t.FalseFinds.Tries > 0 {
+		s.CalibrationError = new(events.Round(t.Reliability.CalibrationError(), 4))
+	}
+	return s
 }
 
 func (s Summary) String() string {

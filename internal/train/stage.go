@@ -2,6 +2,7 @@ package train
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -9,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -38,21 +38,23 @@ type stage struct {
 	period int
 }
 
-func (r *run) checkpoints() string { return filepath.Clean(r.Out) + ".checkpoints" }
+func (r *run) checkpoints() string {
+	return cmp.Or(r.Checkpoints, filepath.Clean(r.Out)+".checkpoints")
+}
 
-func (r *run) removeCheckpoints() error {
-	entries, err := os.ReadDir(r.checkpoints())
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), ".gob") {
-			err = errors.Join(err, os.Remove(filepath.Join(r.checkpoints(), entry.Name())))
-		}
+func (r *run) removeCheckpoints() (err error) {
+	for _, path := range r.saved {
+		err = errors.Join(err, os.Remove(path))
 	}
-	_ = os.Remove(r.checkpoints()) // stays if it holds someone else's files
+	_ = os.Remove(r.checkpoints()) // stays if it holds other files
 	return err
 }
 
 // fit trains a stage's network to the end of its schedule.
 func (r *run) fit(ctx context.Context, s stage) (err error) {
+	if err := r.manifest.Check(); err != nil { // now, rather than after the training
+		return err
+	}
 	e := r.Experiment
 	trainer, err := nn.NewTrainer(s.net, s.loss, s.schedule, e.Seed, func() (nn.Teacher, error) {
 		studio, err := r.newStudio()
@@ -68,6 +70,7 @@ func (r *run) fit(ctx context.Context, s stage) (err error) {
 
 	settings := sha256.Sum256(fmt.Append(nil, e.Recipe, e.Seed, e.Clutter, e.Train.LensShare, len(r.Digits), s.schedule, s.needs))
 	path := filepath.Join(r.checkpoints(), fmt.Sprintf("%s-%x.gob", s.name, settings[:6]))
+	r.saved = append(r.saved, path)
 	if saved, err := os.ReadFile(path); err == nil {
 		if err := trainer.Restore(bytes.NewReader(saved)); err != nil {
 			return fmt.Errorf("cannot resume from %s (%w): delete it to train %s afresh", path, err, s.name)

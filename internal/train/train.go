@@ -29,10 +29,10 @@ type Job struct {
 	Experiment experiment.Experiment
 	Digits     []mnist.Digit // training digits, never test digits
 	Out        string        // the pack's folder
-	// KeepCheckpoints leaves them after success, so that another Where or another
-	// calibration can start from the same What.
-	KeepCheckpoints bool
-	Progress        io.Writer
+	// Checkpoints names a folder in which they are kept, so that variants share
+	// their common stages. If it is empty they go beside Out until success.
+	Checkpoints string
+	Progress    io.Writer
 }
 
 // run is a job under way.
@@ -43,12 +43,13 @@ type run struct {
 	backgrounds []display.Background
 	grain       []float32
 	closers     []io.Closer
+	saved       []string // this run's checkpoints
 }
 
 // closeLater has Run close c when it ends. It is not safe for concurrent use.
 func (r *run) closeLater(c io.Closer) { r.closers = append(r.closers, c) }
 
-// Run trains a pack and writes it. It saves checkpoints beside Out as it goes,
+// Run trains a pack and writes it. It saves checkpoints as it goes,
 // and continues from those of the same settings.
 func Run(ctx context.Context, job Job) (err error) {
 	r, err := newRun(job)
@@ -72,7 +73,7 @@ func Run(ctx context.Context, job Job) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := save(pack, r.Out); err != nil || r.KeepCheckpoints {
+	if err := save(pack, r.Out); err != nil || r.Checkpoints != "" {
 		return err
 	}
 	return r.removeCheckpoints()
@@ -95,7 +96,7 @@ func newRun(job Job) (*run, error) {
 		return nil, err
 	}
 	r := &run{Job: job, manifest: models.Manifest{
-		Name: string(e.Recipe), TargetHeight: 20, // MNIST fits its digits into 20 of the 28 pixels
+		Name: filepath.Base(job.Out), TargetHeight: 20, // MNIST fits its digits into 20 of the 28 pixels
 		Retina: e.Retina, Fovea: fovea.DefaultOpts, Decision: e.Decision,
 		What:     models.What{Model: models.Model{Input: "fovea", Output: "what"}, Reach: 6, Temperature: 1},
 		Where:    models.Where{Model: models.Model{Input: "retina", Output: "where"}},
