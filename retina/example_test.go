@@ -18,5 +18,5 @@ func Example() {
 	values := make([]float32, retina.DefaultOpts.Len())
 	r.NewEncoder().Encode(values, &frame, camera.Gaze{X: 320, Y: 240, Scale: 2})
 	fmt.Println(len(values), "values")
-	// Output: 2880 values
+	// Output: 2600 values
 }

@@ -41,11 +41,11 @@ var PaperOpts = Opts{
 	Grid: Grid{Rings: 10, Azimuths: 24, Outer: 64 * math.Sqrt2 * 0.8 / 1.41, Growth: 1.41, Staggered: true},
 }
 
-// DefaultOpts is a pooled retina with as many values as the paper's: 15 rings
-// from 2 to 58 px, 48 azimuths and 4 channels.
+// DefaultOpts is a pooled retina with fewer values than the paper's, 2600: 13
+// rings from 3 to 54 px, 40 azimuths and 5 channels.
 var DefaultOpts = Opts{
 	Kind: Pooled, Size: 128, Channels: PooledChannels,
-	Grid: Grid{Rings: 15, Azimuths: 48, Outer: 58, Growth: 1.1218, Knee: 12},
+	Grid: Grid{Rings: 13, Azimuths: 40, Outer: 54, Growth: 1.081, Knee: 30},
 }
 
 // Check reports the first setting that is out of range.
