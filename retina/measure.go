@@ -1,6 +1,9 @@
 package retina
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // A plateau pixel counts by how near it is to plateauCentre, within plateauLevels,
 // times how far its |dx| + |dy| over two pixels stays under plateauSlope.
@@ -28,7 +31,8 @@ type measurer struct {
 	insets     []int
 	// Each plane holds a band's rows, and halo more on either side.
 	pixels, laplacian, sharp []lanes
-	sums                     []block
+	quads                    [maxSize/2 + 1]quad // one row of blocks, and room for the last bandQuad's end
+	sums                     [maxBlocks]block
 	level                    [256]int32
 	flatness                 [512]int32
 }
@@ -37,7 +41,7 @@ func newMeasurer(size int, insets []int) *measurer {
 	plane := func() []lanes { return make([]lanes, (size/4+2*halo)*size) }
 	m := &measurer{
 		size: size, band: size / 4, insets: insets,
-		pixels: plane(), laplacian: plane(), sharp: plane(), sums: make([]block, size*size/4),
+		pixels: plane(), laplacian: plane(), sharp: plane(),
 	}
 	for v := range int32(len(m.level)) {
 		m.level[v] = max(plateauLevels-max(v-plateauCentre, plateauCentre-v), 0)
@@ -50,14 +54,14 @@ func newMeasurer(size int, insets []int) *measurer {
 
 // blocks returns the sums over each 2x2 pixels of a window. Those in the margin
 // or the insets mean nothing.
-func (m *measurer) blocks(luma []byte) []block {
+func (m *measurer) blocks(luma []byte) *[maxBlocks]block {
 	m.pack(luma)
 	m.applyLaplacian(m.laplacian, m.pixels)
 	m.applyLaplacian(m.sharp, m.laplacian)
 	for y := 0; y < m.band; y += 2 {
 		m.sumRow(y)
 	}
-	return m.sums
+	return &m.sums
 }
 
 func (m *measurer) pack(luma []byte) {
@@ -91,41 +95,63 @@ func distance(a, b lanes) lanes {
 	return (d^(negative*255))&(255*eachLane) + negative
 }
 
+// quad is all that is known of the four pixels of one 2x2 block in each band.
+type quad struct{ pixel, sharp, soft, slope [4]lanes }
+
+// bandQuad is a view of one band's lanes in a quad, on a little-endian CPU, as all
+// that ONNX Runtime is built for are. Loading a lane is much cheaper than
+// shifting it out.
+type bandQuad struct {
+	pixel, sharp, soft, slope [4]struct {
+		v int16
+		_ [3]int16
+	}
+}
+
 // sumRow sums the blocks that begin at row y of each band.
 func (m *measurer) sumRow(y int) {
-	var soft, slope [2][maxSize]lanes
-	for dy := range 2 {
-		at, n := (y+dy+halo)*m.size, m.size
-		above, centre, below := m.sharp[at-n:][:n], m.sharp[at:][:n], m.sharp[at+n:][:n]
-		up, row, down := m.pixels[at-n:][:n], m.pixels[at:][:n], m.pixels[at+n:][:n]
-		var before, here lanes
-		for x := 1; x < n-1; x++ {
-			// The smoothed bi-Laplacian stays within 16 bits: its taps' positive sum is 56.
-			after := above[x+1] + 2*centre[x+1] + below[x+1]
-			soft[dy][x&(maxSize-1)], before, here = before+2*here+after+laneBias*eachLane, here, after
-			slope[dy][x&(maxSize-1)] = distance(row[x-1], row[x+1]) + distance(up[x], down[x])
-		}
-	}
-	at := (y + halo) * m.size
+	m.measureRow(0, (y+halo)*m.size)
+	m.measureRow(2, (y+halo+1)*m.size)
 	for band := range 4 {
-		row, shift := (band*m.band+y)/2, uint(16*band)&63
-		sums := m.sums[row*m.size/2:][:m.size/2]
-		for column := m.insets[row]; column < len(sums)-m.insets[row]; column++ {
-			var brightness, sharp, energy, plateau, ridge int
-			x := 2 * column & (maxSize - 2)
-			add := func(pixel, edge, smooth, slope lanes) {
-				p, e, s := uint8(pixel>>shift), int(uint16((edge+laneBias*eachLane)>>shift))-laneBias, int(uint16(smooth>>shift))-laneBias
-				brightness, sharp, energy = brightness+int(p), sharp+e*e, energy+s*s
-				level := int(m.level[p])
-				plateau, ridge = plateau+level*int(m.flatness[slope>>shift&511]), ridge+level*s
-			}
-			top, bottom := (*[2]lanes)(m.pixels[at+x:]), (*[2]lanes)(m.pixels[at+m.size+x:])
-			topEdge, bottomEdge := (*[2]lanes)(m.sharp[at+x:]), (*[2]lanes)(m.sharp[at+m.size+x:])
-			add(top[0], topEdge[0], soft[0][x], slope[0][x])
-			add(top[1], topEdge[1], soft[0][x+1], slope[0][x+1])
-			add(bottom[0], bottomEdge[0], soft[1][x], slope[1][x])
-			add(bottom[1], bottomEdge[1], soft[1][x+1], slope[1][x+1])
-			sums[column] = block{float32(brightness), float32(sharp), float32(energy), float32(plateau), float32(ridge)}
-		}
+		row := (band*m.band + y) / 2
+		from, to := m.insets[row], m.size/2-m.insets[row]
+		m.sumBlocks(m.sums[row*m.size/2:][from:to], m.quads[from:to], band)
+	}
+}
+
+// measureRow fills in two pixels of each quad, from the first given.
+func (m *measurer) measureRow(first, at int) {
+	const bias = laneBias * eachLane
+	n := m.size - 1
+	// Each slice is shifted so that x indexes the pixel that the step needs.
+	above, centre, below := m.sharp[at-m.size+1:][:n], m.sharp[at+1:][:n], m.sharp[at+m.size+1:][:n]
+	var before, here, sharp lanes
+	for x := range n {
+		// The smoothed bi-Laplacian stays within 16 bits: its taps' positive sum is 56.
+		after, q, k := above[x]+2*centre[x]+below[x], &m.quads[x>>1&(maxSize/2-1)], x&1|first&2
+		q.sharp[k], q.soft[k] = (sharp+bias)^bias, (before+2*here+after+bias)^bias
+		before, here, sharp = here, after, centre[x]
+	}
+	row, up, down := m.pixels[at-1:][:n+2], m.pixels[at-m.size:][:n], m.pixels[at+m.size:][:n]
+	for x := range n {
+		q, k := &m.quads[x>>1&(maxSize/2-1)], x&1|first&2
+		q.pixel[k], q.slope[k] = row[x+1], distance(row[x], row[x+2])+distance(up[x], down[x])
+	}
+}
+
+// sumBlocks sums one band's blocks.
+func (m *measurer) sumBlocks(sums []block, quads []quad, band int) {
+	sums = sums[:len(quads)]
+	for i := range quads {
+		q, sum := (*bandQuad)(unsafe.Add(unsafe.Pointer(&quads[i]), 2*band)), &sums[i]
+		p0, p1, p2, p3 := uint8(q.pixel[0].v), uint8(q.pixel[1].v), uint8(q.pixel[2].v), uint8(q.pixel[3].v)
+		sum[brightness] = float32(int(p0) + int(p1) + int(p2) + int(p3))
+		e0, e1, e2, e3 := int32(q.sharp[0].v), int32(q.sharp[1].v), int32(q.sharp[2].v), int32(q.sharp[3].v)
+		sum[sharpEdges] = float32(e0*e0 + e1*e1 + e2*e2 + e3*e3)
+		l0, l1, l2, l3 := m.level[p0], m.level[p1], m.level[p2], m.level[p3]
+		sum[plateaus] = float32(l0*m.flatness[q.slope[0].v&511] + l1*m.flatness[q.slope[1].v&511] +
+			l2*m.flatness[q.slope[2].v&511] + l3*m.flatness[q.slope[3].v&511])
+		s0, s1, s2, s3 := int32(q.soft[0].v), int32(q.soft[1].v), int32(q.soft[2].v), int32(q.soft[3].v)
+		sum[softEdges], sum[ridges] = float32(s0*s0+s1*s1+s2*s2+s3*s3), float32(l0*s0+l1*s1+l2*s2+l3*s3)
 	}
 }

@@ -8,24 +8,32 @@ import (
 	"example.org/saccade/camera"
 )
 
-// PooledChannels is the most channels that a Pooled retina has. In order:
-//
-//  0. brightness;
-//  1. sharp edges: the root mean square of the bi-Laplacian;
-//  2. soft edges: the same of the bi-Laplacian smoothed by a 3x3 binomial, a band
-//     round 0.3 cycles per pixel that blur leaves and noise does not swamp;
-//  3. plateaus: pixels that are a little brighter than mid-grey, and flat;
-//  4. ridges: the smoothed bi-Laplacian, with its sign, at pixels of that brightness.
-//
-// All but the first are non-linear in the pixels, which keeps a thin stroke
-// visible in a cell many times its width.
-const PooledChannels = 5
+// The channels of a Pooled retina. All but the first are non-linear in the pixels,
+// which keeps a thin stroke visible in a cell many times its width.
+const (
+	brightness = iota
+	// The root mean square of the bi-Laplacian.
+	sharpEdges
+	// The same of the bi-Laplacian smoothed by a 3x3 binomial: a band round 0.3
+	// cycles per pixel, which blur leaves and noise does not swamp.
+	softEdges
+	// Pixels that are a little brighter than mid-grey, and flat.
+	plateaus
+	// The smoothed bi-Laplacian, with its sign, at pixels of that brightness.
+	ridges
+
+	// PooledChannels is how many there are: brightness, sharp edges, soft edges,
+	// plateaus and ridges.
+	PooledChannels
+)
 
 // margin is the window's border in which the filters have no value, in whole blocks of pixels.
 const margin = 4
 
 // block is each channel's sum over 2x2 pixels.
 type block [PooledChannels]float32
+
+const maxBlocks = maxSize * maxSize / 4
 
 type poolTap struct {
 	block  int32
@@ -89,22 +97,29 @@ func (b *pooledBank) encoder() func([]float32, []byte) {
 	return func(values []float32, luma []byte) {
 		blocks := measure.blocks(luma)
 		for cell, taps := range b.cells {
-			var brightness, sharp, soft, plateau, ridge float32
-			for _, t := range taps {
-				v := &blocks[t.block]
-				brightness, sharp = brightness+t.weight*v[0], sharp+t.weight*v[1]
-				soft, plateau, ridge = soft+t.weight*v[2], plateau+t.weight*v[3], ridge+t.weight*v[4]
-			}
+			light, sharp, soft, plateau, ridge := pool(taps, blocks)
 			// Scaled so that each is near 0, give or take 1, in the paper's clutter.
 			scaled := block{
-				(brightness - 128) * (1.0 / 32), sqrt(sharp)*(1.0/48) - 1,
-				sqrt(soft)*(1.0/(16*6)) - 2, plateau*(5.0/(plateauLevels*plateauSlope)) - 0.5, ridge*(1.0/(16*4*plateauLevels)) - 0.3,
+				brightness: (light - 128) * (1.0 / 32),
+				sharpEdges: sqrt(sharp)*(1.0/48) - 1,
+				softEdges:  sqrt(soft)*(1.0/(16*6)) - 2,
+				plateaus:   plateau*(5.0/(plateauLevels*plateauSlope)) - 0.5,
+				ridges:     ridge*(1.0/(16*4*plateauLevels)) - 0.3,
 			}
 			for channel, v := range scaled[:b.opts.Channels] {
 				values[channel*len(b.cells)+cell] = v
 			}
 		}
 	}
+}
+
+func pool(taps []poolTap, blocks *[maxBlocks]block) (light, sharp, soft, plateau, ridge float32) {
+	for _, t := range taps {
+		v := &blocks[t.block&(maxBlocks-1)]
+		light, sharp, soft = light+t.weight*v[brightness], sharp+t.weight*v[sharpEdges], soft+t.weight*v[softEdges]
+		plateau, ridge = plateau+t.weight*v[plateaus], ridge+t.weight*v[ridges]
+	}
+	return light, sharp, soft, plateau, ridge
 }
 
 func sqrt(v float32) float32 { return float32(math.Sqrt(float64(v))) }
@@ -117,8 +132,8 @@ func (b *pooledBank) reconstruct(values []float32) *image.Gray {
 		picture.Pix[i] = 128
 		if cell, ok := b.opts.Cell(camera.Offset{X: float64(i%n-n/2) + 0.5, Y: float64(i/n-n/2) + 0.5}); ok {
 			level := values[cell]
-			if b.opts.Channels > 2 {
-				level += max(values[2*len(b.cells)+cell], 0)
+			if b.opts.Channels > softEdges {
+				level += max(values[softEdges*len(b.cells)+cell], 0)
 			}
 			picture.Pix[i] = uint8(min(max(128+32*level, 0), 255))
 		}

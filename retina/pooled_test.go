@@ -31,7 +31,7 @@ func TestBlocksMatchThePlainFormulas(t *testing.T) {
 		sharp := laplacian(laplacian(pixel))
 		soft := binomial(sharp)
 		blocks := newMeasurer(128, make([]int, 64)).blocks(picture.Pix)
-		for i, got := range blocks {
+		for i, got := range blocks[:64*64] {
 			if min(i%64, i/64, 63-i%64, 63-i/64) < margin/2 {
 				continue
 			}

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"example.org/saccade/internal/eval"
+	"example.org/saccade/internal/experiment"
+	"example.org/saccade/internal/figure"
+	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/train"
+	"example.org/saccade/models"
+)
+
+type evalCommand struct {
+	packFlags
+	Experiment   string    `placeholder:"FILE" help:"Settings in TOML. Flags override them."`
+	Trials       *int      `placeholder:"N" help:"Trials for each cell (1000)."`
+	Contrast     []float64 `placeholder:"C" help:"The contrasts (0.7,0.5,0.3)."`
+	Eccentricity []float64 `placeholder:"PX" help:"The eccentricities (the paper's nine, from 4 to 40)."`
+	Absent       *float64  `placeholder:"SHARE" help:"The share of displays with no digit (0)."`
+	Lens         bool      `help:"Add a camera's blur and noise."`
+	Seed         *uint64   `placeholder:"N" help:"The same seed gives the same displays (1)."`
+	HeldBack     bool      `help:"Use the 5000 training digits that the clutter recipe holds back for tuning, not the test digits."`
+	MNIST        string    `placeholder:"DIR" help:"With --held-back, the folder of MNIST's training files, if not that of make mnist."`
+	Out          string    `placeholder:"DIR" help:"Also write the table, the JSON, every fixation as CSV and the plots here."`
+}
+
+func (c *evalCommand) Run(ctx context.Context) error {
+	recipe, err := experiment.RecipeIn(c.Experiment)
+	if err != nil {
+		return err
+	}
+	c.Models = cmp.Or(c.Models, string(recipe))
+	pack, eye, err := c.open()
+	if err != nil {
+		return err
+	}
+	if err := eye.Close(); err != nil {
+		return err
+	}
+	job := eval.Job{Pack: pack, HeldBack: c.HeldBack, Fixations: io.Discard, Progress: os.Stderr}
+	if job.Experiment, err = c.settings(pack.Manifest()); err != nil {
+		return err
+	}
+	if job.Digits, err = c.digits(); err != nil {
+		return err
+	}
+	var fixations *renameio.PendingFile
+	if c.Out != "" {
+		if err := os.MkdirAll(c.Out, 0o777); err != nil {
+			return err
+		}
+		if fixations, err = renameio.NewPendingFile(filepath.Join(c.Out, "fixations.csv"), renameio.WithPermissions(0o666)); err != nil {
+			return err
+		}
+		defer func() { _ = fixations.Cleanup() }()
+		job.Fixations = fixations
+	}
+	report, err := eval.Run(ctx, job)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		err = report.WriteJSON(os.Stdout)
+	} else {
+		err = report.WriteTable(os.Stdout)
+	}
+	if c.Out == "" {
+		return err
+	}
+	return errors.Join(err, fixations.CloseAtomicallyReplace(),
+		writeFile(filepath.Join(c.Out, "table.txt"), report.WriteTable),
+		writeFile(filepath.Join(c.Out, "results.jsonl"), report.WriteJSON),
+		figure.Accuracy(filepath.Join(c.Out, "accuracy.png"), report),
+		figure.Saccades(filepath.Join(c.Out, "saccades.png"), report),
+		figure.Reliability(filepath.Join(c.Out, "reliability.png"), report))
+}
+
+// settings lays the file over the pack's own settings, and the flags over that.
+func (c *evalCommand) settings(m models.Manifest) (experiment.Experiment, error) {
+	e := experiment.Reference.Default()
+	e.Retina, e.Decision = m.Retina, m.Decision
+	e, err := e.Over(c.Experiment)
+	if err != nil {
+		return e, err
+	}
+	if e.Retina != m.Retina {
+		return e, fmt.Errorf("%s describes another retina than that of pack %s; train a pack from it and name that with --models", c.Experiment, m.Name)
+	}
+	override(&e.Eval.Trials, c.Trials)
+	override(&e.Eval.Absent, c.Absent)
+	override(&e.Seed, c.Seed)
+	override(&e.Decision.MaxSaccades, c.MaxSaccades)
+	e.Eval.Lens = e.Eval.Lens || c.Lens
+	if c.Contrast != nil {
+		e.Eval.Contrasts = c.Contrast
+	}
+	if c.Eccentricity != nil {
+		e.Eval.Eccentricities = c.Eccentricity
+	}
+	if err := e.Check(); err != nil {
+		return e, wrongCall{err}
+	}
+	return e, nil
+}
+
+func override[T any](setting, flag *T) {
+	if flag != nil {
+		*setting = *flag
+	}
+}
+
+func (c *evalCommand) digits() ([]mnist.Digit, error) {
+	if !c.HeldBack {
+		return mnist.Test()
+	}
+	digits, err := mnist.Training(c.MNIST)
+	_, tune := train.HeldBack(digits)
+	return tune, err
+}
+
+// writeFile replaces a file only once all of it is written.
+func writeFile(path string, write func(io.Writer) error) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o666))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Cleanup() }()
+	if err := write(file); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}

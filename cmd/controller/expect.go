@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/expect"
+)
+
+type expectFlags struct {
+	Expect string `placeholder:"FILE" help:"Check the answers against FILE, and exit 1 if they differ."`
+	Update bool   `help:"With --expect, write FILE from this run instead."`
+}
+
+// reporter writes the answers of recorded or live frames, and judges the run.
+type reporter struct {
+	*session
+	expectFlags
+	expected expect.File
+	got      []expect.Answer
+	searches int
+	faults   int
+}
+
+// newReporter reads the expectations first, so that a fault in them costs no run.
+func (f expectFlags) newReporter(s *session) (*reporter, error) {
+	r := &reporter{session: s, expectFlags: f}
+	if f.Expect == "" {
+		if f.Update {
+			return nil, wrongCall{errors.New("--update needs --expect FILE")}
+		}
+		return r, nil
+	}
+	var err error
+	if r.expected, err = expect.Read(f.Expect); f.Update && errors.Is(err, fs.ErrNotExist) {
+		return r, nil
+	} else if f.Update && err != nil {
+		return nil, fmt.Errorf("%w; --update replaces only a file of expectations, so delete or rename this one", err)
+	}
+	return r, err
+}
+
+// report writes a result, which --expect knows by the given file name.
+func (r *reporter) report(file string, result controller.Result) error {
+	r.searches++
+	for _, answer := range r.answers(result) {
+		if r.Expect != "" {
+			r.got = append(r.got, expect.From(file, answer))
+		}
+		if err := r.out.Write(answer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reporter) skip(err error) {
+	r.fault(err)
+	r.faults++
+}
+
+// finish returns the verdict on the whole run.
+func (r *reporter) finish() error {
+	switch {
+	case r.searches == 0 && r.faults == 0:
+		return errors.New("no frames at all were searched")
+	case r.Update && r.faults > 0:
+		return fmt.Errorf("%s is left as it was, because some input was unreadable", r.Expect)
+	case r.Update:
+		r.expected.Answers = r.got
+		return r.expected.Write(r.Expect)
+	case r.Expect != "":
+		for _, difference := range r.expected.Compare(r.got) {
+			complain(fmt.Errorf("%s: %s", r.Expect, difference))
+			r.faults++
+		}
+	}
+	if r.faults > 0 {
+		return errReported
+	}
+	return nil
+}

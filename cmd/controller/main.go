@@ -1,0 +1,104 @@
+// Controller finds and reads a target by moving a foveated eye, and a pan-tilt
+// head if there is one. Run it with --help.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"example.org/saccade/internal/events"
+)
+
+const description = `Saccade finds and reads a target with a foveated eye and a pan-tilt head.
+
+  controller --synthetic        the paper's display
+  controller --sim              the same, seen by a simulated rig
+  controller --camera SOURCE    the live loop
+
+These three are "controller run"; see "controller run --help".`
+
+type commandLine struct {
+	Run     runCommand     `cmd:"" default:"withargs" help:"Run searches on synthetic displays, a simulated rig or a camera."`
+	Search  searchCommand  `cmd:"" help:"Search pictures, folders and videos, each picture on its own."`
+	Eval    evalCommand    `cmd:"" help:"Measure accuracy by contrast, eccentricity and number of saccades."`
+	Train   trainCommand   `cmd:"" help:"Train a pack."`
+	Display displayCommand `cmd:"" help:"Write synthetic displays as pictures, with their labels."`
+	Bench   benchCommand   `cmd:"" help:"Time fixations and searches against their baselines."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+}
+
+// grace is how long a command has to wind up after a signal. It may be stuck in a
+// write to a full pipe.
+const grace = 5 * time.Second
+
+// Exit codes.
+const (
+	exitFailed    = 1
+	exitWrongCall = 2
+)
+
+// wrongCall is an error in the command line that shows only once a command runs.
+type wrongCall struct{ error }
+
+// errReported ends a run whose faults have each been printed already.
+var errReported = errors.New("reported")
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	// These signals end ctx instead of the process, so that the servos are
+	// released. Ignoring SIGPIPE turns a closed stdout into an error.
+	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGABRT}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, _ := signal.NotifyContext(context.Background(), signals...)
+	signal.Ignore(syscall.SIGPIPE)
+	context.AfterFunc(ctx, func() {
+		time.Sleep(grace)
+		os.Exit(exitFailed)
+	})
+
+	parser := kong.Must(&commandLine{}, kong.Name("controller"), kong.Description(description), kong.BindTo(ctx, (*context.Context)(nil)))
+	command, err := parser.Parse(args)
+	if err != nil {
+		err = wrongCall{err}
+	} else {
+		err = command.Run()
+	}
+	if wrong, ok := errors.AsType[wrongCall](err); ok {
+		complain(fmt.Errorf("%w; see controller --help", wrong))
+		return exitWrongCall
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		complain(errors.New("interrupted"))
+	case !errors.Is(err, errReported):
+		complain(err)
+	}
+	return exitFailed
+}
+
+// complain prints an error as one line.
+func complain(err error) {
+	fmt.Fprintln(os.Stderr, "controller:", events.Printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	info, _ := debug.ReadBuildInfo()
+	_, err := fmt.Println("controller", info.Main.Version, info.GoVersion)
+	return err
+}

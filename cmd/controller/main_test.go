@@ -1,0 +1,70 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"controller": main}) }
+
+// TestScripts runs the real program through the sessions in testdata/script.
+func TestScripts(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			// The runtime is found through these.
+			for _, name := range []string{"HOME", "XDG_CACHE_HOME", "SACCADE_ONNXRUNTIME"} {
+				env.Setenv(name, os.Getenv(name))
+			}
+			env.Setenv("ROOT", root)
+			env.Setenv("DATA", filepath.Join(root, "cmd", "controller", "testdata"))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "between": between, "truncate": truncate},
+	})
+}
+
+// exits CODE ARGS... runs the controller and checks its exit code.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	got, err := "exit status 0", ts.Exec("controller", args[1:]...)
+	if err != nil {
+		got = err.Error()
+	}
+	if got != "exit status "+args[0] {
+		ts.Fatalf("%s, want %s", got, args[0])
+	}
+}
+
+// between FIELD LOW HIGH checks a number in the last event on stdout.
+func between(ts *testscript.TestScript, _ bool, args []string) {
+	lines := bytes.Split(bytes.TrimSpace([]byte(ts.ReadFile("stdout"))), []byte("\n"))
+	var event map[string]any
+	for _, line := range lines {
+		event = nil
+		ts.Check(json.Unmarshal(line, &event))
+	}
+	var low, high float64
+	_, err := fmt.Sscan(args[1]+" "+args[2], &low, &high)
+	ts.Check(err)
+	if v, ok := event[args[0]].(float64); !ok || v < low || v > high {
+		ts.Fatalf("%s is %v, want %g to %g", args[0], event[args[0]], low, high)
+	}
+}
+
+// truncate FILE BYTES cuts a file off.
+func truncate(ts *testscript.TestScript, _ bool, args []string) {
+	size, err := strconv.ParseInt(args[1], 10, 64)
+	ts.Check(err)
+	ts.Check(os.Truncate(ts.MkAbs(args[0]), size))
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+type runCommand struct {
+	Synthetic bool   `group:"Mode" help:"Search the paper's display, made from MNIST's test digits."`
+	Sim       bool   `group:"Mode" help:"Search it with a simulated camera and head."`
+	Camera    string `group:"Mode" placeholder:"SOURCE" help:"Search a device number or path, an rtsp:// or http:// URL, a video or a folder of frames."`
+
+	searchFlags
+	Duration time.Duration `placeholder:"10s" help:"Stop after this long."`
+
+	trialFlags `group:"Displays (--synthetic, --sim)"`
+	Figure     string `group:"Displays (--synthetic, --sim)" placeholder:"FILE.png" help:"With --synthetic, draw the first trial."`
+	Scene      string `group:"Displays (--synthetic, --sim)" placeholder:"FILE" help:"With --sim, face this picture instead of a display."`
+
+	Actuator string `group:"Rig (--camera, --sim)" enum:"none,pca9685" default:"none" placeholder:"HEAD" help:"With --camera, the head: none or pca9685."`
+	Config   string `group:"Rig (--camera, --sim)" placeholder:"FILE" help:"The rig's settings, in TOML."`
+	Eye      bool   `group:"Rig (--camera, --sim)" default:"true" help:"With --eye=false every saccade is a move of the head."`
+
+	expectFlags `group:"Checks (--camera)"`
+}
+
+var displayFlagNames = []string{"contrast", "eccentricity", "absent", "targets", "lens", "seed"}
+
+// ownFlags lists, for each mode, its flags that not every mode takes.
+var ownFlags = map[string][]string{
+	"synthetic": append([]string{"trials", "figure"}, displayFlagNames...),
+	"sim":       append([]string{"trials", "scene", "config", "eye"}, displayFlagNames...),
+	"camera":    {"actuator", "config", "eye", "expect", "update"},
+}
+
+func (c *runCommand) Run(ctx context.Context, line *kong.Context) error {
+	mode, err := c.mode(line)
+	if err != nil {
+		return wrongCall{err}
+	}
+	if c.Duration > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, c.Duration)
+		defer cancel()
+	}
+	run := map[string]func(context.Context, *session) error{"synthetic": c.synthetic, "sim": c.simulate, "camera": c.live}[mode]
+	return c.withSession(func(s *session) error { return run(ctx, s) })
+}
+
+// mode returns the one mode that is asked for. It refuses flags that the mode
+// would ignore.
+func (c *runCommand) mode(line *kong.Context) (string, error) {
+	var modes, given []string
+	for mode, on := range map[string]bool{"synthetic": c.Synthetic, "sim": c.Sim, "camera": c.Camera != ""} {
+		if on {
+			modes = append(modes, mode)
+		}
+	}
+	for _, step := range line.Path {
+		if step.Flag != nil {
+			given = append(given, step.Flag.Name)
+		}
+	}
+	if len(modes) != 1 {
+		return "", errors.New("give a command, or one of --synthetic, --sim and --camera SOURCE")
+	}
+	restricted := slices.Concat(ownFlags["synthetic"], ownFlags["sim"], ownFlags["camera"])
+	for _, name := range given {
+		if slices.Contains(restricted, name) && !slices.Contains(ownFlags[modes[0]], name) {
+			return "", fmt.Errorf("--%s does not apply to --%s", name, modes[0])
+		}
+		if c.Scene != "" && slices.Contains(displayFlagNames, name) {
+			return "", fmt.Errorf("--%s does not apply to --scene", name)
+		}
+	}
+	switch {
+	case c.Duration < 0:
+		return "", errors.New("--duration must not be negative")
+	case c.Camera != "" && !c.Eye && c.Actuator == "none":
+		return "", errors.New("--eye=false needs a head; name one with --actuator")
+	}
+	return modes[0], c.check()
+}
+
+// ended reports whether err only says that ctx did, which is how a run is stopped.
+func ended(ctx context.Context, err error) bool { return ctx.Err() != nil && errors.Is(err, ctx.Err()) }
+
+// interrupted returns ctx's error if a signal ended it, rather than --duration.
+func interrupted(ctx context.Context) error {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return ctx.Err()
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/display"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/figure"
+	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/score"
+)
+
+// trialFlags describe a series of synthetic displays.
+type trialFlags struct {
+	Trials       int      `default:"20" placeholder:"N" help:"How many displays (20)."`
+	Contrast     float64  `default:"0.7" placeholder:"C" help:"The digit's contrast, from 0 to 1 (0.7)."`
+	Eccentricity *float64 `placeholder:"PX" help:"Its distance from the centre, from 0 to 50 (varied, up to 40)."`
+	Absent       float64  `placeholder:"SHARE" help:"The share of displays with no digit (0)."`
+	Targets      int      `default:"1" placeholder:"N" help:"Digits in a display, up to 4 (1)."`
+	Lens         bool     `help:"Add a camera's blur and noise."`
+	Seed         uint64   `default:"1" placeholder:"N" help:"The same seed gives the same displays (1)."`
+}
+
+func (f *trialFlags) check() error {
+	switch e := f.Eccentricity; {
+	case f.Trials < 1:
+		return errors.New("--trials must be at least 1")
+	case !(f.Contrast >= 0 && f.Contrast <= 1):
+		return errors.New("--contrast must be from 0 to 1")
+	case e != nil && !(*e >= 0 && *e <= display.MaxEccentricity):
+		return fmt.Errorf("--eccentricity must be from 0 to %d", display.MaxEccentricity)
+	case !(f.Absent >= 0 && f.Absent <= 1):
+		return errors.New("--absent must be from 0 to 1")
+	case f.Targets < 1 || f.Targets > display.MaxTargets:
+		return fmt.Errorf("--targets must be from 1 to %d", display.MaxTargets)
+	}
+	return nil
+}
+
+// series returns the function from a trial's index to the trial.
+func (f *trialFlags) series() (func(int) display.Trial, error) {
+	digits, err := mnist.Test()
+	generator := display.NewGenerator(digits, display.PaperClutter)
+	c := display.Condition{Contrast: f.Contrast, Eccentricity: display.Varied, Targets: f.Targets, Absent: f.Absent, Lens: f.Lens}
+	if f.Eccentricity != nil {
+		c.Eccentricity = *f.Eccentricity
+	}
+	return func(i int) display.Trial { return generator.Trial(f.Seed, i, c) }, err
+}
+
+func (c *runCommand) synthetic(ctx context.Context, s *session) error {
+	trials, err := c.series()
+	if err != nil {
+		return err
+	}
+	if c.Figure != "" {
+		if !strings.EqualFold(filepath.Ext(c.Figure), ".png") {
+			return wrongCall{errors.New("--figure needs a name that ends in .png")}
+		}
+		if err := figure.Trial(c.Figure, s.pack, s.eye, s.opts, trials(0)); err != nil {
+			return fmt.Errorf("cannot draw %s: %w", c.Figure, err)
+		}
+	}
+	s.source = events.Source{Name: "synthetic"}
+	var tally score.Tally
+	for i := 0; i < c.Trials && ctx.Err() == nil; i++ {
+		trial := trials(i)
+		frame := camera.FromGray(trial.Picture)
+		frame.Seq = uint64(i)
+		result, err := s.seeker.Picture(&frame)
+		if err != nil {
+			return err
+		}
+		if err := s.reportTrial(&tally, result, score.Truth(trial.Targets, c.Find)); err != nil {
+			return err
+		}
+	}
+	return errors.Join(s.out.Write(s.summary(&tally)), interrupted(ctx))
+}
+
+// reportTrial writes a result with its truth, and counts it.
+func (s *session) reportTrial(tally *score.Tally, r controller.Result, truth []score.Target) error {
+	tally.Add(r, truth)
+	for i, answer := range s.answers(r) {
+		answer.Truth = new(*string)
+		if nearest, _ := score.Nearest(truth, r.Answers[i]); nearest >= 0 {
+			*answer.Truth = &truth[nearest].Label
+		}
+		if err := s.out.Write(answer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) summary(tally *score.Tally) score.Summary {
+	summary := tally.Summary(s.eye.Manifest().Name)
+	summary.ByTarget = s.opts.All || s.opts.Find != ""
+	if s.opts.Find != "" { // the truth leaves out the other digits, which may be guessed correctly
+		summary.CalibrationError = nil
+	}
+	return summary
+}
