@@ -58,6 +58,10 @@ func (m *memoryless) survey(g *models.Glimpse, v View) {
 		saccade = logPolarMean(m.manifest.Motor, m.weighted)
 	}
 	m.best.Gaze, m.best.Next = v.World(g.Gaze.Shifted(saccade)), g.Map[cell]
+	// A What that reads targets well off centre says little of where they are.
+	if m.manifest.What.OffsetUnit == 0 && saccade.Length() < float64(m.manifest.Fovea.Size)/2 {
+		m.answer.Gaze = m.best.Gaze
+	}
 }
 
 func (m *memoryless) prospect() Prospect { return m.best }

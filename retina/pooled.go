@@ -124,18 +124,23 @@ func pool(taps []poolTap, blocks *[maxBlocks]block) (light, sharp, soft, plateau
 
 func sqrt(v float32) float32 { return float32(math.Sqrt(float64(v))) }
 
-// reconstruct paints each cell with its brightness, lightened by its soft edges.
+// reconstruct paints each cell with its brightness, lightened where it has more
+// soft edges than most.
 func (b *pooledBank) reconstruct(values []float32) *image.Gray {
-	n := b.opts.Size
+	n, cells := b.opts.Size, len(b.cells)
+	levels := slices.Clone(values[:cells])
+	if b.opts.Channels > softEdges {
+		edges := values[softEdges*cells:][:cells]
+		median := slices.Sorted(slices.Values(edges))[cells/2]
+		for cell, v := range edges {
+			levels[cell] += (v - median) / 2
+		}
+	}
 	picture := image.NewGray(image.Rect(0, 0, n, n))
 	for i := range picture.Pix {
 		picture.Pix[i] = 128
 		if cell, ok := b.opts.Cell(camera.Offset{X: float64(i%n-n/2) + 0.5, Y: float64(i/n-n/2) + 0.5}); ok {
-			level := values[cell]
-			if b.opts.Channels > softEdges {
-				level += max(values[softEdges*len(b.cells)+cell], 0)
-			}
-			picture.Pix[i] = uint8(min(max(128+32*level, 0), 255))
+			picture.Pix[i] = uint8(min(max(128+32*levels[cell], 0), 255))
 		}
 	}
 	return picture
