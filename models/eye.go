@@ -42,12 +42,13 @@ type Eye struct {
 
 // Open loads the pack's networks into a runtime.
 func (p *Pack) Open(runtime Runtime) (*Eye, error) {
+	go p.Retina() // takes as long as loading the networks
 	m := &p.manifest
 	f, err := fovea.New(m.Fovea)
 	if err != nil {
 		return nil, err
 	}
-	e := &Eye{manifest: m, fovea: f, retina: p.retina.NewEncoder(), peaks: newPeakFinder(m)}
+	e := &Eye{manifest: m, fovea: f, peaks: newPeakFinder(m)}
 	e.glimpse.Labels, e.glimpse.Map = make([]float64, len(m.Labels)), make([]float64, 0, m.Motor.Cells())
 	if e.what, err = m.What.Open(runtime, p.what, m.Fovea, m.WhatLen()); err != nil {
 		return nil, fmt.Errorf("%s: %w", WhatFile, err)
@@ -55,6 +56,7 @@ func (p *Pack) Open(runtime Runtime) (*Eye, error) {
 	if e.where, err = m.Where.Open(runtime, p.where, m.Retina, m.WhereLen()); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", WhereFile, err), e.what.Close())
 	}
+	e.retina = p.Retina().NewEncoder()
 	return e, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -29,7 +30,7 @@ const (
 type Pack struct {
 	manifest    Manifest
 	what, where []byte
-	retina      *retina.Retina
+	retina      func() (*retina.Retina, error)
 }
 
 // New makes a pack of two ONNX models, and notes their checksums in its manifest.
@@ -38,11 +39,7 @@ func New(m Manifest, what, where []byte) (*Pack, error) {
 		return nil, fmt.Errorf("%s: %w", ManifestFile, err)
 	}
 	m.Version, m.What.SHA256, m.Where.SHA256 = FormatVersion, checksum(what), checksum(where)
-	r, err := retina.New(m.Retina)
-	if err != nil {
-		return nil, err
-	}
-	return &Pack{m, what, where, r}, nil
+	return &Pack{m, what, where, sync.OnceValues(func() (*retina.Retina, error) { return retina.New(m.Retina) })}, nil
 }
 
 // Load reads a pack from its folder.
@@ -87,8 +84,11 @@ func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)
 // Manifest returns the pack's manifest, whose slices and maps must not be changed.
 func (p *Pack) Manifest() Manifest { return p.manifest }
 
-// Retina returns the retina that feeds Where.
-func (p *Pack) Retina() *retina.Retina { return p.retina }
+// Retina returns the retina that feeds Where, which the first call builds.
+func (p *Pack) Retina() *retina.Retina {
+	r, _ := p.retina() // its options have passed the manifest's check
+	return r
+}
 
 // Networks returns the ONNX models, which must not be changed.
 func (p *Pack) Networks() (what, where []byte) { return p.what, p.where }

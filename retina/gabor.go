@@ -1,12 +1,12 @@
 package retina
 
 import (
+	"context"
 	"image"
 	"math"
-	"slices"
-	"sync"
 
 	"example.org/saccade/internal/fft"
+	"example.org/saccade/internal/parallel"
 )
 
 // The LogGabor encoder keeps about one weight in fifty of the formula's matrix:
@@ -49,19 +49,17 @@ type gaborBank struct {
 func newGaborBank(o Opts) *gaborBank {
 	perRing := o.Azimuths / 4 * o.Orientations
 	b := &gaborBank{opts: o, filters: make([]gaborFilter, o.Rings*perRing)}
-	var rings sync.WaitGroup
-	for ring := range o.Rings {
-		rings.Go(func() {
-			// A filter fades within a few wavelengths, so fewer bins describe a fine one.
-			f0 := o.frequency(ring)
-			plane := newFrequencyPlane(o, min(o.Size, 1<<int(math.Ceil(math.Log2(max(9/f0, 32))))))
-			inFrequency := plane.n == o.Size && f0*float64(o.Size) < crossover
-			for i := range perRing {
-				b.filters[ring*perRing+i] = newGaborFilter(plane, ring*o.Azimuths+i/o.Orientations, i%o.Orientations, inFrequency)
-			}
-		})
-	}
-	rings.Wait()
+	_ = parallel.Each(context.Background(), o.Rings, func(_, ring int) error { // cannot fail
+		// A filter fades within a few wavelengths, so fewer bins describe a fine one.
+		f0 := o.frequency(ring)
+		plane := newFrequencyPlane(o, min(o.Size, 1<<int(math.Ceil(math.Log2(max(9/f0, 32))))))
+		inFrequency := plane.n == o.Size && f0*float64(o.Size) < crossover
+		scratch := make([]complex128, plane.n*plane.n)
+		for i := range perRing {
+			b.filters[ring*perRing+i] = newGaborFilter(plane, scratch, ring*o.Azimuths+i/o.Orientations, i%o.Orientations, inFrequency)
+		}
+		return nil
+	})
 	b.numberSignals()
 	return b
 }
@@ -87,11 +85,12 @@ func (b *gaborBank) numberSignals() {
 	}
 }
 
-// newGaborFilter returns a filter whose taps index the raw signals.
-func newGaborFilter(p *frequencyPlane, cell, orientation int, inFrequency bool) gaborFilter {
+// newGaborFilter returns a filter whose taps index the raw signals. It
+// overwrites white with the whitened filter.
+func newGaborFilter(p *frequencyPlane, white []complex128, cell, orientation int, inFrequency bool) gaborFilter {
 	f := gaborFilter{cell: cell, orientation: orientation, inFrequency: inFrequency}
 	filter := p.spectrum(f.cell, f.orientation, 1e-4)
-	white := slices.Clone(filter)
+	copy(white, filter)
 	p.whiten(white)
 	// The formula's median is left out: it is close to 0, and whitening removes it
 	// from all but the peak.
@@ -110,6 +109,7 @@ func newGaborFilter(p *frequencyPlane, cell, orientation int, inFrequency bool) 
 	}
 	if inFrequency {
 		bins := strongest(white, frequencyFloor)
+		f.taps = make([]gaborTap, 0, 2*len(bins))
 		for part, turn := range [2]complex128{1, -1i} {
 			for _, i := range bins {
 				row, col := p.offset(i)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+
+	"example.org/saccade/internal/mnist"
 )
 
 type runCommand struct {
@@ -47,6 +49,9 @@ func (c *runCommand) Run(ctx context.Context, line *kong.Context) error {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, c.Duration)
 		defer cancel()
+	}
+	if mode != "camera" {
+		go func() { _, _ = mnist.Test() }() // unpacks while the networks load; its user sees any error
 	}
 	run := map[string]func(context.Context, *session) error{"synthetic": c.synthetic, "sim": c.simulate, "camera": c.live}[mode]
 	return c.withSession(func(s *session) error { return run(ctx, s) })

@@ -221,11 +221,11 @@ func (c *conv) export(g *onnx.Graph, x onnx.Value) onnx.Value {
 	kernel := []int{c.out.C, c.in.C, c.kernelH, c.kernelW}
 	switch {
 	case c.flat:
-		x = g.OpWith("Gemm", []onnx.Attr{onnx.Int("transB", 1)}, x, g.Weights(weights, kernel[:2]...), g.Floats(bias, c.out.C))
+		x = g.Dense(x, weights, bias)
 	case c.RowBias:
-		x = g.Op("Add", g.OpWith("Conv", geometry, x, g.Weights(weights, kernel...)), g.Floats(bias, 1, c.out.C, c.out.H, 1))
+		x = g.Op("Add", g.OpWith("Conv", geometry, x, g.Halves(weights, kernel...)), g.Floats(bias, 1, c.out.C, c.out.H, 1))
 	default:
-		x = g.OpWith("Conv", geometry, x, g.Weights(weights, kernel...), g.Floats(bias, c.out.C))
+		x = g.OpWith("Conv", geometry, x, g.Halves(weights, kernel...), g.Floats(bias, c.out.C))
 	}
 	if c.Linear {
 		return x

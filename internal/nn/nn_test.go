@@ -29,7 +29,7 @@ var networks = map[string]struct {
 	"pooled and fully connected": {
 		Shape{1, 13, 13},
 		[]Layer{
-			Conv{Channels: 3, Kernel: 3}, MaxPool{}, Conv{Channels: 4, Kernel: 3, Pad: 1, Stride: 2},
+			Conv{Channels: 3, Kernel: 3, Whiten: true}, MaxPool{}, Conv{Channels: 4, Kernel: 3, Pad: 1, Stride: 2},
 			Conv{Channels: 8}, Conv{Channels: 5, Linear: true},
 		},
 		Loss{{Softmax, 3}, {Huber, 2}},
@@ -56,6 +56,15 @@ func randomPass(t *testing.T, n *Net, loss Loss) *pass {
 		for i := range p.values {
 			p.values[i] += float32(0.2 * rng.NormFloat64())
 		}
+	}
+	err := n.whiten(1, func(rng *rand.Rand, _ float64, e Example) error {
+		for i, level := 0, rng.NormFloat64(); i < len(e.Input); i++ {
+			e.Input[i] = float32(level + rng.NormFloat64())
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 	p := must(openPass(n, loss, 6))
 	t.Cleanup(func() { _ = p.Close() })
@@ -173,5 +182,53 @@ func TestTrainingLearnsAndResumesExactlyOnOtherCores(t *testing.T) {
 		if !bytes.Equal(whole.net.Export("x", "y"), resumed.net.Export("x", "y")) {
 			t.Errorf("%s: the resumed network differs", kind)
 		}
+	}
+}
+
+// BenchmarkStep times forward, backward and Adam on the paper's two networks.
+func BenchmarkStep(b *testing.B) {
+	for name, c := range map[string]struct {
+		net   *Net
+		shard int
+	}{
+		"LeNet": {New(1, Shape{1, 28, 28}, Conv{Channels: 20, Kernel: 5}, MaxPool{}, Conv{Channels: 50, Kernel: 5}, MaxPool{},
+			Conv{Channels: 500}, Conv{Channels: 10, Linear: true}), 32},
+		"Where": {New(1, Shape{2880, 1, 1}, Conv{Channels: 1000, Norm: true}, Conv{Channels: 1000, Norm: true},
+			Conv{Channels: 240, Linear: true}), 128},
+	} {
+		b.Run(name, func(b *testing.B) {
+			teacher := func(rng *rand.Rand, _ float64, e Example) error {
+				e.Input[rng.IntN(len(e.Input))] = rng.Float32()
+				for i := range e.Weight {
+					e.Target[i], e.Weight[i] = rng.Float32(), 1
+				}
+				return nil
+			}
+			schedule := Schedule{Steps: 1e6, Batch: 128, Shard: c.shard, Optimiser: Adam, LearningRate: 0.001}
+			trainer := must(NewTrainer(c.net, Loss{{Sigmoid, c.net.Out.Size()}}, schedule, 1, func() (Teacher, error) { return teacher, nil }))
+			defer trainer.Close()
+			for b.Loop() {
+				must(trainer.Step(b.Context()))
+			}
+			b.ReportMetric(float64(b.N*schedule.Batch)/b.Elapsed().Seconds(), "samples/s")
+		})
+	}
+}
+
+func TestLargeMatricesAreStoredInAByteAWeight(t *testing.T) {
+	n := New(1, Shape{1000, 1, 1}, Conv{Channels: 600, Linear: true})
+	p, model, got := randomPass(t, n, Loss{{Huber, 600}}), n.Export("x", "y"), make([]float32, 600)
+	s := must(ort.Open(model, []ort.Tensor{{Name: "x", Shape: []int{1, 1000, 1, 1}, Data: p.input[:1000]}},
+		[]ort.Tensor{{Name: "y", Shape: []int{1, 600}, Data: got}}))
+	defer s.Close()
+	if err := s.Run(); err != nil {
+		t.Fatal(err)
+	}
+	var miss, size float64
+	for i, v := range got {
+		miss, size = math.Hypot(miss, float64(v-p.output[i])), math.Hypot(size, float64(v))
+	}
+	if len(model) > 620_000 || miss > 0.015*size {
+		t.Errorf("%d bytes, relative error %.3f", len(model), miss/size)
 	}
 }

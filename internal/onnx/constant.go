@@ -36,21 +36,27 @@ func (g *Graph) Ints(values []int) Value {
 	return g.constant(typeInt64, raw, []int{len(values)})
 }
 
-// Weights adds a float32 constant that the file stores compactly: as float16,
-// or, when it is large, as int8 with a scale for each index of the first axis.
-// The runtime widens it once, at loading.
-func (g *Graph) Weights(values []float32, shape ...int) Value {
-	const large = 500_000
-	if len(values) < large {
-		raw := make([]byte, 0, 2*len(values))
-		for _, v := range values {
-			raw = binary.LittleEndian.AppendUint16(raw, float16.Fromfloat32(v).Bits())
-		}
-		return g.Float(g.constant(typeFloat16, raw, shape))
+// Halves adds a float32 constant that the file stores as float16. The runtime
+// widens it once, at loading.
+func (g *Graph) Halves(values []float32, shape ...int) Value {
+	raw := make([]byte, 0, 2*len(values))
+	for _, v := range values {
+		raw = binary.LittleEndian.AppendUint16(raw, float16.Fromfloat32(v).Bits())
 	}
-	raw, scales := make([]byte, 0, len(values)), make([]float32, shape[0])
-	for i, n := 0, len(values)/shape[0]; i < shape[0]; i++ {
-		row, peak := values[i*n:][:n], float32(1e-30)
+	return g.Float(g.constant(typeFloat16, raw, shape))
+}
+
+// Dense multiplies the row x by the transpose of a matrix and adds a bias. A large
+// matrix is stored as int8 with a scale for each row.
+func (g *Graph) Dense(x Value, matrix, bias []float32) Value {
+	const large = 500_000
+	rows, columns, transposed := len(bias), len(matrix)/len(bias), []Attr{Int("transB", 1)}
+	if len(matrix) < large {
+		return g.OpWith("Gemm", transposed, x, g.Halves(matrix, rows, columns), g.Floats(bias, rows))
+	}
+	raw, scales := make([]byte, 0, len(matrix)), make([]float32, rows)
+	for i := range scales {
+		row, peak := matrix[i*columns:][:columns], float32(1e-30)
 		for _, v := range row {
 			peak = max(peak, v, -v)
 		}
@@ -59,8 +65,9 @@ func (g *Graph) Weights(values []float32, shape ...int) Value {
 			raw = append(raw, byte(int8(math.Round(float64(v/scales[i])))))
 		}
 	}
-	scaleShape := []int{shape[0], 1, 1, 1}[:len(shape)]
-	return g.Op("Mul", g.Float(g.constant(typeInt8, raw, shape)), g.Floats(scales, scaleShape...))
+	// Scaling the product, not the matrix, spares the runtime a copy of it at loading.
+	product := g.OpWith("Gemm", transposed, x, g.Float(g.constant(typeInt8, raw, []int{rows, columns})))
+	return g.Op("Add", g.Op("Mul", product, g.Floats(scales, rows)), g.Floats(bias, rows))
 }
 
 func (g *Graph) constant(elementType int, raw []byte, shape []int) Value {

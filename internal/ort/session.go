@@ -56,7 +56,10 @@ func Open(model []byte, inputs, outputs []Tensor) (_ *Session, err error) {
 	defer func() { _ = options.Destroy() }() // fails only when repeated
 	// Callers spread work over cores themselves, which wastes nothing on spinning.
 	if err := errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1),
-		options.SetLogSeverityLevel(binding.LoggingLevelFatal)); err != nil {
+		options.SetLogSeverityLevel(binding.LoggingLevelFatal),
+		// For one sample at a time, packed copies of the weights only cost memory.
+		options.AddSessionConfigEntry("session.disable_prepacking", "1"),
+		options.AddSessionConfigEntry("session.use_device_allocator_for_initializers", "1")); err != nil {
 		return nil, err
 	}
 	n := len(inputs)
