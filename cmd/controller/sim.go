@@ -39,7 +39,7 @@ func (c *runCommand) simulate(ctx context.Context, s *session) error {
 		return err
 	}
 	s.source = events.Source{Name: "sim"}
-	run := &simulation{session: s, rig: sim.New(), count: c.Trials}
+	run := &simulation{session: s, rig: sim.New(), count: c.Trials, tally: score.Tally{All: c.All}}
 	if run.head, err = newHead(run.rig.Bus(), settings, run.rig.Now); err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func (c *runCommand) synthetic(ctx context.Context, s *session) error {
 		}
 	}
 	s.source = events.Source{Name: "synthetic"}
-	var tally score.Tally
+	tally := score.Tally{All: c.All}
 	for i := 0; i < c.Trials && ctx.Err() == nil; i++ {
 		trial := trials(i)
 		frame := camera.FromGray(trial.Picture)

@@ -32,7 +32,7 @@ func TestTallyCountsEachTargetOnce(t *testing.T) {
 	find := func(label string, x float64) controller.Answer {
 		return controller.Answer{Found: true, Guess: label, Gaze: at(x)}
 	}
-	var tally Tally
+	tally := Tally{All: true}
 	tally.Add(controller.Result{Answers: []controller.Answer{find("1", 2), find("1", -2), find("3", 50), find("4", 115)}},
 		[]Target{{"1", at(0)}, {"2", at(50)}, {"4", at(100)}})
 	tally.Add(controller.Result{Answers: []controller.Answer{find("1", 0)}}, nil)

@@ -55,6 +55,8 @@ func Right(targets []Target, a controller.Answer) bool {
 
 // Tally adds up trials.
 type Tally struct {
+	All bool // the searches owe every target of a display, not just one
+
 	Trials   int
 	Saccades int
 	Computed time.Duration
@@ -91,7 +93,11 @@ func (t *Tally) Add(r controller.Result, targets []Target) {
 			}
 		}
 	}
-	t.Recall.Hits, t.Recall.Tries = t.Recall.Hits+len(claimed), t.Recall.Tries+len(targets)
+	owed := len(targets)
+	if !t.All {
+		owed = min(owed, 1)
+	}
+	t.Recall.Hits, t.Recall.Tries = t.Recall.Hits+len(claimed), t.Recall.Tries+owed
 }
 
 // Summary is the event that ends a run of trials. A share of nothing is null.
