@@ -19,6 +19,11 @@ func (g Gaze) Shifted(o Offset) Gaze {
 	return Gaze{X: g.X + o.X*g.Scale, Y: g.Y + o.Y*g.Scale, Scale: g.Scale}
 }
 
+// Zoomed returns the gaze at the same place, with a scale so many octaves larger.
+func (g Gaze) Zoomed(octaves float64) Gaze {
+	return Gaze{X: g.X, Y: g.Y, Scale: g.Scale * math.Exp2(octaves)}
+}
+
 // To returns the saccade that leads from g to the place of h.
 func (g Gaze) To(h Gaze) Offset {
 	return Offset{X: (h.X - g.X) / g.Scale, Y: (h.Y - g.Y) / g.Scale}

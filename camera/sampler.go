@@ -31,10 +31,20 @@ type axis struct {
 type sampler struct {
 	cols, rows axis
 	line       []uint16 // the weighted sum of one window row's picture rows
+
+	across, down scatter
+	sums         []uint64
+}
+
+func (r raster) depth() int {
+	if r.bgr {
+		return 3
+	}
+	return 1
 }
 
 // read fills planes with the window of src at g, in stored coordinates.
-func (s *sampler) read(planes [][]byte, size int, src raster, g Gaze) {
+func (s *sampler) read(planes [][]byte, size, taps int, src raster, g Gaze) {
 	for _, p := range planes {
 		p[0] = midGrey
 		for n := 1; n < len(p); n *= 2 {
@@ -47,15 +57,16 @@ func (s *sampler) read(planes [][]byte, size int, src raster, g Gaze) {
 		copyWindow(planes[0], size, src, int(left), int(top))
 		return
 	}
+	if taps > 0 && g.Scale > max(float64(taps)/2, 1) {
+		s.readSparse(planes, size, taps, src, left, top, g.Scale)
+		return
+	}
 	s.cols.layOut(size, left, g.Scale, src.width)
 	s.rows.layOut(size, top, g.Scale, src.height)
 	if s.cols.count == 0 {
 		return
 	}
-	depth := 1
-	if src.bgr {
-		depth = 3
-	}
+	depth := src.depth()
 	from, to := s.cols.taps[0].at, s.cols.taps[len(s.cols.taps)-1].at+1
 	for i := range s.cols.taps {
 		s.cols.taps[i].at = (s.cols.taps[i].at - from) * int32(depth)

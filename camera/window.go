@@ -9,6 +9,9 @@ import (
 // It keeps its working memory between reads, so it belongs to one goroutine.
 type Window struct {
 	Size int
+	// Taps, unless 0, bounds the cost of a read at any scale: a window pixel is
+	// then the mean of about Taps x Taps of the pixels under it, not of all.
+	Taps int
 	// Planes holds Size x Size bytes of luma and, in a colour window, as many
 	// of Cb and of Cr.
 	Planes [][]byte
@@ -35,14 +38,14 @@ func NewWindow(size int, colour bool) *Window {
 func (w *Window) Read(f *Frame, g Gaze) {
 	g = f.stored(g)
 	if f.Format != YUV420 {
-		w.sampler.read(w.Planes, w.Size, raster{f.Planes[0], f.Width, f.Height, f.Format == BGR, f.Orientation}, g)
+		w.sampler.read(w.Planes, w.Size, w.Taps, raster{f.Planes[0], f.Width, f.Height, f.Format == BGR, f.Orientation}, g)
 		return
 	}
-	w.sampler.read(w.Planes[:1], w.Size, raster{f.Planes[0], f.Width, f.Height, false, f.Orientation}, g)
+	w.sampler.read(w.Planes[:1], w.Size, w.Taps, raster{f.Planes[0], f.Width, f.Height, false, f.Orientation}, g)
 	half := Gaze{X: g.X / 2, Y: g.Y / 2, Scale: g.Scale / 2}
 	for i := 1; i < len(w.Planes); i++ {
 		chroma := raster{f.Planes[i], (f.Width + 1) / 2, (f.Height + 1) / 2, false, f.Orientation}
-		w.sampler.read(w.Planes[i:i+1], w.Size, chroma, half)
+		w.sampler.read(w.Planes[i:i+1], w.Size, w.Taps, chroma, half)
 	}
 }
 

@@ -3,8 +3,6 @@ package controller
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"example.org/saccade/camera"
 	"example.org/saccade/models"
 )
@@ -47,25 +45,14 @@ type suspect struct {
 
 func (s *suspect) odds() float64 { return s.unread * s.votes / s.acuity }
 
-// site is a place that What has read.
-type site struct {
-	at camera.Gaze
-	// Means over its looks, weighted by how well each was centred.
-	weight, presence float64
-	logLabels        []float64
-
-	where  float64 // Where's log odds for it
-	odds   float64
-	labels []float64
-}
-
 func newBelief(m *models.Manifest, d models.Decision) belief {
 	return belief{manifest: m, evidence: d.Evidence}
 }
 
-func (b *belief) reset() {
+func (b *belief) begin(v View, expected *Answer) camera.Gaze {
 	b.looks, b.surveys, b.suspects, b.sites = b.looks[:0], b.surveys[:0], b.suspects[:0], b.sites[:0]
 	b.asked = b.asked[:0]
+	return firstGaze(b.manifest, v, expected)
 }
 
 func (b *belief) read(g *models.Glimpse, v View) {
@@ -80,15 +67,7 @@ func (b *belief) read(g *models.Glimpse, v View) {
 		return
 	}
 	s, miss := b.siteAt(at), g.Offset.Length()/(what.Reach/2)
-	weight := max(math.Exp(-miss*miss/2), 1e-6)
-	s.weight += weight
-	share := weight / s.weight
-	s.at, s.presence = towards(s.at, at, share), s.presence+share*(g.Presence-s.presence)
-	for k, p := range g.Labels {
-		s.logLabels[k] += share * (math.Log(max(p, 1e-30)) - s.logLabels[k])
-		s.labels[k] = math.Exp(s.logLabels[k])
-	}
-	floats.Scale(1/floats.Sum(s.labels), s.labels)
+	s.add(g, at, max(math.Exp(-miss*miss/2), 1e-6))
 	b.weighSites()
 }
 
@@ -104,17 +83,9 @@ func (b *belief) siteAt(at camera.Gaze) *site {
 	if closest != nil {
 		return closest
 	}
-	if len(b.sites) == cap(b.sites) {
-		b.sites = append(b.sites, site{})[:len(b.sites)]
-	}
-	// An earlier search's site leaves its slices for reuse.
-	b.sites = b.sites[:len(b.sites)+1]
-	s, labels := &b.sites[len(b.sites)-1], len(b.manifest.Labels)
-	if s.labels == nil {
-		s.logLabels, s.labels = make([]float64, labels), make([]float64, labels)
-	}
-	clear(s.logLabels)
-	*s = site{at: at, logLabels: s.logLabels, labels: s.labels}
+	b.sites = grow(b.sites)
+	s := &b.sites[len(b.sites)-1]
+	s.start(len(b.manifest.Labels))
 	return s
 }
 
@@ -172,7 +143,6 @@ func (b *belief) acuity(gaze, at camera.Gaze) float64 {
 
 // weighSites joins what the two networks say of each site.
 func (b *belief) weighSites() {
-	const maxLogOdds = 300 // keeps sums of odds finite
 	for i := range b.sites {
 		s := &b.sites[i]
 		if len(b.surveys) > 0 {
@@ -183,7 +153,7 @@ func (b *belief) weighSites() {
 			}
 			s.where = math.Log(odds)
 		}
-		s.odds = math.Exp(min(b.evidence.LogOdds(s.presence, s.where), maxLogOdds))
+		s.odds = oddsOf(b.evidence.LogOdds(s.presence, s.where, 0))
 	}
 }
 
@@ -203,9 +173,8 @@ func (b *belief) unreadOdds() float64 {
 // the probability that it holds the target, and the gaze for that. There is none
 // to be had from the same pixels.
 func (b *belief) rereading(s *site, chance float64) (camera.Gaze, float64) {
-	doubt := chance*(1-floats.Max(s.labels)) + min(chance, 1-chance)*floats.Max(s.labels)
 	novelty := min(max((min(nearest(b.looks, s.at), nearest(b.asked, s.at))-0.75)/(b.manifest.What.Reach/3), 0), 1)
-	return s.at, secondLook * novelty * doubt
+	return s.at, secondLook * novelty * s.doubt(chance)
 }
 
 func (b *belief) commit(to camera.Gaze) { b.asked = append(b.asked, to) }

@@ -33,8 +33,9 @@ func Deadline(now func() time.Time, d time.Duration) Pace {
 	}
 }
 
-// Loop searches a source's frames, one search after another. The eye goes to each
-// gaze at once, and the head follows.
+// Loop searches a source's frames until it finds a target, follows that until it
+// is lost, and searches again. With Opts.All, or under the memoryless rule, it only
+// searches. The eye goes to each gaze at once, and the head follows.
 type Loop struct {
 	Seeker *Seeker
 	Source camera.Source
@@ -50,13 +51,28 @@ type Loop struct {
 	Pace Pace
 	// Report is given each result, which is valid during the call. An error ends the loop.
 	Report func(Result) error
+	// Track and Lost, if not nil, are likewise told of each later frame in which the
+	// target is followed, and of the one in which it is given up.
+	Track, Lost func(Sighting) error
 	// Skipped, if not nil, is told of each frame that could not be read.
 	Skipped func(*camera.BadFrameError)
 
 	searching bool
-	next      camera.Gaze // in the world, while searching
-	awaited   bool        // the head has been sent to next
-	settles   time.Time   // when its last move ends
+	next      Prospect  // while searching
+	awaited   bool      // the head has been sent to next
+	settles   time.Time // when its last move ends
+
+	result      Result   // of the last search
+	held, found follower // the target, and a find that is still on trial
+	expected    Answer
+	recall      bool // the next search begins where the target was lost
+}
+
+// Forget drops the target and any search under way, without an event. It may be
+// called from Report.
+func (l *Loop) Forget() {
+	fresh := follower{manifest: l.Seeker.eye.Manifest(), opts: &l.Seeker.search.opts}
+	l.searching, l.recall, l.held, l.found = false, false, fresh, fresh
 }
 
 // Run loops until the source ends, which is no error, or ctx does. It halts the
@@ -80,7 +96,7 @@ func (l *Loop) Run(ctx context.Context) (err error) {
 	case l.Head != nil && !(l.FieldOfView > 0 && l.FieldOfView < 180):
 		return errors.New("controller: a head needs a field of view between 0 and 180 degrees")
 	}
-	l.searching = false
+	l.Forget()
 	for homed := false; ctx.Err() == nil; {
 		frame, err := l.Source.Next(ctx)
 		if bad, ok := errors.AsType[*camera.BadFrameError](err); ok && l.Skipped != nil {
@@ -110,7 +126,6 @@ func (l *Loop) Run(ctx context.Context) (err error) {
 	return ctx.Err()
 }
 
-// handle takes the search as far as one frame allows.
 func (l *Loop) handle(f *camera.Frame) error {
 	view := View{Size: f.Size()}
 	if l.Head != nil {
@@ -121,56 +136,7 @@ func (l *Loop) handle(f *camera.Frame) error {
 		view.Pose, _ = l.Head.PoseAt(f.Captured)
 		view.Focal = Focal(f.Width, l.FieldOfView)
 	}
-	middle := l.Seeker.middle(view.Size)
-	if !l.searching {
-		l.Seeker.reset()
-		l.searching, l.next, l.awaited = true, view.World(middle), true
-	}
-	for fixations := 0; ; fixations++ {
-		if inTime := l.Pace == nil || l.Pace(fixations); !inTime && fixations > 0 {
-			return nil
-		}
-		gaze := view.Picture(l.next)
-		if l.Head != nil && !l.awaited && (l.FixedEye || !l.eyeReaches(gaze, view)) {
-			l.awaited = true
-			return l.face(view, l.next)
-		}
-		if gaze = inside(gaze, view.Size); l.FixedEye {
-			gaze = middle
-		}
-		d, err := l.Seeker.fixate(f, view, gaze)
-		if err != nil {
-			return err
-		}
-		if d.Action == Done {
-			return l.finish(l.Seeker.result(f, view, d))
-		}
-		l.next, l.awaited = d.Gaze, false
-	}
-}
-
-// eyeReaches reports whether the fovea at g lies wholly in the picture.
-func (l *Loop) eyeReaches(g camera.Gaze, view View) bool {
-	margin := float64(l.Seeker.eye.Manifest().Fovea.Size) / 2 * g.Scale
-	return min(g.X, g.Y, float64(view.Size.X)-g.X, float64(view.Size.Y)-g.Y) >= margin
-}
-
-// finish turns the head to the target, or home if there is none, and reports.
-func (l *Loop) finish(r Result) error {
-	l.searching = false
-	var err error
-	// A target that the fovea already covers is left alone: chasing the last
-	// pixels would keep the head shaking.
-	best, middle := r.Answers[0], r.View.World(l.Seeker.middle(r.View.Size))
-	if !best.Found {
-		err = l.aim(actuator.Pose{})
-	} else if distance(middle, best.Gaze) > 0.75*l.Seeker.eye.Manifest().What.Reach {
-		err = l.face(r.View, best.Gaze)
-	}
-	if err != nil {
-		return err
-	}
-	return l.Report(r)
+	return (&watch{Loop: l, frame: f, view: view, start: time.Now()}).run()
 }
 
 func (l *Loop) face(view View, place camera.Gaze) error {

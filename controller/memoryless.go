@@ -30,7 +30,10 @@ func newMemoryless(m *models.Manifest, d models.Decision) *memoryless {
 	return &memoryless{manifest: m, decision: d, prior: prior, weighted: make([]float64, len(prior))}
 }
 
-func (m *memoryless) reset() { m.answer, m.best = Answer{}, Prospect{} }
+func (m *memoryless) begin(v View, expected *Answer) camera.Gaze {
+	m.answer, m.best = Answer{}, Prospect{}
+	return firstGaze(m.manifest, v, expected)
+}
 
 func (m *memoryless) read(g *models.Glimpse, v View) {
 	label, presence := floats.MaxIdx(g.Labels), sigmoid(g.Presence)

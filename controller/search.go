@@ -7,6 +7,7 @@ package controller
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type Opts struct {
 	models.Decision
 	All  bool   // report every target, not only the likeliest
 	Find string // unless empty, the one label to look for among others
+	// Sizes narrows the heights that the scan rule looks for, which makes it cheaper.
+	Sizes Sizes
 }
 
 // DefaultOpts returns the settings that come with a pack.
@@ -57,6 +60,8 @@ type Decision struct {
 // Prospect is the best saccade on offer.
 type Prospect struct {
 	Gaze camera.Gaze // in the world
+	// Glance asks for the periphery alone, as from Eye.Glance.
+	Glance bool
 	// Now is the probability of answering correctly at once, and Next that after
 	// the saccade. Next is 0 when there is none to consider.
 	Now, Next float64
@@ -72,11 +77,15 @@ type Answer struct {
 	Confidence float64     // the probability that a target with that label is there
 	Presence   float64     // the probability that a target has been seen at all
 	Gaze       camera.Gaze // the target's centre, in the world
+
+	where  float64   // Where's log odds for it
+	labels []float64 // valid as long as the answer
 }
 
 // mind is what a search remembers between glimpses.
 type mind interface {
-	reset()
+	// begin forgets everything, and returns the first gaze.
+	begin(v View, expected *Answer) camera.Gaze
 	// read takes in a glimpse's fovea, and survey then its periphery.
 	read(g *models.Glimpse, v View)
 	survey(g *models.Glimpse, v View)
@@ -95,12 +104,12 @@ type Search struct {
 	opts      Opts
 	mind      mind
 	saccades  int
+	budget    int
 	surveying bool // the present glimpse's fovea has been read
 	results   []Answer
 }
 
-// NewSearch returns a search, ready for its first glimpse, for the glimpses of
-// the pack with manifest m.
+// NewSearch returns a search for the glimpses of the pack with manifest m.
 func NewSearch(m *models.Manifest, o Opts) (*Search, error) {
 	withOpts := *m
 	withOpts.Decision = o.Decision
@@ -112,6 +121,12 @@ func NewSearch(m *models.Manifest, o Opts) (*Search, error) {
 	}
 	s := &Search{opts: o}
 	switch {
+	case !(o.Sizes.Min >= 0 && o.Sizes.Max >= 0) || o.Sizes.Max > 0 && o.Sizes.Max < max(o.Sizes.Min, LeastSize) || o.Sizes.Min > 0 && o.Sizes.Min < LeastSize:
+		return nil, fmt.Errorf("sizes must be at least %d px, and the smaller must come first", LeastSize)
+	case o.Rule == models.Scan:
+		s.mind = &scan{manifest: &withOpts, opts: o, find: slices.Index(m.Labels, o.Find)}
+	case o.Sizes != Sizes{}:
+		return nil, fmt.Errorf("pack %s reads targets of one size only, so it takes no range of sizes", m.Name)
 	case o.Rule == models.Belief && (o.All || o.Find != ""):
 		s.mind = &several{belief: newBelief(m, o.Decision), all: o.All, find: slices.Index(m.Labels, o.Find)}
 	case o.Rule == models.Belief:
@@ -124,10 +139,31 @@ func NewSearch(m *models.Manifest, o Opts) (*Search, error) {
 	return s, nil
 }
 
-// Reset forgets everything, for a new search.
-func (s *Search) Reset() {
-	s.mind.reset()
-	s.saccades, s.surveying = 0, false
+// Begin starts a search of the picture that v places in the world, and returns the
+// gaze for its first glimpse. It looks first where a target is expected, unless
+// that is nil.
+func (s *Search) Begin(v View, expected *Answer) camera.Gaze {
+	first := s.mind.begin(v, expected)
+	s.saccades, s.surveying, s.budget = 0, false, s.opts.MaxSaccades
+	if scan, ok := s.mind.(*scan); ok && s.budget == models.AsNeeded {
+		s.budget = scan.budget
+	}
+	return first
+}
+
+// firstGaze is where a search at one scale starts.
+func firstGaze(m *models.Manifest, v View, expected *Answer) camera.Gaze {
+	if expected != nil {
+		return expected.Gaze
+	}
+	return v.World(middle(m, v.Size))
+}
+
+// middle is the gaze at which the retina spans a picture's shorter side, or at
+// scale 1 more.
+func middle(m *models.Manifest, size image.Point) camera.Gaze {
+	scale := max(1, float64(min(size.X, size.Y))/float64(m.Retina.Size))
+	return camera.Gaze{X: float64(size.X) / 2, Y: float64(size.Y) / 2, Scale: scale}.Rounded()
 }
 
 // Saccades returns how many have been asked for.
@@ -135,10 +171,10 @@ func (s *Search) Saccades() int { return s.saccades }
 
 // Step takes in a glimpse of the picture that v places in the world.
 func (s *Search) Step(g *models.Glimpse, v View) Decision {
-	if !s.surveying {
+	if !s.surveying && len(g.Labels) > 0 {
 		s.mind.read(g, v)
 	}
-	last := s.saccades >= s.opts.MaxSaccades
+	last := s.saccades >= s.budget
 	if s.surveying = !g.Surveyed() && s.mind.wantsSurvey(last); s.surveying {
 		return Decision{Action: Survey}
 	}

@@ -51,48 +51,47 @@ func NewSeeker(eye *models.Eye, o Opts) (*Seeker, error) {
 // Search returns the seeker's present or last search.
 func (s *Seeker) Search() *Search { return s.search }
 
-// Picture searches one frame from its middle. The answers are in its pixels, and
-// valid until the next search.
+// Picture searches one frame. The answers are in its pixels, and valid until the
+// next search.
 func (s *Seeker) Picture(f *camera.Frame) (Result, error) {
 	if err := f.Check(); err != nil {
 		return Result{}, err
 	}
 	view := View{Size: f.Size()}
-	s.reset()
-	for gaze := s.middle(view.Size); ; {
-		d, err := s.fixate(f, view, gaze)
+	for next := s.begin(view, nil); ; {
+		d, err := s.fixate(f, view, s.inside(next.Gaze, view.Size), next.Glance)
 		if err != nil {
 			return Result{}, err
 		}
 		if d.Action == Done {
 			return s.result(f, view, d), nil
 		}
-		gaze = inside(d.Gaze, view.Size)
+		next = d.Prospect
 	}
 }
 
-func (s *Seeker) reset() {
-	s.search.Reset()
+func (s *Seeker) begin(view View, expected *Answer) Prospect {
 	s.computed = 0
+	return Prospect{Gaze: s.search.Begin(view, expected)}
 }
 
-// middle is the first gaze. A picture larger than the retina is scaled so that
-// the retina spans its shorter side.
-func (s *Seeker) middle(size image.Point) camera.Gaze {
-	scale := max(1, float64(min(size.X, size.Y))/float64(s.eye.Manifest().Retina.Size))
-	return camera.Gaze{X: float64(size.X) / 2, Y: float64(size.Y) / 2, Scale: scale}.Rounded()
-}
-
-// inside returns the nearest whole-pixel gaze in the picture.
-func inside(g camera.Gaze, size image.Point) camera.Gaze {
+// inside returns the nearest gaze in the picture. For a pack of one scale that is
+// a whole pixel, as interpolating would blur the fine detail that it reads.
+func (s *Seeker) inside(g camera.Gaze, size image.Point) camera.Gaze {
 	g.X, g.Y = min(max(g.X, 0), float64(size.X)), min(max(g.Y, 0), float64(size.Y))
+	if s.search.opts.Rule == models.Scan {
+		return g
+	}
 	return g.Rounded()
 }
 
 // fixate takes a glimpse and decides on a saccade or an end.
-func (s *Seeker) fixate(f *camera.Frame, view View, gaze camera.Gaze) (Decision, error) {
-	start, index := time.Now(), s.search.Saccades()
-	glimpse, err := s.eye.Fixate(f, gaze)
+func (s *Seeker) fixate(f *camera.Frame, view View, gaze camera.Gaze, glance bool) (Decision, error) {
+	start, index, look := time.Now(), s.search.Saccades(), s.eye.Fixate
+	if glance {
+		look = s.eye.Glance
+	}
+	glimpse, err := look(f, gaze)
 	if err != nil {
 		return Decision{}, err
 	}

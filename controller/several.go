@@ -1,9 +1,6 @@
 package controller
 
 import (
-	"cmp"
-	"slices"
-
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/saccade/camera"
@@ -17,8 +14,6 @@ type several struct {
 	find int // the label that is sought, or -1 for any
 }
 
-func chanceOf(odds float64) float64 { return odds / (1 + odds) }
-
 // taken reports whether a place overlaps a target that was found with better odds.
 func (s *several) taken(at camera.Gaze, odds float64) bool {
 	for i := range s.sites {
@@ -31,9 +26,9 @@ func (s *several) taken(at camera.Gaze, odds float64) bool {
 }
 
 func (s *several) answerAt(c *site) Answer {
-	label, chance := floats.MaxIdx(c.labels), chanceOf(c.odds)
-	found := chance > s.evidence.Found && (s.find < 0 || s.find == label)
-	return Answer{Found: found, Guess: s.manifest.Labels[label], Confidence: chance * c.labels[label], Presence: chance, Gaze: c.at}
+	a := c.answer(s.manifest, chanceOf(c.odds))
+	a.Found = a.Presence > s.evidence.Found && (s.find < 0 || s.find == floats.MaxIdx(c.labels))
+	return a
 }
 
 // satisfied returns the confidence of a sought label that is beyond doubt, else 0.
@@ -59,7 +54,7 @@ func (s *several) prospect() Prospect {
 	for i := range s.suspects {
 		if u := &s.suspects[i]; u.odds() > bestOdds && s.open(u) && !s.taken(u.at, 0) {
 			chance := chanceOf(u.odds())
-			best = Prospect{u.at, max(1-chance, chance/float64(len(s.manifest.Labels)+1)), 1 - chance + chance*s.evidence.Accuracy}
+			best = Prospect{Gaze: u.at, Now: max(1-chance, chance/float64(len(s.manifest.Labels)+1)), Next: 1 - chance + chance*s.evidence.Accuracy}
 			bestOdds = u.odds()
 		}
 	}
@@ -69,7 +64,7 @@ func (s *several) prospect() Prospect {
 		gaze, more := s.rereading(c, chance)
 		now := max(1-chance, chance*floats.Max(c.labels))
 		if more > 0 && !s.taken(c.at, c.odds) && (now+more)/now > best.Next/best.Now {
-			best = Prospect{gaze, now, now + more}
+			best = Prospect{Gaze: gaze, Now: now, Next: now + more}
 		}
 	}
 	return best
@@ -90,9 +85,8 @@ func (s *several) answers(to []Answer) []Answer {
 	if len(to) == from {
 		return append(to, best)
 	}
-	slices.SortStableFunc(to[from:], func(a, b Answer) int { return cmp.Compare(b.Confidence, a.Confidence) })
-	if !s.all {
-		return to[:from+1]
+	if to = likeliestFirst(to, from); s.all {
+		return to
 	}
-	return to
+	return to[:from+1]
 }

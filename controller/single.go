@@ -73,8 +73,9 @@ func (s *single) answers(to []Answer) []Answer {
 	}
 	_, seen := s.normalise()
 	label := floats.MaxIdx(s.chances)
+	at := s.likeliest(label)
 	return append(to, Answer{
 		Found: seen > s.evidence.Found, Guess: s.manifest.Labels[label], Confidence: s.chances[label],
-		Presence: seen, Gaze: s.likeliest(label).at,
+		Presence: seen, Gaze: at.at, labels: at.labels,
 	})
 }

@@ -56,6 +56,11 @@ func (v View) Direction(w camera.Gaze) (actuator.Pose, error) {
 	return actuator.Degrees(w.X/v.Focal*180/math.Pi, -w.Y/v.Focal*180/math.Pi)
 }
 
+// holds reports whether a gaze in the picture's pixels lies inside it.
+func (v View) holds(g camera.Gaze) bool {
+	return g.X >= 0 && g.Y >= 0 && g.X <= float64(v.Size.X) && g.Y <= float64(v.Size.Y)
+}
+
 func (v View) radians() (pan, tilt float64) {
 	pan, tilt = v.Pose.Degrees()
 	return pan * math.Pi / 180, tilt * math.Pi / 180

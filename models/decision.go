@@ -15,6 +15,8 @@ const (
 	Memoryless Rule = "memoryless"
 	// Belief keeps the odds of every place, label and of absence over all glimpses.
 	Belief Rule = "belief"
+	// Scan is a belief over scale as well, for pictures and targets of any size.
+	Scan Rule = "scan"
 )
 
 // Policy says how a saccade is picked from a map of Accuracy.
@@ -28,7 +30,10 @@ const (
 )
 
 // SaccadeLimit is the largest budget of saccades that a search may be given.
-const SaccadeLimit = 1000
+const SaccadeLimit = 1_000_000
+
+// AsNeeded, as the Scan rule's MaxSaccades, lets the budget follow from the picture.
+const AsNeeded = -1
 
 // Decision holds the settings of the search, which package controller applies.
 type Decision struct {
@@ -44,16 +49,38 @@ type Decision struct {
 	Forced bool `toml:"forced"`
 
 	Evidence Evidence `toml:"evidence,omitempty"`
+	Scan     ScanOpts `toml:"scan,omitempty"`
 }
 
-// Evidence calibrates the Belief rule.
+// ScanOpts says how the Scan rule covers a picture with views of the retina.
+type ScanOpts struct {
+	// Smallest is the least height that is looked for by default, in picture pixels.
+	Smallest float64 `toml:"smallest"`
+	// A view looks for heights from Band to twice that, and views lie at most Pitch
+	// apart. Both are in retina pixels.
+	Band  float64 `toml:"band"`
+	Pitch float64 `toml:"pitch"`
+	// Lead is the least of Where's odds for which the fovea goes to look.
+	Lead float64 `toml:"lead"`
+	// Confirm is how far above the threshold, in nats, a target's log odds must stay
+	// over views and frames before the live loop reports it.
+	Confirm float64 `toml:"confirm"`
+}
+
+func (o ScanOpts) valid() bool {
+	return o.Smallest >= 4 && o.Smallest <= 1e4 && o.Band >= 2 && o.Band <= 128 && o.Pitch >= 2*o.Band && o.Pitch <= 512 &&
+		o.Lead > 0 && o.Lead <= 100 && o.Confirm >= 0 && o.Confirm <= 50
+}
+
+// Evidence calibrates the Belief and Scan rules.
 type Evidence struct {
 	// The log odds of a place that the fovea has read are
-	// What x What's + Where x Where's + Bias. The two saw the same pixels, so
-	// their log odds are not simply added.
-	What  float64 `toml:"what"`
-	Where float64 `toml:"where"`
-	Bias  float64 `toml:"bias"`
+	// What x What's + Where x Where's + Bias - Rarity x its size's rarity. The
+	// networks saw the same pixels, so their log odds are not simply added.
+	What   float64 `toml:"what"`
+	Where  float64 `toml:"where"`
+	Bias   float64 `toml:"bias"`
+	Rarity float64 `toml:"rarity,omitempty"`
 	// Accuracy is how often What reads a centred target correctly.
 	Accuracy float64 `toml:"accuracy"`
 	// Found is the probability of presence above which a target is reported.
@@ -64,23 +91,27 @@ type Evidence struct {
 func (d Decision) Check() error {
 	e := d.Evidence
 	switch {
-	case d.Rule != Memoryless && d.Rule != Belief:
-		return fmt.Errorf("rule %q must be %q or %q", d.Rule, Memoryless, Belief)
+	case d.Rule != Memoryless && d.Rule != Belief && d.Rule != Scan:
+		return fmt.Errorf("rule %q must be %q, %q or %q", d.Rule, Memoryless, Belief, Scan)
 	case d.Policy != Max && d.Policy != Mean:
 		return fmt.Errorf("policy %q must be %q or %q", d.Policy, Max, Mean)
 	case !(math.Abs(d.PriorExponent) <= 10):
 		return errors.New("prior_exponent must be from -10 to 10")
 	case !(d.Cost >= 0 && d.Cost <= 100):
 		return errors.New("cost must be from 0 to 100")
-	case d.MaxSaccades < 0 || d.MaxSaccades > SaccadeLimit:
+	case d.MaxSaccades < 0 && (d.MaxSaccades != AsNeeded || d.Rule != Scan) || d.MaxSaccades > SaccadeLimit:
 		return fmt.Errorf("max_saccades must be from 0 to %d", SaccadeLimit)
-	case d.Rule == Belief && !(e.What > 0 && e.What <= 5 && math.Abs(e.Where) <= 5 && math.Abs(e.Bias) <= 50):
-		return errors.New("evidence: what must be above 0, what and where at most 5, and bias at most 50")
-	case d.Rule == Belief && !(e.Accuracy > 0 && e.Accuracy <= 1 && e.Found > 0 && e.Found < 1):
+	case d.Rule != Memoryless && !(e.What > 0 && e.What <= 5 && math.Abs(e.Where) <= 5 && math.Abs(e.Rarity) <= 5 && math.Abs(e.Bias) <= 50):
+		return errors.New("evidence: what must be above 0, what, where and rarity at most 5, and bias at most 50")
+	case d.Rule != Memoryless && !(e.Accuracy > 0 && e.Accuracy <= 1 && e.Found > 0 && e.Found < 1):
 		return errors.New("evidence: accuracy and found must be between 0 and 1")
+	case d.Rule == Scan && !d.Scan.valid():
+		return errors.New("scan: smallest must be at least 4, band from 2 to 128, pitch from twice band to 512, lead above 0 and confirm from 0 to 50")
 	}
 	return nil
 }
 
-// LogOdds joins the two networks' log odds for a place.
-func (e Evidence) LogOdds(what, where float64) float64 { return e.What*what + e.Where*where + e.Bias }
+// LogOdds joins the two networks' log odds for a place with the rarity of its size.
+func (e Evidence) LogOdds(what, where, rarity float64) float64 {
+	return e.What*what + e.Where*where + e.Bias - e.Rarity*rarity
+}

@@ -16,15 +16,19 @@ import (
 type Glimpse struct {
 	Gaze camera.Gaze
 
-	// From the fovea, by What.
+	// From the fovea, by What. Labels is empty after Eye.Glance.
 	Labels   []float64     // each label's probability, if a target is centred here
 	Presence float64       // the log odds that one is; +Inf for a What without NoTarget
 	Offset   camera.Offset // where exactly; zero for a What without offsets
+	Zoom     float64       // how many octaves too tall it is for this gaze; likewise
 
 	// From the retina, by Where. Both are empty until Eye.Survey.
 	Map   []float64 // for each motor cell, the predicted accuracy or the chance that the target is there
 	Peaks []Peak    // the likeliest places, for a Where that gives locations
 }
+
+// Target returns the gaze that would centre what the fovea saw.
+func (g *Glimpse) Target() camera.Gaze { return g.Gaze.Shifted(g.Offset).Zoomed(g.Zoom) }
 
 // Surveyed reports whether the glimpse includes the periphery.
 func (g *Glimpse) Surveyed() bool { return len(g.Map) > 0 }
@@ -70,8 +74,9 @@ func (e *Eye) Fixate(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
 		return nil, fmt.Errorf("%s: %w", WhatFile, err)
 	}
 	what, glimpse := e.manifest.What, &e.glimpse
-	logits, rest := e.what.Output[:len(glimpse.Labels)], e.what.Output[len(glimpse.Labels):]
-	*glimpse = Glimpse{Gaze: g, Labels: glimpse.Labels, Presence: math.Inf(1), Map: glimpse.Map[:0]}
+	labels := len(e.manifest.Labels)
+	logits, rest := e.what.Output[:labels], e.what.Output[labels:]
+	*glimpse = Glimpse{Gaze: g, Labels: glimpse.Labels[:labels], Presence: math.Inf(1), Map: glimpse.Map[:0]}
 	if what.NoTarget {
 		glimpse.Presence, rest = softmax(glimpse.Labels, logits, 1)-float64(rest[0]), rest[1:]
 	}
@@ -79,7 +84,19 @@ func (e *Eye) Fixate(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
 	if what.OffsetUnit != 0 {
 		glimpse.Offset = camera.Offset{X: float64(rest[0]) * what.OffsetUnit, Y: float64(rest[1]) * what.OffsetUnit}
 	}
+	if what.ZoomUnit != 0 {
+		glimpse.Zoom = bounded(float64(rest[len(rest)-1]) * what.ZoomUnit)
+	}
 	return glimpse, nil
+}
+
+// bounded keeps a network from zooming by more octaves than it can have seen.
+func bounded(zoom float64) float64 { return min(max(zoom, -2), 2) }
+
+// Glance takes a glimpse of the periphery alone. It is valid until the next call.
+func (e *Eye) Glance(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
+	e.glimpse = Glimpse{Gaze: g, Labels: e.glimpse.Labels[:0], Map: e.glimpse.Map}
+	return &e.glimpse, e.Survey(f)
 }
 
 // Survey completes the last glimpse with the periphery. It is a separate step
@@ -90,7 +107,7 @@ func (e *Eye) Survey(f *camera.Frame) error {
 		return fmt.Errorf("%s: %w", WhereFile, err)
 	}
 	e.glimpse.Map = e.glimpse.Map[:e.manifest.Motor.Cells()]
-	if e.manifest.Where.Meaning == Location {
+	if e.manifest.Where.Meaning != Accuracy {
 		e.glimpse.Peaks = e.peaks.find(e.glimpse.Map, e.where.Output)
 		return nil
 	}

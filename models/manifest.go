@@ -47,6 +47,8 @@ type What struct {
 	NoTarget bool `toml:"no_target"`
 	// OffsetUnit, unless 0, adds the target's x and y offset in units of this many pixels.
 	OffsetUnit float64 `toml:"offset_unit"`
+	// ZoomUnit, unless 0, adds how many octaves taller than TargetHeight the target is, in units of this many.
+	ZoomUnit float64 `toml:"zoom_unit,omitempty"`
 	// Reach is the distance from the gaze at which a target counts half as
 	// centred; see Covers.
 	Reach float64 `toml:"reach"`
@@ -69,13 +71,18 @@ const (
 	// rather than nowhere; then for each its outward offset from the cell, and
 	// then its offset along the azimuth.
 	Location Meaning = "location"
+	// Targets is as Location for any number of targets of any size: each cell's
+	// logit stands alone, and a fourth output is how many octaves taller than
+	// TargetHeight its target is.
+	Targets Meaning = "targets"
 )
 
 // Where describes the network that reads the retina.
 type Where struct {
 	Model
 	Meaning    Meaning `toml:"meaning"`
-	OffsetUnit float64 `toml:"offset_unit"` // pixels, for Location
+	OffsetUnit float64 `toml:"offset_unit"`         // pixels, for Location and Targets
+	ZoomUnit   float64 `toml:"zoom_unit,omitempty"` // octaves, for Targets
 }
 
 // WhatLen returns the number of What's outputs.
@@ -87,15 +94,15 @@ func (m *Manifest) WhatLen() int {
 	if m.What.OffsetUnit != 0 {
 		n += 2
 	}
+	if m.What.ZoomUnit != 0 {
+		n++
+	}
 	return n
 }
 
 // WhereLen returns the number of Where's outputs.
 func (m *Manifest) WhereLen() int {
-	if m.Where.Meaning == Location {
-		return 3 * m.Motor.Cells()
-	}
-	return m.Motor.Cells()
+	return m.Motor.Cells() * map[Meaning]int{Accuracy: 1, Location: 3, Targets: 4}[m.Where.Meaning]
 }
 
 // Check reports the first thing that is wrong with the manifest.
@@ -108,13 +115,17 @@ func (m *Manifest) Check() error {
 		return errors.New("target_height must be above 0")
 	case !positive(m.What.Temperature) || !positive(m.What.Reach):
 		return errors.New("what: temperature and reach must be above 0")
-	case m.What.OffsetUnit != 0 && !positive(m.What.OffsetUnit):
-		return errors.New("what: offset_unit must be 0 or more")
-	case m.Where.Meaning != Accuracy && m.Where.Meaning != Location:
-		return fmt.Errorf("where: meaning %q must be %q or %q", m.Where.Meaning, Accuracy, Location)
-	case m.Where.Meaning == Location && !positive(m.Where.OffsetUnit):
+	case m.What.OffsetUnit != 0 && !positive(m.What.OffsetUnit) || m.What.ZoomUnit != 0 && !positive(m.What.ZoomUnit):
+		return errors.New("what: offset_unit and zoom_unit must be 0 or more")
+	case m.Where.Meaning != Accuracy && m.Where.Meaning != Location && m.Where.Meaning != Targets:
+		return fmt.Errorf("where: meaning %q must be %q, %q or %q", m.Where.Meaning, Accuracy, Location, Targets)
+	case m.Where.Meaning != Accuracy && !positive(m.Where.OffsetUnit):
 		return errors.New("where: offset_unit must be above 0")
-	case m.Where.Meaning == Location && (m.Decision.Policy == Mean || m.Decision.PriorExponent != 0):
+	case m.Where.Meaning == Targets && !positive(m.Where.ZoomUnit):
+		return errors.New("where: zoom_unit must be above 0")
+	case (m.Decision.Rule == Scan) != (m.Where.Meaning == Targets) || m.Decision.Rule == Scan && !m.What.NoTarget:
+		return fmt.Errorf("decision: rule %q goes with a What with no_target and a Where whose meaning is %q", Scan, Targets)
+	case m.Where.Meaning != Accuracy && (m.Decision.Policy == Mean || m.Decision.PriorExponent != 0):
 		return errors.New("decision: policy \"mean\" and prior_exponent need a Where that maps accuracy, as the reference pack's does")
 	case m.Decision.Rule == Belief && (m.Where.Meaning != Location || !m.What.NoTarget):
 		return fmt.Errorf("decision: rule %q needs a What with no_target and a Where whose meaning is %q", Belief, Location)

@@ -4,8 +4,6 @@ import (
 	"image"
 	"math"
 	"slices"
-
-	"example.org/saccade/camera"
 )
 
 // The channels of a Pooled retina. All but the first are non-linear in the pixels,
@@ -33,64 +31,7 @@ const margin = 4
 // block is each channel's sum over 2x2 pixels.
 type block [PooledChannels]float32
 
-const maxBlocks = maxSize * maxSize / 4
-
-type poolTap struct {
-	block  int32
-	weight float32
-}
-
-type pooledBank struct {
-	opts  Opts
-	cells [][]poolTap
-	// insets holds, for each row of blocks, how many at either end no cell reads.
-	insets []int
-}
-
-// newPooledBank gives each cell a tent of weights that reaches its neighbours' centres.
-func newPooledBank(o Opts) *pooledBank {
-	const steps, faintest = 8, 0.03
-	side := o.Size / 2
-	b := &pooledBank{opts: o, cells: make([][]poolTap, o.Cells()), insets: make([]int, side)}
-	for row := range b.insets {
-		b.insets[row] = side / 2
-	}
-	weights := make([]float64, side*side)
-	var touched []int
-	for cell := range b.cells {
-		var radii [2 * steps]float64
-		for i := range radii {
-			radii[i] = max(o.Radius(float64(cell/o.Azimuths)+(float64(i)+0.5)/steps-1), 0.01)
-		}
-		tent := func(i int) float64 { return steps - math.Abs(float64(i)+0.5-steps) }
-		total, peak := 0.0, 0.0
-		for j := range 2 * steps {
-			ray := Polar(1, o.Angle(cell)+((float64(j)+0.5)/steps-1)*2*math.Pi/float64(o.Azimuths))
-			for i, r := range radii {
-				x, y := int(float64(side)+r*ray.X)/2, int(float64(side)+r*ray.Y)/2
-				x, y = min(max(x, margin/2), side-margin/2-1), min(max(y, margin/2), side-margin/2-1)
-				if weights[y*side+x] == 0 {
-					touched = append(touched, y*side+x)
-				}
-				weights[y*side+x] += tent(i) * tent(j) * r
-				peak = max(peak, weights[y*side+x])
-			}
-		}
-		slices.Sort(touched)
-		for _, at := range touched {
-			if weights[at] > faintest*peak {
-				b.cells[cell], total = append(b.cells[cell], poolTap{int32(at), float32(weights[at])}), total+weights[at]
-				b.insets[at/side] = min(b.insets[at/side], at%side, side-1-at%side)
-			}
-			weights[at] = 0
-		}
-		for i := range b.cells[cell] {
-			b.cells[cell][i].weight /= float32(4 * total)
-		}
-		touched = touched[:0]
-	}
-	return b
-}
+type pooledBank struct{ pooling }
 
 func (b *pooledBank) encoder() func([]float32, []byte) {
 	measure := newMeasurer(b.opts.Size, b.insets)
@@ -127,7 +68,7 @@ func sqrt(v float32) float32 { return float32(math.Sqrt(float64(v))) }
 // reconstruct paints each cell with its brightness, lightened where it has more
 // soft edges than most.
 func (b *pooledBank) reconstruct(values []float32) *image.Gray {
-	n, cells := b.opts.Size, len(b.cells)
+	cells := len(b.cells)
 	levels := slices.Clone(values[:cells])
 	if b.opts.Channels > softEdges {
 		edges := values[softEdges*cells:][:cells]
@@ -136,12 +77,5 @@ func (b *pooledBank) reconstruct(values []float32) *image.Gray {
 			levels[cell] += (v - median) / 2
 		}
 	}
-	picture := image.NewGray(image.Rect(0, 0, n, n))
-	for i := range picture.Pix {
-		picture.Pix[i] = 128
-		if cell, ok := b.opts.Cell(camera.Offset{X: float64(i%n-n/2) + 0.5, Y: float64(i/n-n/2) + 0.5}); ok {
-			picture.Pix[i] = uint8(min(max(128+32*levels[cell], 0), 255))
-		}
-	}
-	return picture
+	return b.paint(levels)
 }

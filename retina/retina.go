@@ -21,6 +21,9 @@ const (
 	// Pooled averages local brightness and texture, measured at full resolution.
 	// Values are ordered by channel, ring and azimuth.
 	Pooled Kind = "pooled"
+	// Contours describes the edges in each cell whatever the lighting, and relative
+	// to the cell's own azimuth. Values are ordered as Pooled's.
+	Contours Kind = "contours"
 )
 
 const maxSize = 256
@@ -32,6 +35,7 @@ type Opts struct {
 	Grid
 	Orientations int `toml:"orientations,omitempty"` // for LogGabor, each in two phases
 	Channels     int `toml:"channels,omitempty"`     // for Pooled, the first so many of PooledChannels
+	Taps         int `toml:"taps,omitempty"`         // as in camera.Window
 }
 
 // PaperOpts is the retina of Daucé and Perrinet: 10 rings from 2.3 to 51.3 px, 24
@@ -48,13 +52,23 @@ var DefaultOpts = Opts{
 	Grid: Grid{Rings: 13, Azimuths: 40, Outer: 54, Growth: 1.081, Knee: 30},
 }
 
+// SceneOpts is the retina for photographs: 15 rings from 3 to 66 px and 64 azimuths.
+var SceneOpts = Opts{
+	Kind: Contours, Size: 144, Taps: 2,
+	Grid: Grid{Rings: 15, Azimuths: 64, Outer: 66, Growth: 1.0666, Knee: 40},
+}
+
 // Check reports the first setting that is out of range.
 func (o Opts) Check() error {
 	switch {
-	case o.Kind != LogGabor && o.Kind != Pooled:
-		return fmt.Errorf("kind %q must be %q or %q", o.Kind, LogGabor, Pooled)
-	case o.Size < 32 || o.Size > maxSize || o.Size&(o.Size-1) != 0:
+	case o.Kind != LogGabor && o.Kind != Pooled && o.Kind != Contours:
+		return fmt.Errorf("kind %q must be %q, %q or %q", o.Kind, LogGabor, Pooled, Contours)
+	case o.Kind == Contours && (o.Size < 32 || o.Size > maxSize || o.Size%4 != 0):
+		return fmt.Errorf("size must be a multiple of 4 from 32 to %d", maxSize)
+	case o.Kind != Contours && (o.Size < 32 || o.Size > maxSize || o.Size&(o.Size-1) != 0):
 		return fmt.Errorf("size must be a power of two from 32 to %d", maxSize)
+	case o.Taps < 0 || o.Taps > camera.MaxTaps:
+		return fmt.Errorf("taps must be from 0 to %d", camera.MaxTaps)
 	case !(o.Outer < float64(o.Size)/2):
 		return errors.New("outer must be less than half of size")
 	case o.Kind == LogGabor && (o.Orientations < 1 || o.Orientations > 16):
@@ -67,10 +81,14 @@ func (o Opts) Check() error {
 
 // Shape returns the values' layout as channels, rows and columns.
 func (o Opts) Shape() (channels, rows, columns int) {
-	if o.Kind == LogGabor {
+	switch o.Kind {
+	case LogGabor:
 		return o.Cells() * o.Orientations * 2, 1, 1
+	case Contours:
+		return contourChannels, o.Rings, o.Azimuths
+	default:
+		return o.Channels, o.Rings, o.Azimuths
 	}
-	return o.Channels, o.Rings, o.Azimuths
 }
 
 // Len returns the number of values.
@@ -98,10 +116,14 @@ func New(o Opts) (*Retina, error) {
 	if err := o.Check(); err != nil {
 		return nil, fmt.Errorf("retina: %w", err)
 	}
-	if o.Kind == LogGabor {
+	switch o.Kind {
+	case LogGabor:
 		return &Retina{o, newGaborBank(o)}, nil
+	case Contours:
+		return &Retina{o, newContourBank(o)}, nil
+	default:
+		return &Retina{o, &pooledBank{newPooling(o, margin)}}, nil
 	}
-	return &Retina{o, newPooledBank(o)}, nil
 }
 
 // Reconstruct draws what the values keep of the view.
@@ -115,7 +137,9 @@ type Encoder struct {
 
 // NewEncoder returns an encoder that shares r's tables.
 func (r *Retina) NewEncoder() *Encoder {
-	return &Encoder{camera.NewWindow(r.opts.Size, false), r.bank.encoder()}
+	window := camera.NewWindow(r.opts.Size, false)
+	window.Taps = r.opts.Taps
+	return &Encoder{window, r.bank.encoder()}
 }
 
 // Encode writes the view at g into values, of length Opts.Len, without allocating.

@@ -17,10 +17,12 @@ import (
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/train"
 	"example.org/saccade/models"
+	"example.org/saccade/models/builtin"
 )
 
 type evalCommand struct {
 	packFlags
+	sceneFlags
 	Experiment   string    `placeholder:"FILE" help:"Settings in TOML. Flags override them."`
 	Trials       *int      `placeholder:"N" help:"Trials for each cell (1000)."`
 	Contrast     []float64 `placeholder:"C" help:"The contrasts (0.7,0.5,0.3)."`
@@ -28,7 +30,7 @@ type evalCommand struct {
 	Absent       *float64  `placeholder:"SHARE" help:"The share of displays with no digit (0)."`
 	Lens         bool      `help:"Add a camera's blur and noise."`
 	Seed         *uint64   `placeholder:"N" help:"The same seed gives the same displays (1)."`
-	HeldBack     bool      `help:"Use the 5000 training digits that the clutter recipe holds back for tuning, not the test digits."`
+	HeldBack     bool      `help:"Use the digits and photographs that training holds back for tuning, not the test ones."`
 	MNIST        string    `placeholder:"DIR" help:"With --held-back, the folder of MNIST's training files, if not that of make mnist."`
 	Out          string    `placeholder:"DIR" help:"Also write the table, the JSON, every fixation as CSV and the plots here."`
 }
@@ -39,7 +41,7 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		return err
 	}
 	c.Models = cmp.Or(c.Models, string(recipe))
-	pack, eye, err := c.open()
+	pack, eye, err := c.open(map[bool]string{false: builtin.Clutter, true: builtin.Digits}[c.Scenes])
 	if err != nil {
 		return err
 	}
@@ -47,10 +49,13 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		return err
 	}
 	job := eval.Job{Pack: pack, HeldBack: c.HeldBack, Fixations: io.Discard, Progress: os.Stderr}
-	if job.Experiment, err = c.settings(pack.Manifest()); err != nil {
+	if job.Digits, err = c.digits(); err != nil {
 		return err
 	}
-	if job.Digits, err = c.digits(); err != nil {
+	if c.Scenes {
+		return c.scenes(ctx, pack, job.Digits)
+	}
+	if job.Experiment, err = c.settings(pack.Manifest()); err != nil {
 		return err
 	}
 	var fixations *renameio.PendingFile

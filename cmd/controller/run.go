@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"example.org/saccade/internal/mnist"
+	"example.org/saccade/models/builtin"
 )
 
 type runCommand struct {
@@ -54,7 +55,7 @@ func (c *runCommand) Run(ctx context.Context, line *kong.Context) error {
 		go func() { _, _ = mnist.Test() }() // unpacks while the networks load; its user sees any error
 	}
 	run := map[string]func(context.Context, *session) error{"synthetic": c.synthetic, "sim": c.simulate, "camera": c.live}[mode]
-	return c.withSession(func(s *session) error { return run(ctx, s) })
+	return c.withSession(map[bool]string{false: builtin.Digits, true: builtin.Clutter}[c.Synthetic], func(s *session) error { return run(ctx, s) })
 }
 
 // mode returns the one mode that is asked for. It refuses flags that the mode

@@ -11,6 +11,7 @@ import (
 	"example.org/saccade/camera/capture"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/expect"
+	"example.org/saccade/models/builtin"
 )
 
 type searchCommand struct {
@@ -20,7 +21,7 @@ type searchCommand struct {
 }
 
 func (c *searchCommand) Run(ctx context.Context) error {
-	return c.withSession(func(s *session) error {
+	return c.withSession(builtin.Digits, func(s *session) error {
 		r, err := c.newReporter(s)
 		if err != nil {
 			return err

@@ -15,17 +15,17 @@ import (
 
 // packFlags choose the networks.
 type packFlags struct {
-	Models      string `placeholder:"NAME|DIR" help:"The pack: clutter (the default), reference or a folder."`
+	Models      string `placeholder:"NAME|DIR" help:"The pack: digits, clutter, reference or a folder. The default is clutter for the paper's display, else digits."`
 	MaxSaccades *int   `placeholder:"N" help:"The most saccades in a search. The pack sets the default."`
 	JSON        bool   `help:"Write one JSON event a line."`
 }
 
 // open loads the pack and tries its networks.
-func (f *packFlags) open() (*models.Pack, *models.Eye, error) {
+func (f *packFlags) open(usual string) (*models.Pack, *models.Eye, error) {
 	if n := f.MaxSaccades; n != nil && (*n < 0 || *n > models.SaccadeLimit) {
 		return nil, nil, wrongCall{fmt.Errorf("--max-saccades must be from 0 to %d", models.SaccadeLimit)}
 	}
-	return openPack(cmp.Or(f.Models, builtin.Clutter))
+	return openPack(cmp.Or(f.Models, usual))
 }
 
 func openPack(name string) (*models.Pack, *models.Eye, error) {
@@ -62,9 +62,9 @@ type session struct {
 }
 
 // withSession runs do in a session that it then closes.
-func (f *searchFlags) withSession(do func(*session) error) (err error) {
+func (f *searchFlags) withSession(usualPack string, do func(*session) error) (err error) {
 	s := &session{out: events.Writer{To: os.Stdout, JSON: f.JSON}}
-	if s.pack, s.eye, err = f.open(); err != nil {
+	if s.pack, s.eye, err = f.open(usualPack); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.eye.Close()) }()

@@ -15,10 +15,11 @@ import (
 
 type trainCommand struct {
 	Out         string  `required:"" placeholder:"DIR" help:"The pack's folder."`
-	Recipe      string  `enum:",reference,clutter" default:"" placeholder:"NAME" help:"reference (the default) or clutter."`
+	Recipe      string  `enum:",reference,clutter,digits" default:"" placeholder:"NAME" help:"reference (the default), clutter or digits."`
 	Experiment  string  `placeholder:"FILE" help:"Settings in TOML, laid over the recipe's. Flags override them."`
 	Seed        *uint64 `placeholder:"N" help:"The same seed gives the same pack (1)."`
 	MNIST       string  `placeholder:"DIR" help:"The folder of MNIST's training files, if not that of make mnist."`
+	Corpus      string  `placeholder:"DIR" help:"The folder of the digits recipe's photographs and fonts, if not that of make corpus."`
 	Checkpoints string  `placeholder:"DIR" help:"Keep checkpoints here, so that variants share their common stages. Otherwise they lie beside the pack until it is written."`
 }
 
@@ -28,7 +29,7 @@ func (c *trainCommand) Run(ctx context.Context) error {
 		return err
 	}
 	recipe := cmp.Or(experiment.Recipe(c.Recipe), named, experiment.Reference)
-	job := train.Job{Out: c.Out, Checkpoints: c.Checkpoints, Progress: os.Stderr}
+	job := train.Job{Out: c.Out, Corpus: c.Corpus, Checkpoints: c.Checkpoints, Progress: os.Stderr}
 	if job.Experiment, err = recipe.Default().Over(c.Experiment); err != nil {
 		return err
 	}

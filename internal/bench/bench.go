@@ -15,18 +15,23 @@ import (
 
 // Timing is one row of the result.
 type Timing struct {
-	Event       string  `json:"event"`
-	Name        string  `json:"name"`
-	Micros      float64 `json:"micros"`
-	Allocations float64 `json:"allocations"`
-	Baseline    string  `json:"baseline,omitempty"`
-	Speedup     float64 `json:"speedup,omitempty"`
+	Event       string   `json:"event"`
+	Name        string   `json:"name"`
+	Micros      float64  `json:"micros"`
+	Allocations *float64 `json:"allocations,omitempty"`
+	Baseline    string   `json:"baseline,omitempty"`
+	Speedup     float64  `json:"speedup,omitempty"`
 }
 
 func (t Timing) String() string {
-	line := fmt.Sprintf("%-34s %9.1f µs  %g allocations", events.Printable(t.Name), t.Micros, t.Allocations)
-	if t.Baseline != "" {
+	line := fmt.Sprintf("%-34s %9.1f µs", events.Printable(t.Name), t.Micros)
+	if t.Allocations != nil {
+		line += fmt.Sprintf("  %g allocations", *t.Allocations)
+	}
+	if t.Speedup >= 1 {
 		line += fmt.Sprintf("  %.1fx faster than %s", t.Speedup, t.Baseline)
+	} else if t.Baseline != "" {
+		line += fmt.Sprintf("  %.1fx as long as %s", 1/t.Speedup, t.Baseline)
 	}
 	return strings.TrimSpace(line)
 }
@@ -74,7 +79,7 @@ func measure(ctx context.Context, tasks []task, rounds, displays int) ([]Timing,
 	var timings []Timing
 	latest := map[string]float64{} // two packs may share a name
 	for i, t := range tasks {
-		timing := Timing{"timing", t.name, events.Round(median(micros[i]), 1), events.Round(median(allocations[i]), 2), t.baseline, 0}
+		timing := Timing{"timing", t.name, events.Round(median(micros[i]), 1), new(events.Round(median(allocations[i]), 2)), t.baseline, 0}
 		timing.Speedup, latest[t.name] = events.Round(latest[t.baseline]/median(micros[i]), 2), median(micros[i])
 		timings = append(timings, timing)
 	}

@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"errors"
+	"image"
 	"io"
 	"slices"
 
@@ -72,7 +73,7 @@ func (s *suite) addFixation(pack *models.Pack) error {
 			err = eye.Survey(&s.frames[i])
 		}
 		if err == nil {
-			search.Reset()
+			search.Begin(controller.View{Size: display.Bounds.Size()}, nil)
 			search.Step(glimpse, controller.View{})
 		}
 		return err
@@ -138,11 +139,7 @@ func enlarged(displays []camera.Frame, width, height int) []camera.Frame {
 	frames, window := slices.Clone(displays), camera.NewWindow(width, false)
 	for i := range frames {
 		window.Read(&displays[i], camera.Gaze{X: middle.X, Y: middle.Y, Scale: display.Size / float64(height)})
-		pixels := make([]byte, 0, 3*width*height)
-		for _, v := range window.Planes[0][(width-height)/2*width:][:width*height] {
-			pixels = append(pixels, v, v, v)
-		}
-		frames[i] = camera.Frame{Format: camera.BGR, Width: width, Height: height, Planes: [3]camera.Plane{{Pix: pixels, Stride: 3 * width}}}
+		frames[i] = inColour(&image.Gray{Pix: window.Planes[0][(width-height)/2*width:][:width*height], Stride: width, Rect: image.Rect(0, 0, width, height)})
 	}
 	return frames
 }

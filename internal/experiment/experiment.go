@@ -14,7 +14,10 @@ import (
 	"example.org/saccade/retina"
 )
 
-const formatVersion = 1
+const (
+	formatVersion = 1
+	maxForced     = 1000 // saccades
+)
 
 // Experiment is every setting of a training and of an evaluation.
 type Experiment struct {
@@ -87,8 +90,8 @@ func (e *Experiment) Check() error {
 	switch {
 	case e.Version != formatVersion:
 		return fmt.Errorf("version is %d, and this program reads version %d", e.Version, formatVersion)
-	case e.Recipe != Reference && e.Recipe != Clutter:
-		return fmt.Errorf("recipe %q must be %q or %q", e.Recipe, Reference, Clutter)
+	case e.Recipe != Reference && e.Recipe != Clutter && e.Recipe != Digits:
+		return fmt.Errorf("recipe %q must be %q, %q or %q", e.Recipe, Reference, Clutter, Digits)
 	case e.Seed >= 1<<63:
 		return errors.New("seed must be below 2^63")
 	case !(e.Train.LensShare >= 0 && e.Train.LensShare <= 1):
@@ -119,8 +122,8 @@ func (e *Eval) Check() error {
 		return errors.New("contrasts must list different values from 0 to 1")
 	case len(e.Eccentricities) == 0 || !within(e.Eccentricities, 0, display.MaxEccentricity):
 		return fmt.Errorf("eccentricities must list different values from 0 to %d px", display.MaxEccentricity)
-	case !within(e.Saccades, 1, models.SaccadeLimit):
-		return fmt.Errorf("saccades must list different counts from 1 to %d", models.SaccadeLimit)
+	case !within(e.Saccades, 1, maxForced):
+		return fmt.Errorf("saccades must list different counts from 1 to %d", maxForced)
 	case e.ExhaustiveTrials < 0:
 		return errors.New("exhaustive_trials must be 0 or more")
 	case !(e.Absent >= 0 && e.Absent <= 1):

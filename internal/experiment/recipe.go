@@ -15,6 +15,8 @@ const (
 	Reference Recipe = "reference"
 	// Clutter is the paper's task done as well as the same bandwidth allows.
 	Clutter Recipe = "clutter"
+	// Digits finds digits of any size in real scenes.
+	Digits Recipe = "digits"
 )
 
 // Default returns the settings from which the built-in pack of that name is made.
@@ -34,6 +36,20 @@ func (r Recipe) Default() Experiment {
 			Samples: 200,
 			What:    nn.Schedule{Steps: 6000, Batch: 128, Shard: 32, Optimiser: nn.Adam, LearningRate: 0.002},
 			Where:   nn.Schedule{Steps: 2000, Batch: 256, Shard: 128, Optimiser: nn.Adam, LearningRate: 0.002},
+		}
+		return e
+	}
+	if r == Digits {
+		e.Retina = retina.SceneOpts
+		e.Decision = models.Decision{
+			Rule: models.Scan, Policy: models.Max, MaxSaccades: models.AsNeeded, Cost: 0.003,
+			Evidence: models.Evidence{What: 1, Accuracy: 0.95, Found: 0.5}, // until calibrated
+			Scan:     models.ScanOpts{Smallest: 16, Band: 10, Pitch: 84, Lead: 0.02, Confirm: 2},
+		}
+		e.Train = Train{
+			Samples: 1000,
+			What:    nn.Schedule{Steps: 24000, Batch: 256, Shard: 32, Optimiser: nn.Muon, LearningRate: 0.003, WeightDecay: 0.05},
+			Where:   nn.Schedule{Steps: 8000, Batch: 128, Shard: 8, Optimiser: nn.Muon, LearningRate: 0.007, WeightDecay: 0.02},
 		}
 		return e
 	}

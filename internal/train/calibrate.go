@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
@@ -14,11 +15,10 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/display"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/parallel"
 	"example.org/saccade/internal/progress"
 	"example.org/saccade/internal/score"
+	"example.org/saccade/internal/seek"
 	"example.org/saccade/models"
-	"example.org/saccade/models/onnxrt"
 )
 
 // falseFinds is the share of empty displays, in the harder of sharp and through a
@@ -52,10 +52,16 @@ func (r *run) calibrate(ctx context.Context, what, where []byte) (*models.Pack, 
 			return nil, err
 		}
 		if round == fits {
-			m.Decision.Evidence.Found = foundThreshold(records)
+			m.Decision.Evidence.Found = foundThreshold(records, falseFinds)
 			return models.New(*m, what, where)
 		}
-		if err := errors.Join(fitEvidence(&m.Decision.Evidence, records), fitLabels(m, records)); err != nil {
+		var digits []sighting
+		for _, r := range records {
+			if r.at >= 0 {
+				digits = append(digits, sighting{r.sites[r.at], r.label})
+			}
+		}
+		if err := errors.Join(fitEvidence(&m.Decision.Evidence, records), fitLabels(m, digits)); err != nil {
 			return nil, fmt.Errorf("calibration: %w", err)
 		}
 	}
@@ -64,41 +70,32 @@ func (r *run) calibrate(ctx context.Context, what, where []byte) (*models.Pack, 
 func (r *run) searchHeldBack(ctx context.Context, pack *models.Pack, empty bool, bar *progress.Bar) ([]record, error) {
 	e := r.Experiment
 	_, digits := HeldBack(r.Digits)
-	records, parts := make([]record, e.Train.Samples), parallel.Workers(e.Train.Samples)
-	return records, parallel.Each(ctx, parts, func(_, part int) error {
-		eye, err := pack.Open(onnxrt.Open)
+	// The belief is calibrated even if the pack is to run under another rule.
+	opts := controller.Opts{Decision: pack.Manifest().Decision}
+	opts.Rule, opts.Policy, opts.Forced = models.Belief, models.Max, false
+	records := make([]record, e.Train.Samples)
+	generators := sync.Pool{New: func() any { return display.NewGenerator(digits, e.Clutter) }}
+	return records, seek.Each(ctx, pack, opts, len(records), func(seeker *controller.Seeker, i int) error {
+		generator := generators.Get().(*display.Generator)
+		defer generators.Put(generator)
+		// Faint digits, since those are the ones whose probabilities are in doubt.
+		c := display.Condition{
+			Contrast: []float64{0.3, 0.3, 0.4, 0.5, 0.7}[i/2%5], Eccentricity: display.Varied,
+			Absent: emptyShare, Lens: i%2 == 0 && e.Train.LensShare > 0,
+		}
+		if empty {
+			c.Absent = 1
+		}
+		trial := generator.Trial(e.Seed+streamCalibration, i, c)
+		frame := camera.FromGray(trial.Picture)
+		result, err := seeker.Picture(&frame)
 		if err != nil {
 			return err
 		}
-		defer func() { _ = eye.Close() }()
-		// The belief is calibrated even if the pack is to run under another rule.
-		opts := controller.Opts{Decision: pack.Manifest().Decision}
-		opts.Rule, opts.Policy, opts.Forced = models.Belief, models.Max, false
-		seeker, err := controller.NewSeeker(eye, opts)
-		if err != nil {
-			return err
-		}
-		generator := display.NewGenerator(digits, e.Clutter)
-		for i := part; i < len(records) && ctx.Err() == nil; i += parts {
-			// Faint digits, since those are the ones whose probabilities are in doubt.
-			c := display.Condition{
-				Contrast: []float64{0.3, 0.3, 0.4, 0.5, 0.7}[i/2%5], Eccentricity: display.Varied,
-				Absent: emptyShare, Lens: i%2 == 0 && e.Train.LensShare > 0,
-			}
-			if empty {
-				c.Absent = 1
-			}
-			trial := generator.Trial(e.Seed+streamCalibration, i, c)
-			frame := camera.FromGray(trial.Picture)
-			result, err := seeker.Picture(&frame)
-			if err != nil {
-				return err
-			}
-			records[i] = newRecord(seeker.Search(), trial)
-			records[i].presence, records[i].lens = result.Answers[0].Presence, c.Lens
-			_ = bar.Add(1)
-		}
-		return ctx.Err()
+		records[i] = newRecord(seeker.Search(), trial)
+		records[i].presence, records[i].lens = result.Answers[0].Presence, c.Lens
+		_ = bar.Add(1)
+		return nil
 	})
 }
 
@@ -146,7 +143,7 @@ func fitEvidence(e *models.Evidence, records []record) error {
 				truth = r.elsewhere
 			}
 			for i, s := range r.sites {
-				odds := math.Exp(min(evidence.LogOdds(s.What, s.Where), 300))
+				odds := math.Exp(min(evidence.LogOdds(s.What, s.Where, 0), 300))
 				if total += odds; i == r.at {
 					truth = odds
 				}
@@ -162,20 +159,19 @@ func fitEvidence(e *models.Evidence, records []record) error {
 }
 
 // fitLabels sets What's temperature and accuracy from the sites that are on a digit.
-func fitLabels(m *models.Manifest, records []record) error {
-	records = slices.DeleteFunc(slices.Clone(records), func(r record) bool { return r.at < 0 })
+func fitLabels(m *models.Manifest, digits []sighting) error {
 	var accuracy score.Rate
-	for _, r := range records {
-		accuracy.Add(floats.MaxIdx(r.sites[r.at].Labels) == r.label)
+	for _, r := range digits {
+		accuracy.Add(floats.MaxIdx(r.Labels) == r.label)
 	}
 	x, err := minimise([]float64{m.What.Temperature}, func(x []float64) { x[0] = min(max(x[0], 0.2), 5) }, func(x []float64) (loss float64) {
 		power := m.What.Temperature / x[0]
-		for _, r := range records {
+		for _, r := range digits {
 			sum := 0.0
-			for _, p := range r.sites[r.at].Labels {
+			for _, p := range r.Labels {
 				sum += math.Pow(p, power)
 			}
-			loss -= math.Log(math.Pow(r.sites[r.at].Labels[r.label], power)/sum + 1e-9)
+			loss -= math.Log(math.Pow(r.Labels[r.label], power)/sum + 1e-9)
 		}
 		return loss
 	})
@@ -185,16 +181,16 @@ func fitLabels(m *models.Manifest, records []record) error {
 	return err
 }
 
-// foundThreshold returns the presence that few empty displays exceed. It is at
+// foundThreshold returns the presence that a share of empty pictures exceed. It is at
 // least a half: a target that is likelier absent is not found.
-func foundThreshold(empty []record) float64 {
+func foundThreshold(empty []record, share float64) float64 {
 	threshold, presences := 0.5, map[bool][]float64{}
 	for _, r := range empty {
 		presences[r.lens] = append(presences[r.lens], r.presence)
 	}
 	for _, p := range presences {
 		slices.Sort(p)
-		threshold = max(threshold, p[int(float64(len(p))*(1-falseFinds))])
+		threshold = max(threshold, p[int(float64(len(p))*(1-share))])
 	}
 	return min(events.Round(threshold, 3), 0.999)
 }

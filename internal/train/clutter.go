@@ -7,6 +7,7 @@ import (
 	"example.org/saccade/internal/nn"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
+	"example.org/saccade/retina"
 )
 
 // heldBackShare of the training digits, 5000 of MNIST's, is kept for calibration.
@@ -25,9 +26,7 @@ func (r *run) clutter(ctx context.Context) (*models.Pack, error) {
 	m, e := &r.manifest, r.Experiment
 	m.What.NoTarget, m.What.OffsetUnit = true, 2
 	m.Where.Meaning, m.Where.OffsetUnit = models.Location, 2
-	// Where's one stride leaves every second ring and azimuth.
-	m.Motor = m.Retina.Grid
-	m.Motor.Rings, m.Motor.Azimuths, m.Motor.Growth = (m.Retina.Rings+1)/2, m.Retina.Azimuths/2, m.Retina.Growth*m.Retina.Growth
+	m.Motor = halved(m.Retina.Grid)
 	learn, _ := HeldBack(r.Digits)
 
 	whereNet := nn.New(e.Seed, shapeOf(m.Retina),
@@ -75,4 +74,11 @@ func (r *run) clutter(ctx context.Context) (*models.Pack, error) {
 		return nil, err
 	}
 	return r.calibrate(ctx, whatNet.Export(m.What.Input, m.What.Output), where)
+}
+
+// halved returns the motor map of a Where with one stride, which leaves every
+// second ring and azimuth.
+func halved(g retina.Grid) retina.Grid {
+	g.Rings, g.Azimuths, g.Growth = (g.Rings+1)/2, g.Azimuths/2, g.Growth*g.Growth
+	return g
 }

@@ -28,6 +28,7 @@ import (
 type Job struct {
 	Experiment experiment.Experiment
 	Digits     []mnist.Digit // training digits, never test digits
+	Corpus     string        // the digits recipe's photographs and fonts; see scene.Load
 	Out        string        // the pack's folder
 	// Checkpoints names a folder in which they are kept, so that variants share
 	// their common stages. If it is empty they go beside Out until success.
@@ -65,11 +66,9 @@ func Run(ctx context.Context, job Job) (err error) {
 	if err := errors.Join(os.MkdirAll(r.Out, 0o777), os.MkdirAll(r.checkpoints(), 0o777)); err != nil {
 		return err
 	}
-	recipe := r.clutter
-	if job.Experiment.Recipe == experiment.Reference {
-		recipe = r.reference
-	}
-	pack, err := recipe(ctx)
+	pack, err := map[experiment.Recipe]func(context.Context) (*models.Pack, error){
+		experiment.Reference: r.reference, experiment.Clutter: r.clutter, experiment.Digits: r.digits,
+	}[job.Experiment.Recipe](ctx)
 	if err != nil {
 		return err
 	}
@@ -83,10 +82,10 @@ func newRun(job Job) (*run, error) {
 	e := job.Experiment
 	reference := e.Recipe == experiment.Reference
 	switch {
-	case reference != (e.Retina.Kind == retina.LogGabor):
+	case e.Retina.Kind != e.Recipe.Default().Retina.Kind:
 		return nil, fmt.Errorf("recipe %q cannot train a %q retina", e.Recipe, e.Retina.Kind)
-	case reference && e.Decision.Rule != models.Memoryless:
-		return nil, fmt.Errorf("recipe %q needs rule %q", e.Recipe, models.Memoryless)
+	case e.Recipe != experiment.Clutter && e.Decision.Rule != e.Recipe.Default().Decision.Rule:
+		return nil, fmt.Errorf("recipe %q needs rule %q", e.Recipe, e.Recipe.Default().Decision.Rule)
 	case !reference && e.Train.TrialAndError:
 		return nil, fmt.Errorf("trial_and_error needs recipe %q", experiment.Reference)
 	case !reference && (e.Retina.Rings < 3 || e.Retina.Rings%2 == 0 || e.Retina.Azimuths%8 != 0 || e.Retina.Azimuths < 24 || e.Retina.Staggered):
@@ -109,6 +108,9 @@ func newRun(job Job) (*run, error) {
 	if r.retina, err = retina.New(e.Retina); err != nil {
 		return nil, err
 	}
+	if e.Recipe == experiment.Digits {
+		return r, nil
+	}
 	// Each background yields 32,768 rolled and turned ones; weaving one for every
 	// sample would cost more than learning from it.
 	rng, weaver := rand.New(rand.NewPCG(e.Seed, streamBackgrounds)), display.NewWeaver(e.Clutter)
@@ -124,6 +126,7 @@ const (
 	streamBackgrounds = (1 + iota) << 48
 	streamAccuracy
 	streamCalibration
+	streamScenes
 )
 
 func shapeOf(s models.Shaped) nn.Shape {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"example.org/saccade/camera"
 	"example.org/saccade/internal/display"
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/nn"
@@ -55,7 +56,7 @@ func (t *tutor) teachWhat(rng *rand.Rand, progress float64, e nn.Example) error 
 	t.scene.Targets = t.draw(rng, count)
 	target := &t.scene.Targets[0]
 	if rng.Float64() < 0.8-0.5*progress {
-		distort(rng, &t.distorted, target.Ink)
+		mnist.Distort(rng, &t.distorted, target.Ink)
 		target.Ink = &t.distorted
 	}
 	// Mostly where a saccade lands; some at the edge of the reach; some beyond it.
@@ -96,8 +97,7 @@ func (t *tutor) lure(rng *rand.Rand) (image.Point, error) {
 }
 
 func (t *tutor) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
-	const offsetWeight = 0.3
-	motor, unit := t.run.manifest.Motor, t.run.manifest.Where.OffsetUnit
+	motor := t.run.manifest.Motor
 	targets, gaze := t.draw(rng, 1), centre
 	if p := rng.Float64(); p < 0.05 {
 		gaze = targets[0].Centre.Add(aside(rng, 10*rng.Float64()))
@@ -116,15 +116,20 @@ func (t *tutor) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
 	}
 	offset := gazeAt(gaze).To(gazeAt(targets[0].Centre))
 	for _, share := range motor.Around(offset) {
-		if share.Weight == 0 {
-			continue
+		if share.Weight > 0 {
+			e.Target[share.Cell] = float32(share.Weight)
+			teachOffset(e, &t.run.manifest, share, offset)
 		}
-		cell, axis := motor.Offset(share.Cell), retina.Polar(1, motor.Angle(share.Cell))
-		dx, dy := (offset.X-cell.X)/unit, (offset.Y-cell.Y)/unit
-		e.Target[share.Cell] = float32(share.Weight)
-		e.Target[cells+share.Cell], e.Target[2*cells+share.Cell] = float32(dx*axis.X+dy*axis.Y), float32(dx*axis.Y-dy*axis.X)
-		weight := float32(offsetWeight * math.Sqrt(share.Weight))
-		e.Weight[cells+share.Cell], e.Weight[2*cells+share.Cell] = weight, weight
 	}
 	return nil
+}
+
+// teachOffset sets the two outputs by which one of Where's cells points at a target.
+func teachOffset(e nn.Example, m *models.Manifest, share retina.Share, offset camera.Offset) {
+	const offsetWeight = 0.3
+	cells, cell, axis := m.Motor.Cells(), m.Motor.Offset(share.Cell), retina.Polar(1, m.Motor.Angle(share.Cell))
+	dx, dy := (offset.X-cell.X)/m.Where.OffsetUnit, (offset.Y-cell.Y)/m.Where.OffsetUnit
+	e.Target[cells+share.Cell], e.Target[2*cells+share.Cell] = float32(dx*axis.X+dy*axis.Y), float32(dx*axis.Y-dy*axis.X)
+	weight := float32(offsetWeight * math.Sqrt(share.Weight))
+	e.Weight[cells+share.Cell], e.Weight[2*cells+share.Cell] = weight, weight
 }

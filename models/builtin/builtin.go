@@ -17,6 +17,8 @@ const (
 	Reference = "reference"
 	// Clutter is the paper's task, done as well as the same bandwidth allows.
 	Clutter = "clutter"
+	// Digits finds digits of any size in photographs and video.
+	Digits = "digits"
 )
 
 //go:embed reference clutter

@@ -1,15 +1,11 @@
-package train
+package mnist
 
-import (
-	"math/rand/v2"
+import "math/rand/v2"
 
-	"example.org/saccade/internal/mnist"
-)
-
-// distort writes a digit as another hand might have: turned, sheared, stretched
+// Distort writes a digit as another hand might have: turned, sheared, stretched
 // and slightly bent.
-func distort(rng *rand.Rand, dst, src *[mnist.Side * mnist.Side]byte) {
-	const side, middle = mnist.Side, float32(mnist.Side-1) / 2
+func Distort(rng *rand.Rand, dst, src *[Side * Side]byte) {
+	const side, middle = Side, float32(Side-1) / 2
 	draw := func(deviation float64) float32 { return float32(deviation * rng.NormFloat64()) }
 	turn, zoom := draw(0.1), 1+draw(0.04)
 	// Each source coordinate is a quadratic in x and y.

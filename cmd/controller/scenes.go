@@ -1,0 +1,48 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/field"
+	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/scene"
+	"example.org/saccade/models"
+)
+
+// sceneFlags switch eval and bench from the paper's display to photographs.
+type sceneFlags struct {
+	Scenes bool   `help:"Use cards in photographs instead of the paper's display, and by default the digits pack. Needs make corpus."`
+	Corpus string `placeholder:"DIR" help:"With --scenes, the folder of photographs and fonts, if not that of make corpus."`
+}
+
+func (f *sceneFlags) load(ctx context.Context, pack *models.Pack, part scene.Part, digits []mnist.Digit) (*scene.Corpus, error) {
+	if m := pack.Manifest(); m.Decision.Rule != models.Scan {
+		return nil, wrongCall{fmt.Errorf("--scenes needs a pack for targets of any size, such as digits; %s reads one size", m.Name)}
+	}
+	return scene.Load(ctx, f.Corpus, part, digits)
+}
+
+func (c *evalCommand) scenes(ctx context.Context, pack *models.Pack, digits []mnist.Digit) error {
+	if c.Contrast != nil || c.Eccentricity != nil || c.Absent != nil || c.Lens || c.Out != "" {
+		return wrongCall{errors.New("--contrast, --eccentricity, --absent, --lens and --out do not apply to --scenes")}
+	}
+	e, err := c.settings(pack.Manifest())
+	if err != nil {
+		return err
+	}
+	job := field.Job{Pack: pack, Opts: controller.Opts{Decision: e.Decision}, Seed: e.Seed, Trials: e.Eval.Trials, Progress: os.Stderr}
+	if job.Corpus, err = c.load(ctx, pack, map[bool]scene.Part{false: scene.Test, true: scene.Tune}[c.HeldBack], digits); err != nil {
+		return err
+	}
+	measures, err := field.Run(ctx, job)
+	for _, m := range measures {
+		err = cmp.Or(err, events.Writer{To: os.Stdout, JSON: c.JSON}.Write(m))
+	}
+	return err
+}

@@ -1,0 +1,221 @@
+package controller
+
+import (
+	"time"
+
+	"example.org/saccade/actuator"
+	"example.org/saccade/camera"
+	"example.org/saccade/models"
+)
+
+// Sighting is a followed target in one frame.
+type Sighting struct {
+	Frame     uint64
+	View      View
+	Label     string
+	Gaze      camera.Gaze // its centre, in the world
+	Fixations int         // made in this frame
+	Computed  time.Duration
+}
+
+// watch is the loop's work on one frame.
+type watch struct {
+	*Loop
+	frame     *camera.Frame
+	view      View
+	start     time.Time
+	fixations int
+}
+
+// run keeps the target that is held, else tries the one that was found, else searches.
+func (w *watch) run() error {
+	if w.held.active {
+		if done, err := w.keepHold(); done || err != nil {
+			return err
+		}
+	}
+	if w.found.active {
+		return w.try()
+	}
+	return w.search()
+}
+
+func (w *watch) keepHold() (bool, error) {
+	switch verdict, err := w.follow(&w.held); {
+	case err != nil:
+		return false, err
+	case verdict == seen:
+		w.searching, w.found.active = false, false
+		return true, w.track()
+	}
+	if w.held.misses++; w.held.misses > graceFrames {
+		return false, w.lose()
+	}
+	return false, nil
+}
+
+func (w *watch) follow(f *follower) (verdict, error) {
+	for f.enter(w.frame.Seq); ; {
+		w.inTime()
+		glimpse, err := w.Seeker.eye.Fixate(w.frame, w.eyeGaze(f.gaze))
+		if w.fixations++; err != nil {
+			return missed, err
+		}
+		if verdict := f.step(glimpse, w.view, w.frame.Seq); verdict != lookAgain {
+			return verdict, nil
+		}
+	}
+}
+
+func (w *watch) inTime() bool { return w.Pace == nil || w.Pace(w.fixations) }
+
+// eyeGaze returns the gaze in the picture that is nearest to a place in the world.
+func (w *watch) eyeGaze(place camera.Gaze) camera.Gaze {
+	gaze := w.view.Picture(place)
+	if w.FixedEye {
+		centre := middle(w.Seeker.eye.Manifest(), w.view.Size)
+		gaze.X, gaze.Y = centre.X, centre.Y
+	}
+	return w.Seeker.inside(gaze, w.view.Size)
+}
+
+// search takes the search as far as the frame allows, and at least one fixation.
+func (w *watch) search() error {
+	if !w.searching {
+		var expected *Answer
+		if w.held.active || w.recall {
+			w.expected, w.recall = w.held.expected(w.frame.Seq), false
+			expected = &w.expected
+		}
+		w.searching, w.next, w.awaited = true, w.Seeker.begin(w.view, expected), false
+	}
+	for first := true; w.inTime() || first; first = false {
+		if w.Head != nil && !w.awaited && !w.eyeReaches(w.next.Gaze) {
+			w.awaited = true
+			return w.face(w.view, w.next.Gaze)
+		}
+		d, err := w.Seeker.fixate(w.frame, w.view, w.eyeGaze(w.next.Gaze), w.next.Glance)
+		if w.fixations++; err != nil {
+			return err
+		}
+		if d.Action == Done {
+			w.searching, w.result = false, w.Seeker.result(w.frame, w.view, d)
+			return w.conclude()
+		}
+		w.next, w.awaited = d.Prospect, false
+	}
+	return nil
+}
+
+// eyeReaches reports whether a place can be read without turning the head. A pack
+// of one scale needs its whole fovea in the picture.
+func (w *watch) eyeReaches(place camera.Gaze) bool {
+	g, margin := w.view.Picture(place), 0.0
+	if w.FixedEye {
+		return distance(g, w.eyeGaze(place)) < 1
+	}
+	if w.Seeker.search.opts.Rule != models.Scan {
+		margin = float64(w.Seeker.eye.Manifest().Fovea.Size) / 2 * g.Scale
+	}
+	return min(g.X, g.Y, float64(w.view.Size.X)-g.X, float64(w.view.Size.Y)-g.Y) >= margin
+}
+
+// conclude acts on a finished search.
+func (w *watch) conclude() error {
+	best, opts := w.result.Answers[0], &w.Seeker.search.opts
+	switch {
+	case opts.All || opts.Rule == models.Memoryless:
+		return w.report()
+	case !best.Found && w.held.active:
+		return nil
+	case !best.Found:
+		return w.report()
+	case w.held.active && w.held.resume(best, w.frame.Seq):
+		return w.track()
+	}
+	if w.found.start(best, w.frame.Seq); !w.found.onTrial {
+		return w.hold()
+	}
+	if w.FixedEye && !w.centred(best.Gaze) {
+		return w.face(w.view, best.Gaze)
+	}
+	return w.try()
+}
+
+// try gives a find one more frame in which to be confirmed.
+func (w *watch) try() error {
+	start := time.Now()
+	verdict, err := w.follow(&w.found)
+	w.result.Frame, w.result.View, w.result.Computed = w.frame.Seq, w.view, w.result.Computed+time.Since(start)
+	if err != nil || verdict == pending {
+		return err
+	}
+	if verdict == seen {
+		return w.hold()
+	}
+	if w.found.active = false; w.held.active {
+		return nil
+	}
+	w.result.Answers[0].Found = false
+	return w.report()
+}
+
+// hold makes the find the target, and answers with it.
+func (w *watch) hold() error {
+	if w.held.active {
+		if err := w.lose(); err != nil {
+			return err
+		}
+	}
+	w.held, w.found, w.recall = w.found, w.held, false
+	w.result.Answers[0] = w.held.answer
+	return w.report()
+}
+
+func (w *watch) report() error {
+	var err error
+	if best := w.result.Answers[0]; best.Found {
+		err = w.turnTo(best.Gaze)
+	} else {
+		err = w.aim(actuator.Pose{})
+	}
+	if err != nil {
+		return err
+	}
+	return w.Report(w.result)
+}
+
+func (w *watch) track() error {
+	if err := w.turnTo(w.held.answer.Gaze); err != nil || w.Track == nil {
+		return err
+	}
+	return w.Track(w.sighting())
+}
+
+func (w *watch) lose() error {
+	if w.held.active, w.recall = false, true; w.Lost == nil {
+		return nil
+	}
+	return w.Lost(w.sighting())
+}
+
+func (w *watch) sighting() Sighting {
+	return Sighting{w.frame.Seq, w.view, w.held.answer.Guess, w.held.answer.Gaze, w.fixations, time.Since(w.start)}
+}
+
+// centred reports whether the fovea in the middle of the frame covers a place,
+// however large a target it holds.
+func (w *watch) centred(place camera.Gaze) bool {
+	m := w.Seeker.eye.Manifest()
+	centre := w.view.World(middle(m, w.view.Size))
+	centre.Scale = min(centre.Scale, place.Scale)
+	return distance(centre, place) <= 0.75*m.What.Reach
+}
+
+// turnTo leaves a centred target alone: chasing the last pixels would keep the head shaking.
+func (w *watch) turnTo(place camera.Gaze) error {
+	if w.centred(place) {
+		return nil
+	}
+	return w.face(w.view, place)
+}

@@ -1,0 +1,110 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/progress"
+	"example.org/saccade/internal/scene"
+	"example.org/saccade/internal/seek"
+	"example.org/saccade/models"
+)
+
+// falseScenes is the share of photographs with no digit that the threshold for
+// "found" lets through.
+const falseScenes = 0.025
+
+// sighting is a site of a scan, and its truth.
+type sighting struct {
+	controller.Site
+	label int // -1 if it is no digit
+}
+
+// calibrateScan is calibrate for the scan rule, on photographs and digits that
+// were held back.
+func (r *run) calibrateScan(ctx context.Context, corpus *scene.Corpus, soFar func() (*models.Pack, error)) (*models.Pack, error) {
+	const fits = 2
+	m, samples := &r.manifest, r.Experiment.Train.Samples
+	kinds := []func(*rand.Rand, int) scene.Scene{
+		corpus.Card, corpus.Empty, corpus.Card, corpus.Monitor,
+		func(rng *rand.Rand, _ int) scene.Scene { return corpus.Practice(rng, false) },
+	}
+	bar := progress.New(r.Progress, "calibration", (fits+1)*samples)
+	for round := 0; ; round++ {
+		pack, err := soFar()
+		if err != nil {
+			return nil, err
+		}
+		if round == fits {
+			kinds = kinds[1:2]
+		}
+		seen, searches := make([][]sighting, samples), make([]record, samples)
+		opts := controller.Opts{Decision: m.Decision, All: true}
+		err = seek.Each(ctx, pack, opts, samples, func(seeker *controller.Seeker, i int) error {
+			s := kinds[i%len(kinds)](rand.New(rand.NewPCG(r.Experiment.Seed, streamCalibration+uint64(i))), i/len(kinds))
+			frame := camera.FromGray(s.Picture)
+			result, err := seeker.Picture(&frame)
+			if err == nil {
+				sites, _ := seeker.Search().Belief()
+				seen[i], searches[i].presence = judge(sites, s.Marks, m.TargetHeight), result.Answers[0].Presence
+			}
+			_ = bar.Add(1)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		if round == fits {
+			m.Decision.Evidence.Found = foundThreshold(searches, falseScenes)
+			return soFar()
+		}
+		all := slices.Concat(seen...)
+		if err := errors.Join(fitSightings(&m.Decision.Evidence, all), fitLabels(m, digitsAmong(all))); err != nil {
+			return nil, fmt.Errorf("calibration: %w", err)
+		}
+	}
+}
+
+// judge pairs sites with the truth. It leaves out those that are neither right nor wrong.
+func judge(sites []controller.Site, marks []scene.Mark, targetHeight float64) (seen []sighting) {
+	for _, s := range sites {
+		switch digit, cover := nearestDigit(marks, s.Gaze, targetHeight); {
+		case digit == nil:
+			seen = append(seen, sighting{s, -1})
+		case cover == 1 && digit.Label != scene.Unsure:
+			seen = append(seen, sighting{s, digit.Label})
+		}
+	}
+	return seen
+}
+
+func digitsAmong(seen []sighting) []sighting {
+	return slices.DeleteFunc(slices.Clone(seen), func(s sighting) bool { return s.label < 0 })
+}
+
+// fitSightings is a logistic regression of whether a site is a digit.
+func fitSightings(e *models.Evidence, seen []sighting) error {
+	x, err := minimise([]float64{e.What, e.Where, e.Bias, e.Rarity}, func(x []float64) {
+		x[0], x[1], x[2], x[3] = min(max(x[0], 0.05), 3), min(max(x[1], 0), 3), min(max(x[2], -20), 20), min(max(x[3], 0), 2)
+	}, func(x []float64) (loss float64) {
+		evidence := models.Evidence{What: x[0], Where: x[1], Bias: x[2], Rarity: x[3]}
+		for _, s := range seen {
+			logOdds := evidence.LogOdds(s.What, s.Where, s.Rarity)
+			if s.label < 0 {
+				logOdds = -logOdds
+			}
+			loss -= math.Log(1/(1+math.Exp(-logOdds)) + 1e-4)
+		}
+		return loss
+	})
+	if err == nil {
+		e.What, e.Where, e.Bias, e.Rarity = x[0], x[1], x[2], x[3]
+	}
+	return err
+}

@@ -1,0 +1,147 @@
+package train
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/internal/nn"
+	"example.org/saccade/internal/scene"
+)
+
+// guide draws the digits recipe's examples from a gallery.
+type guide struct {
+	*studio
+	*gallery
+}
+
+// fade is 1 up to full, and falls to 0 at none.
+func fade(v, full, none float64) float64 { return min(max((none-v)/(none-full), 0), 1) }
+
+// nearestDigit returns the digit that a gaze is closest to reading, or nil, and how
+// far it counts as centred and of the right size.
+func nearestDigit(marks []scene.Mark, g camera.Gaze, targetHeight float64) (nearest *scene.Mark, cover float64) {
+	least := 1.0
+	for i, m := range marks {
+		if m.Label == scene.Lure || math.Abs(m.X-g.X) > m.Height {
+			continue
+		}
+		away, octaves := math.Hypot(m.X-g.X, m.Y-g.Y)/m.Height, math.Abs(math.Log2(m.Height/targetHeight/g.Scale))
+		if miss := max(away/0.52, octaves/0.95); miss < least {
+			nearest, least, cover = &marks[i], miss, fade(away, 0.24, 0.44)*fade(octaves, 0.48, 0.82)
+		}
+	}
+	return nearest, cover
+}
+
+// jitter moves a gaze by deviations in heights and in octaves.
+func (g guide) jitter(rng *rand.Rand, at look, heights, octaves float64) look {
+	pixels := heights * g.studio.run.manifest.TargetHeight
+	at.gaze = at.gaze.Shifted(camera.Offset{X: pixels * rng.NormFloat64(), Y: pixels * rng.NormFloat64()}).Zoomed(octaves * rng.NormFloat64())
+	return at
+}
+
+// anywhere returns a random place of a random scene, at a scale that suits its blur.
+func (g guide) anywhere(rng *rand.Rand, height float64) look {
+	i := rng.IntN(len(g.scenes))
+	size := g.scenes[i].Picture.Rect.Size()
+	return look{i, camera.Gaze{X: rng.Float64() * float64(size.X), Y: rng.Float64() * float64(size.Y), Scale: g.scenes[i].Height / height}}
+}
+
+// foveaLook picks what What is shown. Mined mistakes are kept to a small share:
+// many are all but real 1s and 0s, which it would learn to reject.
+func (g guide) foveaLook(rng *rand.Rand) look {
+	one := func(looks []look) look { return looks[rng.IntN(len(looks))] }
+	switch p := rng.Float64(); {
+	case p < 0.42 && len(g.digits) > 0: // as after a correction
+		return g.jitter(rng, one(g.digits), 0.05, 0.13)
+	case p < 0.58 && len(g.digits) > 0: // as where Where or a moving target puts it
+		return g.jitter(rng, one(g.digits), 0.15, 0.28)
+	case p < 0.62 && len(g.digits) > 0: // a loop or a stem of a digit
+		at := g.jitter(rng, one(g.digits), 0.2, 0)
+		at.gaze = at.gaze.Zoomed(-0.7 - 0.8*rng.Float64())
+		return at
+	case p < 0.65 && len(g.digits) > 0: // beside one, or the card round it
+		return g.jitter(rng, one(g.digits), 0.45, 0.7)
+	case p < 0.77 && len(g.lures) > 0:
+		return g.jitter(rng, one(g.lures), 0.06, 0.15)
+	case p < 0.87 && len(g.mined) > 0:
+		return g.jitter(rng, g.hardest(rng), 0.05, 0.13)
+	case p < 0.97 && len(g.mined) > 0:
+		return g.jitter(rng, one(g.mined), 0.05, 0.13)
+	}
+	return g.jitter(rng, g.anywhere(rng, g.studio.run.manifest.TargetHeight), 0, 0.6)
+}
+
+func (g guide) teachWhat(rng *rand.Rand, _ float64, e nn.Example) error {
+	const regressionWeight = 0.1
+	m := &g.studio.run.manifest
+	at := g.foveaLook(rng)
+	digit, cover := nearestDigit(g.scenes[at.scene].Marks, at.gaze, m.TargetHeight)
+	for digit != nil && digit.Label == scene.Unsure {
+		at = g.foveaLook(rng)
+		digit, cover = nearestDigit(g.scenes[at.scene].Marks, at.gaze, m.TargetHeight)
+	}
+	g.fovea.Read(e.Input, &g.frames[at.scene], at.gaze)
+	none := len(m.Labels)
+	fill(e.Weight[:none+1], 1)
+	e.Target[none] = float32(1 - cover)
+	if digit != nil {
+		centred := digit.Gaze(m.TargetHeight)
+		offset := at.gaze.To(centred)
+		e.Target[digit.Label] = float32(cover)
+		e.Target[none+1], e.Target[none+2] = float32(offset.X/m.What.OffsetUnit), float32(offset.Y/m.What.OffsetUnit)
+		e.Target[none+3] = float32(math.Log2(centred.Scale/at.gaze.Scale) / m.What.ZoomUnit)
+		fill(e.Weight[none+1:], regressionWeight)
+	}
+	return nil
+}
+
+// retinaLook picks what Where is shown: mostly a scene's digits at the sizes that
+// it looks for, from a place where a tile could be.
+func (g guide) retinaLook(rng *rand.Rand) look {
+	const finest = 1.3
+	height := 7 * math.Exp2(1.6*rng.Float64())
+	if rng.Float64() < 0.08 {
+		height = 3 * math.Exp2(3*rng.Float64())
+	}
+	at := g.anywhere(rng, height)
+	at.gaze.Scale = max(at.gaze.Scale, finest+0.7*rng.Float64())
+	size, inset := g.scenes[at.scene].Picture.Rect.Size(), 25*at.gaze.Scale
+	squeeze := func(v float64, side int) float64 {
+		return float64(side)/2 + (v/float64(side)-0.5)*max(float64(side)-2*inset, float64(side)/4)
+	}
+	at.gaze.X, at.gaze.Y = squeeze(at.gaze.X, size.X), squeeze(at.gaze.Y, size.Y)
+	return at
+}
+
+func (g guide) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
+	// Where looks for heights of 8 to 22 retina pixels, less and less beyond those.
+	const middle, full, none = 13.3, 0.73, 1.15
+	m, at := &g.studio.run.manifest, g.retinaLook(rng)
+	g.retina.Encode(e.Input, &g.frames[at.scene], at.gaze)
+	cells := m.Motor.Cells()
+	fill(e.Weight[:cells], 1)
+	for _, mark := range g.scenes[at.scene].Marks {
+		height := mark.Height / at.gaze.Scale
+		wanted := fade(math.Abs(math.Log2(height/middle)), full, none)
+		if mark.Label == scene.Lure || wanted == 0 {
+			continue
+		}
+		offset := at.gaze.To(mark.Gaze(m.TargetHeight))
+		for _, share := range m.Motor.Around(offset) {
+			if mark.Label == scene.Unsure && share.Weight > 0 {
+				e.Weight[share.Cell] = 0
+				continue
+			}
+			// A cell between two digits points at the nearer.
+			if share.Weight *= wanted; float32(share.Weight) > e.Target[share.Cell] {
+				teachOffset(e, m, share, offset)
+				e.Target[3*cells+share.Cell] = float32(math.Log2(height/m.TargetHeight) / m.Where.ZoomUnit)
+				e.Weight[3*cells+share.Cell] = e.Weight[cells+share.Cell]
+			}
+			e.Target[share.Cell] = min(e.Target[share.Cell]+float32(share.Weight), 1)
+		}
+	}
+	return nil
+}
