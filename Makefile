@@ -1,7 +1,7 @@
 # The packs that `make models` trains.
-PACKS ?= reference clutter
+PACKS ?= reference clutter digits
 
-.PHONY: build run test lint setup mnist models
+.PHONY: build run test lint setup mnist corpus models
 
 build: setup
 	go build -o bin/controller ./cmd/controller
@@ -22,7 +22,10 @@ setup:
 mnist: setup
 	@scripts/mnist.sh
 
+corpus:
+	@scripts/corpus.sh
+
 # The packs are embedded, so the program is built again once they are trained.
-models: build mnist
+models: build mnist $(if $(filter digits,$(PACKS)),corpus)
 	for pack in $(PACKS); do bin/controller train --recipe $$pack --out models/builtin/$$pack || exit; done
 	$(MAKE) build

@@ -51,6 +51,9 @@ func (s *sampler) read(planes [][]byte, size, taps int, src raster, g Gaze) {
 			copy(p[n:], p[:n])
 		}
 	}
+	if !(g.Scale > 0) {
+		return
+	}
 	left, top := g.X-float64(size)/2*g.Scale, g.Y-float64(size)/2*g.Scale
 	whole := func(v float64) bool { return v == math.Floor(v) && math.Abs(v) < math.MaxInt32/2 }
 	if g.Scale == 1 && whole(left) && whole(top) && !src.bgr && src.orientation == Upright {
@@ -71,7 +74,7 @@ func (s *sampler) read(planes [][]byte, size, taps int, src raster, g Gaze) {
 	for i := range s.cols.taps {
 		s.cols.taps[i].at = (s.cols.taps[i].at - from) * int32(depth)
 	}
-	origin, colStep, rowStep := src.orientation.steps(size)
+	origin, colStep, rowStep := src.orientation.steps(size, size)
 	for i := range s.rows.count {
 		s.sumRows(src.Plane, s.rows.taps[i*s.rows.perPixel:][:s.rows.perPixel], int(from)*depth, int(to)*depth)
 		at := origin + (s.rows.first+i)*rowStep + s.cols.first*colStep
@@ -90,18 +93,18 @@ func copyWindow(dst []byte, size int, src raster, left, top int) {
 	}
 }
 
-// steps returns where a stored window's first pixel lands in the upright one,
+// steps returns where a stored picture's first pixel lands in the upright one,
 // and how far one stored column and one stored row move it.
-func (o Orientation) steps(size int) (origin, col, row int) {
-	col, row = 1, size
+func (o Orientation) steps(width, height int) (origin, col, row int) {
+	col, row = 1, width
 	if o&Transpose != 0 {
-		col, row = row, col
+		col, row = height, 1
 	}
 	if o&MirrorX != 0 {
-		origin, col = origin+(size-1)*col, -col
+		origin, col = origin+(width-1)*col, -col
 	}
 	if o&MirrorY != 0 {
-		origin, row = origin+(size-1)*row, -row
+		origin, row = origin+(height-1)*row, -row
 	}
 	return origin, col, row
 }

@@ -46,7 +46,7 @@ func (s *sampler) readSparse(planes [][]byte, size, budget int, src raster, left
 		s.sums = make([]uint64, size)
 	}
 	sums, mean := s.sums[:cols], uint64(1<<16/(taps*taps))
-	origin, colStep, rowStep := src.orientation.steps(size)
+	origin, colStep, rowStep := src.orientation.steps(size, size)
 	for i := range rows {
 		clear(sums)
 		for _, y := range s.down.at[i*taps:][:taps] {

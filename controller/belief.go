@@ -153,7 +153,7 @@ func (b *belief) weighSites() {
 			}
 			s.where = math.Log(odds)
 		}
-		s.odds = oddsOf(b.evidence.LogOdds(s.presence, s.where, 0))
+		s.odds = oddsOf(b.evidence.LogOdds(models.Clues{What: s.presence, Where: s.where}))
 	}
 }
 

@@ -115,8 +115,8 @@ func (f *follower) judge(v View, seq uint64) verdict {
 	evidence := f.opts.Evidence
 	f.moveTo(f.now.at, seq)
 	f.trial.add(&models.Glimpse{Labels: f.now.labels}, f.now.at, 1)
-	f.score += evidence.LogOdds(f.worst, f.now.where, rarity(v, f.now.at.Scale*f.manifest.TargetHeight)) -
-		math.Log(evidence.Found/(1-evidence.Found))
+	clues := models.Clues{What: f.worst, Where: f.now.where, Size: sizeClue(v, f.now.at.Scale*f.manifest.TargetHeight)}
+	f.score += evidence.LogOdds(clues) - math.Log(evidence.Threshold())
 	label, frames := floats.MaxIdx(f.trial.labels), f.trial.weight
 	switch mean := f.score / frames; {
 	case mean < refuted || f.opts.Find != "" && f.manifest.Labels[label] != f.opts.Find:

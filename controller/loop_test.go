@@ -28,11 +28,15 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func newSeeker(t testing.TB, pack string) *controller.Seeker {
+func newSeeker(t testing.TB, pack string, change func(*controller.Opts)) *controller.Seeker {
 	t.Helper()
 	eye := must(must(builtin.Load(pack)).Open(onnxrt.Open))
 	t.Cleanup(func() { _ = eye.Close() })
-	return must(controller.NewSeeker(eye, controller.DefaultOpts(eye.Manifest())))
+	opts := controller.DefaultOpts(eye.Manifest())
+	if change != nil {
+		change(&opts)
+	}
+	return must(controller.NewSeeker(eye, opts))
 }
 
 func farDigit(index int) display.Trial {
@@ -46,7 +50,7 @@ func newRig(t *testing.T, trial display.Trial) (*sim.Rig, *controller.Loop) {
 	rig.Show(camera.FromGray(trial.Picture))
 	opts.Now = rig.Now
 	head := must(actuator.New(must(pca9685.New(rig.Bus(), pca9685.DefaultOpts)), opts))
-	return rig, &controller.Loop{Seeker: newSeeker(t, builtin.Clutter), Source: rig, Head: head, FieldOfView: sim.FieldOfView}
+	return rig, &controller.Loop{Seeker: newSeeker(t, builtin.Clutter, nil), Source: rig, Head: head, FieldOfView: sim.FieldOfView}
 }
 
 func TestTheHeadTurnsToTheDigitAndStays(t *testing.T) {
@@ -63,17 +67,20 @@ func TestTheHeadTurnsToTheDigitAndStays(t *testing.T) {
 					t.Errorf("two fixations in frame %d", f.Frame.Seq)
 				}
 			}
-			digit, searches := trial.Targets[0], 0
+			digit, followed := trial.Targets[0], 0
 			perPixel := 2 / controller.Focal(sim.Size.X, sim.FieldOfView) * 180 / math.Pi
 			var held [2]float64
 			loop.Report = func(r controller.Result) error {
-				if a := r.Answers[0]; !a.Found || a.Guess != strconv.Itoa(digit.Label) {
-					t.Errorf("search %d: %+v, want %d", searches, a, digit.Label)
+				if a := r.Answers[0]; !a.Found || a.Guess != strconv.Itoa(digit.Label) || followed > 0 {
+					t.Fatalf("after %d frames: %+v, want %d", followed, a, digit.Label)
 				}
+				return nil
+			}
+			loop.Track = func(controller.Sighting) error {
 				pan, tilt := rig.Pose()
-				if searches++; searches == 3 {
+				if followed++; followed == 3 {
 					held = [2]float64{pan, tilt}
-				} else if searches < 8 {
+				} else if followed < 8 {
 					return nil
 				} else if held != [2]float64{pan, tilt} {
 					t.Errorf("the head moved from %v to %g, %g for a still digit", held, pan, tilt)
@@ -81,7 +88,7 @@ func TestTheHeadTurnsToTheDigitAndStays(t *testing.T) {
 				if miss := math.Hypot(pan/perPixel-float64(digit.Centre.X-64), tilt/perPixel+float64(digit.Centre.Y-64)); miss > 5 {
 					t.Errorf("the head points %.1f px from the digit", miss)
 				}
-				if searches == 8 {
+				if followed == 8 {
 					return errEnough
 				}
 				return nil
@@ -126,8 +133,8 @@ func TestTheServosAreReleasedHoweverTheLoopEnds(t *testing.T) {
 
 func TestSearchesDoNotAllocate(t *testing.T) {
 	frame := camera.FromGray(farDigit(0).Picture)
-	for _, pack := range []string{builtin.Reference, builtin.Clutter} {
-		seeker := newSeeker(t, pack)
+	for _, pack := range []string{builtin.Reference, builtin.Clutter, builtin.Digits} {
+		seeker := newSeeker(t, pack, nil)
 		if n := testing.AllocsPerRun(5, func() { must(seeker.Picture(&frame)) }); n != 0 {
 			t.Errorf("%s: %g allocations a search", pack, n)
 		}
@@ -136,9 +143,9 @@ func TestSearchesDoNotAllocate(t *testing.T) {
 
 func BenchmarkSearch(b *testing.B) {
 	frame := camera.FromGray(farDigit(0).Picture)
-	for _, pack := range []string{builtin.Reference, builtin.Clutter} {
+	for _, pack := range []string{builtin.Reference, builtin.Clutter, builtin.Digits} {
 		b.Run(pack, func(b *testing.B) {
-			seeker := newSeeker(b, pack)
+			seeker := newSeeker(b, pack, nil)
 			for b.Loop() {
 				must(seeker.Picture(&frame))
 			}

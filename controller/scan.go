@@ -34,6 +34,7 @@ type scan struct {
 	unknown  float64 // the odds in both
 	spots    []spot
 	finds    []int // the spots whose presence is above the threshold
+	company  company
 	budget   int
 
 	// What the saccade under way is for.
@@ -67,7 +68,7 @@ func (s *scan) begin(v View, expected *Answer) camera.Gaze {
 		s.unknown += t.odds
 	}
 	s.budget = saccadesPerTile * len(s.tiles)
-	s.doing = surveyTile
+	s.doing, s.company = surveyTile, company{}
 	s.commit(camera.Gaze{})
 	return s.tile.at
 }
@@ -86,36 +87,64 @@ func (s *scan) read(g *models.Glimpse, v View) {
 	s.weigh(s.current)
 }
 
-// weigh joins what the networks say of a spot with how rare targets of its size are.
+// weigh joins a spot's clues.
 func (s *scan) weigh(index int) {
 	const slack = 1.35 // for heights just outside the range, which are measured roughly
-	p := &s.spots[index]
+	p, evidence := &s.spots[index], &s.opts.Evidence
 	height := p.at.Scale * s.manifest.TargetHeight
-	p.rarity = rarity(s.view, height)
-	p.odds = oddsOf(s.opts.Evidence.LogOdds(p.presence, p.where, p.rarity))
-	if height < s.sizes.Min/slack || height > s.sizes.Max*slack {
-		p.odds = 0
+	p.clues, p.odds, p.sure = models.Clues{What: p.presence, Where: p.where, Size: sizeClue(s.view, height)}, 0, false
+	if height >= s.sizes.Min/slack && height <= s.sizes.Max*slack {
+		p.sure = oddsOf(evidence.LogOdds(p.clues)) > 3*evidence.Threshold()
+		p.clues.Company = s.company.clue(p.at.Scale, p.counted)
+		p.odds = oddsOf(evidence.LogOdds(p.clues))
 	}
-	s.finds = slices.DeleteFunc(s.finds, func(i int) bool { return i == index })
-	if chanceOf(p.odds) > s.opts.Evidence.Found {
-		s.finds = append(s.finds, index)
+	if found := p.odds > evidence.Threshold(); found && !p.listed {
+		s.finds, p.listed = append(s.finds, index), true
+	} else if !found && p.listed {
+		s.finds, p.listed = slices.DeleteFunc(s.finds, func(i int) bool { return i == index }), false
 	}
 }
 
-// rarity is the logarithm of how many heights fit across a picture. The smaller a
-// find, the more places there are that could have looked like it by chance. It is
-// capped, so that the small print of a large scan can still be found.
-func rarity(v View, height float64) float64 {
-	const most = 40
-	return math.Log(min(max(math.Sqrt(float64(v.Size.X)*float64(v.Size.Y))/height, 1), most))
+// sizeClue is the logarithm of a height's share of the picture. The smaller a
+// find, the more places there are that could have looked like it by chance. It has
+// a floor, so that the small print of a large scan can still be found.
+func sizeClue(v View, height float64) float64 {
+	const least = 1.0 / 40
+	return math.Log(min(max(height/math.Sqrt(float64(v.Size.X)*float64(v.Size.Y)), least), 1))
+}
+
+// finish closes the present spot. A sure target makes others of its size likelier,
+// and in a search for several is worth a look on either side: Where cannot part
+// digits that are closer than its outer cells are wide.
+func (s *scan) finish() {
+	p := &s.spots[s.current]
+	if p.finished {
+		return
+	}
+	if p.finished = true; !p.listed || !s.opts.All && s.find < 0 || s.beaten(s.current) {
+		return
+	}
+	for _, side := range [2]float64{-beside, beside} {
+		if at := p.at.Shifted(camera.Offset{X: side * s.manifest.TargetHeight}); s.view.holds(s.view.Picture(at)) {
+			s.addLead(lead{at, min(p.where, -1), 1})
+		}
+	}
+	if p.counted = p.sure; p.sure && s.company.add(p.at.Scale) {
+		for i := range s.spots {
+			s.weigh(i)
+		}
+	}
 }
 
 func (s *scan) wantsSurvey(bool) bool { return s.doing == surveyTile }
 
 func (s *scan) survey(g *models.Glimpse, v View) {
+	// A tile that is likelier than the finest of a 640x480 frame can afford weaker leads.
+	const usualOdds = 0.02
+	least := s.opts.Scan.Lead * min(math.Sqrt(usualOdds/s.tile.odds), 1)
 	for _, peak := range g.Peaks {
 		at := g.Gaze.Shifted(peak.Offset).Zoomed(peak.Zoom)
-		if peak.Odds >= s.opts.Scan.Lead && v.holds(at) {
+		if peak.Odds >= least && v.holds(at) {
 			s.addLead(lead{v.World(at), math.Log(peak.Odds), min(peak.Odds, 10) * s.tile.odds})
 		}
 	}
@@ -149,20 +178,6 @@ func (s *scan) known(l lead) bool {
 	})
 }
 
-// leadToNeighbours suspects more digits on both sides of a found one. Where
-// cannot part digits that are closer than its outer cells are wide.
-func (s *scan) leadToNeighbours(p *spot) {
-	if p.ledOn || chanceOf(p.odds) <= s.opts.Evidence.Found || !s.opts.All && s.find < 0 {
-		return
-	}
-	p.ledOn = true
-	for _, side := range [2]float64{-beside, beside} {
-		if at := p.at.Shifted(camera.Offset{X: side * s.manifest.TargetHeight}); s.view.holds(s.view.Picture(at)) {
-			s.addLead(lead{at, min(p.where, 0), 1})
-		}
-	}
-}
-
 // best returns the odds and the confidence of an answer that could end the search.
 func (s *scan) best() (odds, confidence float64) {
 	if s.opts.All {
@@ -193,12 +208,11 @@ func (s *scan) strayed(a Answer) float64 {
 // large picture no single tile is likely, yet together they are.
 func (s *scan) prospect() Prospect {
 	p := &s.spots[s.current]
-	if gaze, now, more := p.another(s.manifest); math.Log1p(more/now) > s.opts.Cost {
+	if gaze, now, more := p.another(s.manifest, s.opts.Evidence.Threshold()); math.Log1p(more/now) > s.opts.Cost {
 		s.doing = rereadSpot
 		return Prospect{Gaze: gaze, Now: now, Next: min(now+more, 1)}
 	}
-	p.finished = true
-	s.leadToNeighbours(p)
+	s.finish()
 	odds, confidence := s.best()
 	next := Prospect{Gaze: p.at, Now: cmp.Or(confidence, 1/(1+s.unknown))}
 	for len(s.leads) > 0 && s.leadFirst() && s.known(s.leads[len(s.leads)-1]) {
@@ -237,15 +251,17 @@ func (s *scan) commit(camera.Gaze) {
 func (s *scan) answerAt(index int) Answer {
 	p := &s.spots[index]
 	a := p.answer(s.manifest, chanceOf(p.odds))
-	a.Found = a.Presence > s.opts.Evidence.Found && (s.find < 0 || a.Guess == s.opts.Find) &&
-		!slices.ContainsFunc(s.finds, func(other int) bool { return s.beats(other, index) })
+	a.Found = p.listed && (s.find < 0 || a.Guess == s.opts.Find) && !s.beaten(index)
 	return a
 }
 
-// beats reports whether one spot overlaps another, and has the better odds.
-func (s *scan) beats(winner, loser int) bool {
-	w, l := &s.spots[winner], &s.spots[loser]
-	return (w.odds > l.odds || w.odds == l.odds && winner < loser) && (within(s.manifest, l.at, w.at) || within(s.manifest, w.at, l.at))
+// beaten reports whether a spot overlaps a find with better odds.
+func (s *scan) beaten(index int) bool {
+	p := &s.spots[index]
+	return slices.ContainsFunc(s.finds, func(other int) bool {
+		o := &s.spots[other]
+		return (o.odds > p.odds || o.odds == p.odds && other < index) && (within(s.manifest, p.at, o.at) || within(s.manifest, o.at, p.at))
+	})
 }
 
 func (s *scan) answers(to []Answer) []Answer {

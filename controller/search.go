@@ -6,6 +6,7 @@
 package controller
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"math"
@@ -113,7 +114,7 @@ type Search struct {
 func NewSearch(m *models.Manifest, o Opts) (*Search, error) {
 	withOpts := *m
 	withOpts.Decision = o.Decision
-	if err := withOpts.Check(); err != nil {
+	if err := errors.Join(withOpts.Check(), o.Sizes.check()); err != nil {
 		return nil, err
 	}
 	if o.Find != "" && !slices.Contains(m.Labels, o.Find) {
@@ -121,8 +122,6 @@ func NewSearch(m *models.Manifest, o Opts) (*Search, error) {
 	}
 	s := &Search{opts: o}
 	switch {
-	case !(o.Sizes.Min >= 0 && o.Sizes.Max >= 0) || o.Sizes.Max > 0 && o.Sizes.Max < max(o.Sizes.Min, LeastSize) || o.Sizes.Min > 0 && o.Sizes.Min < LeastSize:
-		return nil, fmt.Errorf("sizes must be at least %d px, and the smaller must come first", LeastSize)
 	case o.Rule == models.Scan:
 		s.mind = &scan{manifest: &withOpts, opts: o, find: slices.Index(m.Labels, o.Find)}
 	case o.Sizes != Sizes{}:

@@ -24,7 +24,7 @@ func newSearch(rule models.Rule, change func(*Opts)) *Search {
 		Labels: []string{"a", "b"}, TargetHeight: 20, Retina: retina.PaperOpts, Motor: retina.PaperOpts.Grid, Fovea: fovea.DefaultOpts,
 		What: models.What{NoTarget: true, Reach: 6, Temperature: 1}, Where: models.Where{Meaning: models.Location, OffsetUnit: 1},
 		Decision: models.Decision{
-			Rule: rule, Policy: models.Max, MaxSaccades: 10, Cost: 0.01, Evidence: models.Evidence{What: 1, Accuracy: 0.95, Found: 0.5},
+			Rule: rule, Policy: models.Max, MaxSaccades: 10, Cost: 0.01, Evidence: models.Evidence{Clues: models.Clues{What: 1}, Accuracy: 0.95, Found: 0.5},
 		},
 	}
 	if rule == models.Memoryless {
@@ -34,7 +34,9 @@ func newSearch(rule models.Rule, change func(*Opts)) *Search {
 	if change != nil {
 		change(&o)
 	}
-	return must(NewSearch(m, o))
+	s := must(NewSearch(m, o))
+	s.Begin(View{}, nil)
+	return s
 }
 
 // thing is something on the x axis: how it looks from afar, and from close by.
@@ -151,7 +153,7 @@ func TestAllAndFind(t *testing.T) {
 	if a := s.Answers(); len(a) != 1 || !a[0].Found || a[0].Gaze.X != -30 {
 		t.Errorf("find b: %+v", a)
 	}
-	s.Reset()
+	s.Begin(View{}, nil)
 	explore(s, world[0])
 	if a := s.Answers(); a[0].Found {
 		t.Errorf("find b where there is only a: %+v", a)

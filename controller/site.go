@@ -70,9 +70,9 @@ func likeliestFirst(answers []Answer, from int) []Answer {
 
 // Site is a place that the fovea has read, with the evidence for a target there.
 type Site struct {
-	Gaze                camera.Gaze // in the world
-	What, Where, Rarity float64     // the terms that models.Evidence joins
-	Labels              []float64   // each label's probability, if a target is there
+	Gaze camera.Gaze // in the world
+	models.Clues
+	Labels []float64 // each label's probability, if a target is there
 }
 
 // Belief returns a copy of what the search believes: the sites, and the odds of a
@@ -82,12 +82,12 @@ func (s *Search) Belief() (sites []Site, elsewhere float64) {
 	switch b := s.mind.(type) {
 	case *single:
 		for _, c := range b.sites {
-			sites = append(sites, Site{c.at, c.presence, c.where, 0, slices.Clone(c.labels)})
+			sites = append(sites, Site{c.at, models.Clues{What: c.presence, Where: c.where}, slices.Clone(c.labels)})
 		}
 		return sites, b.unreadOdds()
 	case *scan:
 		for _, c := range b.spots {
-			sites = append(sites, Site{c.at, c.presence, c.where, c.rarity, slices.Clone(c.labels)})
+			sites = append(sites, Site{c.at, c.clues, slices.Clone(c.labels)})
 		}
 		return sites, max(b.unknown, 0)
 	}

@@ -38,10 +38,12 @@ func misfit(m *models.Manifest, g *models.Glimpse) float64 {
 // spot is a site of a scan, with what remains to be done about it.
 type spot struct {
 	site
-	rarity             float64
+	clues              models.Clues
+	sure               bool // it would be found even without company
 	corrections, views int
 	centred, blank     bool // of any look; of the last one
-	finished, ledOn    bool
+	finished           bool
+	listed, counted    bool // among the finds; as company
 }
 
 func (p *spot) start(labels int, where float64) {
@@ -67,16 +69,17 @@ func (p *spot) add(m *models.Manifest, g *models.Glimpse, v View) {
 
 // another returns the next look at the spot, how likely it is judged right now,
 // and by how much that look should improve on that.
-func (p *spot) another(m *models.Manifest) (gaze camera.Gaze, now, more float64) {
+func (p *spot) another(m *models.Manifest, threshold float64) (gaze camera.Gaze, now, more float64) {
 	// A target that is off centre may be this much likelier than it looked.
 	const offCentre = 50
-	chance, label := chanceOf(p.odds), floats.Max(p.labels)
+	// What is in doubt is on which side of the threshold it lies.
+	chance, label := chanceOf(p.odds/threshold), floats.Max(p.labels)
 	now = max(1-chance, chance*label)
 	switch {
 	case p.finished || p.blank:
 		return p.at, now, 0
 	case !p.centred:
-		return p.at, min(now, 1-secondLook), secondLook * chanceOf(offCentre*p.odds)
+		return p.at, min(now, 1-secondLook), secondLook * chanceOf(offCentre*p.odds/threshold)
 	case p.views < len(otherViews):
 		// Each further view shares more of its pixels with the earlier ones.
 		return otherView(m, p.at, p.views), now, secondLook * p.doubt(chance) / float64(int(1)<<(p.views/2*3))

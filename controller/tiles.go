@@ -9,13 +9,6 @@ import (
 	"example.org/saccade/models"
 )
 
-// Sizes is a range of heights in picture pixels. A zero leaves that end to the
-// pack and the picture.
-type Sizes struct{ Min, Max float64 }
-
-// LeastSize is the smallest height that may be asked for.
-const LeastSize = 8
-
 // tile is one view of the retina, which looks for targets of one octave of sizes.
 type tile struct {
 	at   camera.Gaze // in the world

@@ -72,15 +72,23 @@ func (o ScanOpts) valid() bool {
 		o.Lead > 0 && o.Lead <= 100 && o.Confirm >= 0 && o.Confirm <= 50
 }
 
+// Clues are what speaks for a target in one place.
+type Clues struct {
+	What  float64 `toml:"what"` // each network's log odds
+	Where float64 `toml:"where"`
+	// Under the Scan rule: the logarithm of its share of the picture's side, and
+	// that of one more than the number of sure targets of its size.
+	Size    float64 `toml:"size,omitempty"`
+	Company float64 `toml:"company,omitempty"`
+}
+
 // Evidence calibrates the Belief and Scan rules.
 type Evidence struct {
-	// The log odds of a place that the fovea has read are
-	// What x What's + Where x Where's + Bias - Rarity x its size's rarity. The
-	// networks saw the same pixels, so their log odds are not simply added.
-	What   float64 `toml:"what"`
-	Where  float64 `toml:"where"`
-	Bias   float64 `toml:"bias"`
-	Rarity float64 `toml:"rarity,omitempty"`
+	// The log odds of a place that the fovea has read are Bias plus its Clues,
+	// each with its weight. The networks saw the same pixels, so their log odds are
+	// not simply added.
+	Clues
+	Bias float64 `toml:"bias"`
 	// Accuracy is how often What reads a centred target correctly.
 	Accuracy float64 `toml:"accuracy"`
 	// Found is the probability of presence above which a target is reported.
@@ -101,8 +109,8 @@ func (d Decision) Check() error {
 		return errors.New("cost must be from 0 to 100")
 	case d.MaxSaccades < 0 && (d.MaxSaccades != AsNeeded || d.Rule != Scan) || d.MaxSaccades > SaccadeLimit:
 		return fmt.Errorf("max_saccades must be from 0 to %d", SaccadeLimit)
-	case d.Rule != Memoryless && !(e.What > 0 && e.What <= 5 && math.Abs(e.Where) <= 5 && math.Abs(e.Rarity) <= 5 && math.Abs(e.Bias) <= 50):
-		return errors.New("evidence: what must be above 0, what, where and rarity at most 5, and bias at most 50")
+	case d.Rule != Memoryless && !(e.What > 0 && e.What <= 5 && max(math.Abs(e.Where), math.Abs(e.Size), math.Abs(e.Company)) <= 5 && math.Abs(e.Bias) <= 50):
+		return errors.New("evidence: what must be above 0, each weight at most 5, and bias at most 50")
 	case d.Rule != Memoryless && !(e.Accuracy > 0 && e.Accuracy <= 1 && e.Found > 0 && e.Found < 1):
 		return errors.New("evidence: accuracy and found must be between 0 and 1")
 	case d.Rule == Scan && !d.Scan.valid():
@@ -111,7 +119,10 @@ func (d Decision) Check() error {
 	return nil
 }
 
-// LogOdds joins the two networks' log odds for a place with the rarity of its size.
-func (e Evidence) LogOdds(what, where, rarity float64) float64 {
-	return e.What*what + e.Where*where + e.Bias - e.Rarity*rarity
+// LogOdds weighs a place's clues.
+func (e Evidence) LogOdds(c Clues) float64 {
+	return e.What*c.What + e.Where*c.Where + e.Size*c.Size + e.Company*c.Company + e.Bias
 }
+
+// Threshold returns Found as odds.
+func (e Evidence) Threshold() float64 { return e.Found / (1 - e.Found) }

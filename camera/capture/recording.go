@@ -26,7 +26,11 @@ func openRecording(path string) (camera.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &recording{frames: frames}, nil
+	r := &recording{frames: frames}
+	if v, ok := frames.(*video); ok {
+		r.frameRate = v.FrameRate()
+	}
+	return r, nil
 }
 
 // reader gives the frames of a recording in turn, and then io.EOF.
@@ -37,8 +41,9 @@ type reader interface {
 
 // recording makes a reader honour a context and safe to close at any time.
 type recording struct {
-	mu     sync.Mutex
-	frames reader // nil once closed
+	mu        sync.Mutex
+	frames    reader // nil once closed
+	frameRate float64
 }
 
 func (r *recording) Next(ctx context.Context) (camera.Frame, error) {

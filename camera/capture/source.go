@@ -51,6 +51,14 @@ func open(ctx context.Context, source string, d deadlines) (*Source, error) {
 // Name returns the source as it was given, less any password.
 func (s *Source) Name() string { return s.name }
 
+// FrameRate returns a video's frames a second, or else 30.
+func (s *Source) FrameRate() float64 {
+	if r, ok := s.frames.(*recording); ok && r.frameRate >= 0.01 && r.frameRate <= 1000 {
+		return r.frameRate
+	}
+	return 30
+}
+
 // Live reports whether the source is a camera or stream, which drops the frames
 // that Next is too late for.
 func (s *Source) Live() bool {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/expect"
 )
 
@@ -42,10 +42,10 @@ func (f expectFlags) newReporter(s *session) (*reporter, error) {
 	return r, err
 }
 
-// report writes a result, which --expect knows by the given file name.
-func (r *reporter) report(file string, result controller.Result) error {
+// report writes a search's answers, which --expect knows by the given file name.
+func (r *reporter) report(file string, answers []events.Answer) error {
 	r.searches++
-	for _, answer := range r.answers(result) {
+	for _, answer := range answers {
 		if r.Expect != "" {
 			r.got = append(r.got, expect.From(file, answer))
 		}

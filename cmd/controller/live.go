@@ -40,7 +40,8 @@ func (c *runCommand) live(ctx context.Context, s *session) error {
 	s.source = events.Source{Name: source.Name()}
 	loop := controller.Loop{
 		Seeker: s.seeker, Source: camera.Turned(source, rig.Camera.Orientation()), FieldOfView: rig.Camera.FieldOfView, FixedEye: !c.Eye,
-		Report:  func(result controller.Result) error { return r.report("", result) },
+		Report: func(result controller.Result) error { return r.report("", s.answers(result)) },
+		Track:  s.sighting(events.Track), Lost: s.sighting(events.Lost),
 		Skipped: func(bad *camera.BadFrameError) { r.skip(bad) },
 	}
 	if source.Live() {

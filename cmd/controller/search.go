@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
-	"example.org/saccade/camera"
 	"example.org/saccade/camera/capture"
-	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/batch"
 	"example.org/saccade/internal/expect"
 	"example.org/saccade/models/builtin"
 )
@@ -18,6 +16,7 @@ type searchCommand struct {
 	Paths []string `arg:"" name:"path" help:"Pictures, videos, or folders of them."`
 	searchFlags
 	expectFlags
+	Out string `placeholder:"DIR" help:"Write a copy of each input here, with its answers drawn in."`
 }
 
 func (c *searchCommand) Run(ctx context.Context) error {
@@ -33,10 +32,18 @@ func (c *searchCommand) Run(ctx context.Context) error {
 				r.skip(err)
 			}
 		}
-		for i, name := range expect.Names(files) {
-			if err := errors.Join(r.searchFile(ctx, files[i], name), ctx.Err()); err != nil {
-				return err
-			}
+		job := batch.Job{
+			Pack: s.pack, Eye: s.eye, Opts: s.opts, Trace: c.Trace, Paths: files, Names: expect.Names(files), Out: c.Out,
+			Skip: r.skip,
+			Report: func(result batch.Result) (err error) {
+				for _, fixation := range result.Fixations {
+					err = errors.Join(err, s.out.Write(fixation))
+				}
+				return errors.Join(err, r.report(result.Name, result.Answers))
+			},
+		}
+		if err := batch.Run(ctx, job); err != nil {
+			return err
 		}
 		return r.finish()
 	})
@@ -52,45 +59,4 @@ func filesIn(path string) ([]string, error) {
 		err = fmt.Errorf("%s: no frames at all; name a folder that holds pictures or videos itself", path)
 	}
 	return files, err
-}
-
-// searchFile reports unreadable input and goes on. Its error ends the whole run.
-func (r *reporter) searchFile(ctx context.Context, path, name string) error {
-	r.source = events.Source{Name: path, Single: !capture.IsVideo(path)}
-	search := func(frame camera.Frame) error {
-		result, err := r.seeker.Picture(&frame)
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		return r.report(name, result)
-	}
-	if r.source.Single {
-		frame, err := capture.ReadPicture(path)
-		if err != nil {
-			r.skip(err)
-			return nil
-		}
-		return search(frame)
-	}
-	video, err := capture.Open(ctx, path)
-	if err != nil {
-		r.skip(err)
-		return nil
-	}
-	defer func() { _ = video.Close() }()
-	for {
-		frame, err := video.Next(ctx)
-		switch _, oneFrame := errors.AsType[*camera.BadFrameError](err); {
-		case err == nil:
-			if err := search(frame); err != nil {
-				return err
-			}
-		case errors.Is(err, io.EOF) || ctx.Err() != nil:
-			return nil
-		default:
-			if r.skip(err); !oneFrame {
-				return nil
-			}
-		}
-	}
 }

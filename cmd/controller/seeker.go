@@ -16,7 +16,7 @@ import (
 // packFlags choose the networks.
 type packFlags struct {
 	Models      string `placeholder:"NAME|DIR" help:"The pack: digits, clutter, reference or a folder. The default is clutter for the paper's display, else digits."`
-	MaxSaccades *int   `placeholder:"N" help:"The most saccades in a search. The pack sets the default."`
+	MaxSaccades *int   `placeholder:"N" help:"The most saccades in a search. The pack sets the default; for digits it follows from the picture."`
 	JSON        bool   `help:"Write one JSON event a line."`
 }
 
@@ -46,9 +46,10 @@ func openPack(name string) (*models.Pack, *models.Eye, error) {
 // searchFlags are those of every command that reports answers.
 type searchFlags struct {
 	packFlags
-	All   bool   `help:"Report every target, not only the likeliest."`
-	Find  string `placeholder:"LABEL" help:"Look for one label among others."`
-	Trace bool   `help:"Report each fixation, with both accuracies and the gain."`
+	All   bool             `help:"Report every target, not only the likeliest."`
+	Find  string           `placeholder:"LABEL" help:"Look for one label among others."`
+	Size  controller.Sizes `placeholder:"MIN:MAX" help:"Look only for targets of these heights in pixels, which is quicker. Either may be left out (16 to the whole picture)."`
+	Trace bool             `help:"Report each fixation, with both accuracies and the gain."`
 }
 
 // session is an open pack with a seeker and somewhere to report.
@@ -69,7 +70,7 @@ func (f *searchFlags) withSession(usualPack string, do func(*session) error) (er
 	}
 	defer func() { err = errors.Join(err, s.eye.Close()) }()
 	s.opts = controller.DefaultOpts(s.eye.Manifest())
-	s.opts.All, s.opts.Find = f.All, f.Find
+	s.opts.All, s.opts.Find, s.opts.Sizes = f.All, f.Find, f.Size
 	if f.MaxSaccades != nil {
 		s.opts.MaxSaccades = *f.MaxSaccades
 	}
@@ -86,6 +87,13 @@ func (f *searchFlags) withSession(usualPack string, do func(*session) error) (er
 // answers returns the events of a result.
 func (s *session) answers(r controller.Result) []events.Answer {
 	return events.Answers(s.source, s.eye.Manifest(), r)
+}
+
+// sighting returns a function that writes a followed target's events of one kind.
+func (s *session) sighting(kind string) func(controller.Sighting) error {
+	return func(seen controller.Sighting) error {
+		return s.out.Write(events.NewSighting(kind, s.source.Name, s.eye.Manifest(), seen))
+	}
 }
 
 // fault reports a problem on stderr, and to programs as an event.

@@ -25,6 +25,7 @@ type simulation struct {
 	*session
 	rig    *sim.Rig
 	head   *actuator.Head
+	loop   controller.Loop
 	trials func(int) display.Trial // nil when facing a picture, whose truth is unknown
 	count  int
 
@@ -53,11 +54,11 @@ func (c *runCommand) simulate(ctx context.Context, s *session) error {
 		return err
 	}
 	run.showTrial()
-	loop := controller.Loop{
+	run.loop = controller.Loop{
 		Seeker: s.seeker, Source: camera.Turned(run.rig, settings.Camera.Orientation()),
 		Head: run.head, FieldOfView: sim.FieldOfView, FixedEye: !c.Eye, Report: run.report,
 	}
-	if err := loop.Run(ctx); !errors.Is(err, errLastTrial) && !ended(ctx, err) {
+	if err := run.loop.Run(ctx); !errors.Is(err, errLastTrial) && !ended(ctx, err) {
 		return err
 	}
 	summary := s.summary(&run.tally)
@@ -110,5 +111,6 @@ func (s *simulation) report(r controller.Result) error {
 	_, err := s.head.Aim(actuator.Pose{})
 	s.rig.Wait(time.Second)
 	s.showTrial()
+	s.loop.Forget()
 	return err
 }

@@ -17,21 +17,17 @@ type Source struct {
 
 // Answer reports one target, or that none was found.
 type Answer struct {
-	Event      string          `json:"event"`
-	Source     string          `json:"source"`
-	Frame      uint64          `json:"frame"`
-	Found      bool            `json:"found"`
-	Label      *string         `json:"label"`
-	Guess      string          `json:"guess"`
-	Confidence float64         `json:"confidence"`
-	X          float64         `json:"x"`
-	Y          float64         `json:"y"`
-	Size       float64         `json:"size"`
-	Pan        *float64        `json:"pan,omitempty"`
-	Tilt       *float64        `json:"tilt,omitempty"`
-	Saccades   int             `json:"saccades"`
-	Stop       controller.Stop `json:"stop"`
-	Micros     int64           `json:"micros"`
+	Event      string  `json:"event"`
+	Source     string  `json:"source"`
+	Frame      uint64  `json:"frame"`
+	Found      bool    `json:"found"`
+	Label      *string `json:"label"`
+	Guess      string  `json:"guess"`
+	Confidence float64 `json:"confidence"`
+	Place
+	Saccades int             `json:"saccades"`
+	Stop     controller.Stop `json:"stop"`
+	Micros   int64           `json:"micros"`
 	// Truth is unset where it is unknown, and points to nil for an empty display.
 	Truth **string `json:"truth,omitempty"`
 
@@ -42,22 +38,14 @@ type Answer struct {
 func Answers(source Source, m *models.Manifest, r controller.Result) []Answer {
 	events := make([]Answer, len(r.Answers))
 	for i, a := range r.Answers {
-		at := r.View.Picture(a.Gaze)
 		events[i] = Answer{
 			Event: "answer", Source: source.Name, Frame: r.Frame, single: source.Single,
 			Found: a.Found, Guess: a.Guess, Confidence: Round(a.Confidence, 4),
-			X: Round(at.X, 1), Y: Round(at.Y, 1), Size: Round(m.TargetHeight*at.Scale, 1),
+			Place:    newPlace(m, r.View, a.Gaze),
 			Saccades: r.Saccades, Stop: r.Stop, Micros: r.Computed.Microseconds(),
 		}
 		if a.Found {
 			events[i].Label = &a.Guess
-		}
-		if r.View.Focal == 0 {
-			continue
-		}
-		if pose, err := r.View.Direction(a.Gaze); err == nil {
-			pan, tilt := pose.Degrees()
-			events[i].Pan, events[i].Tilt = new(Round(pan, 2)), new(Round(tilt, 2))
 		}
 	}
 	return events
@@ -70,12 +58,9 @@ func (a Answer) String() string {
 		fmt.Fprintf(&line, " frame %d", a.Frame)
 	}
 	if a.Found {
-		fmt.Fprintf(&line, ": %s at (%.0f, %.0f), confidence %.3f", Printable(a.Guess), a.X, a.Y, a.Confidence)
+		fmt.Fprintf(&line, ": %s %s, confidence %.3f", Printable(a.Guess), a.describe(), a.Confidence)
 	} else {
 		line.WriteString(": nothing found")
-	}
-	if a.Found && a.Pan != nil {
-		fmt.Fprintf(&line, ", pan %+.1f° tilt %+.1f°", *a.Pan, *a.Tilt)
 	}
 	fmt.Fprintf(&line, ", %s, %.2f ms", Count(a.Saccades, "saccade"), float64(a.Micros)/1000)
 	switch {
@@ -110,7 +95,7 @@ type Fixation struct {
 // NewFixation returns the event of a step.
 func NewFixation(source string, f controller.Fixation) Fixation {
 	g, d := f.Glimpse.Gaze, f.Decision
-	e := Fixation{"fixation", source, f.Frame.Seq, f.Index, g.X, g.Y, Round(g.Scale, 3), f.Answer.Guess, Round(d.Now, 4), nil, nil}
+	e := Fixation{"fixation", source, f.Frame.Seq, f.Index, Round(g.X, 1), Round(g.Y, 1), Round(g.Scale, 3), f.Answer.Guess, Round(d.Now, 4), nil, nil}
 	if d.Next > 0 && d.Now > 0 {
 		e.Next, e.Gain = new(Round(d.Next, 4)), new(Round(d.Gain(), 4))
 	}
@@ -118,7 +103,7 @@ func NewFixation(source string, f controller.Fixation) Fixation {
 }
 
 func (f Fixation) String() string {
-	line := fmt.Sprintf("  fixation %d at (%.0f, %.0f): guess %s, accuracy now %.3f", f.Index, f.X, f.Y, Printable(f.Guess), f.Now)
+	line := fmt.Sprintf("  fixation %d at (%.0f, %.0f), scale %.3g: guess %s, accuracy now %.3f", f.Index, f.X, f.Y, f.Scale, Printable(f.Guess), f.Now)
 	if f.Next == nil {
 		return line
 	}

@@ -43,20 +43,20 @@ func (r Recipe) Default() Experiment {
 		e.Retina = retina.SceneOpts
 		e.Decision = models.Decision{
 			Rule: models.Scan, Policy: models.Max, MaxSaccades: models.AsNeeded, Cost: 0.003,
-			Evidence: models.Evidence{What: 1, Accuracy: 0.95, Found: 0.5}, // until calibrated
-			Scan:     models.ScanOpts{Smallest: 16, Band: 10, Pitch: 84, Lead: 0.02, Confirm: 2},
+			Evidence: models.Evidence{Clues: models.Clues{What: 1}, Accuracy: 0.95, Found: 0.5}, // until calibrated
+			Scan:     models.ScanOpts{Smallest: 16, Band: 8, Pitch: 84, Lead: 0.1, Confirm: 2},
 		}
 		e.Train = Train{
 			Samples: 1000,
-			What:    nn.Schedule{Steps: 24000, Batch: 256, Shard: 32, Optimiser: nn.Muon, LearningRate: 0.003, WeightDecay: 0.05},
-			Where:   nn.Schedule{Steps: 8000, Batch: 128, Shard: 8, Optimiser: nn.Muon, LearningRate: 0.007, WeightDecay: 0.02},
+			What:    nn.Schedule{Steps: 28000, Batch: 256, Shard: 32, Optimiser: nn.Muon, LearningRate: 0.003, WeightDecay: 0.05},
+			Where:   nn.Schedule{Steps: 4500, Batch: 128, Shard: 8, Optimiser: nn.Muon, LearningRate: 0.007, WeightDecay: 0.02},
 		}
 		return e
 	}
 	e.Retina = retina.DefaultOpts
 	e.Decision = models.Decision{
 		Rule: models.Belief, Policy: models.Max, MaxSaccades: 24, Cost: 0.003,
-		Evidence: models.Evidence{What: 1, Accuracy: 0.95, Found: 0.5}, // until calibrated
+		Evidence: models.Evidence{Clues: models.Clues{What: 1}, Accuracy: 0.95, Found: 0.5}, // until calibrated
 	}
 	e.Train = Train{
 		LensShare: 0.6, Samples: 12000,

@@ -69,6 +69,9 @@ func (c *Capture) Size() image.Point {
 	return image.Pt(int(c.video.Get(gocv.VideoCaptureFrameWidth)), int(c.video.Get(gocv.VideoCaptureFrameHeight)))
 }
 
+// FrameRate returns the frames a second that the source declares, which may be nonsense.
+func (c *Capture) FrameRate() float64 { return c.video.Get(gocv.VideoCaptureFPS) }
+
 // Rotation returns the clockwise turn, from 0 to 359 degrees, that stands a
 // video's frames upright.
 func (c *Capture) Rotation() int {

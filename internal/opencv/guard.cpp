@@ -6,6 +6,7 @@
 
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
 namespace {
@@ -44,6 +45,12 @@ bool pixelsWereLost() {
 		if (chatter->find(warning) != std::string::npos) return true;
 	}
 	return false;
+}
+
+cv::Mat toBGR(saccade_rgba picture) {
+	cv::Mat bgr;
+	cv::cvtColor(cv::Mat(picture.height, picture.width, CV_8UC4, picture.pixels, picture.stride), bgr, cv::COLOR_RGBA2BGR);
+	return bgr;
 }
 
 } // namespace
@@ -90,4 +97,24 @@ bool saccade_open_device(void **capture, const char *path, int index) {
 
 bool saccade_read(void *capture, void *mat) {
 	return guarded([=] { return static_cast<cv::VideoCapture *>(capture)->read(*static_cast<cv::Mat *>(mat)); });
+}
+
+bool saccade_write_picture(const char *path, saccade_rgba picture) {
+	return guarded([=] { return cv::imwrite(path, toBGR(picture)); });
+}
+
+bool saccade_create_video(void **writer, const char *path, int width, int height, double rate) {
+	return guarded([=] {
+		auto video = new cv::VideoWriter;
+		*writer = video;
+		return video->open(path, cv::CAP_FFMPEG, cv::VideoWriter::fourcc('a', 'v', 'c', '1'), rate, {width, height});
+	});
+}
+
+bool saccade_write_frame(void *writer, saccade_rgba picture) {
+	return guarded([=] { return static_cast<cv::VideoWriter *>(writer)->write(toBGR(picture)), true; });
+}
+
+bool saccade_finish_video(void *writer) {
+	return guarded([=] { return delete static_cast<cv::VideoWriter *>(writer), true; });
 }

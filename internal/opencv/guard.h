@@ -14,6 +14,16 @@ bool saccade_open_video(void **capture, const char *name, int timeout_ms);
 bool saccade_open_device(void **capture, const char *path, int index);
 bool saccade_read(void *capture, void *mat);
 
+typedef struct {
+	void *pixels;
+	int width, height, stride;
+} saccade_rgba;
+
+bool saccade_write_picture(const char *path, saccade_rgba picture);
+bool saccade_create_video(void **writer, const char *path, int width, int height, double rate);
+bool saccade_write_frame(void *writer, saccade_rgba picture);
+bool saccade_finish_video(void *writer);
+
 #ifdef __cplusplus
 }
 #endif

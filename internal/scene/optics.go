@@ -87,9 +87,9 @@ func (p *painter) display(c display.Condition) *sheet {
 
 // monitor paints the paper's display as a camera in front of a screen sees it.
 func (p *painter) monitor(size image.Point) {
-	s := p.display(display.Condition{Contrast: p.uniform(0.58, 0.85), Eccentricity: 44 * math.Sqrt(p.Float64()), Targets: 1 + p.IntN(3)})
+	s := p.display(display.Condition{Contrast: p.uniform(0.58, 0.85), Eccentricity: 44 * math.Sqrt(p.Float64()), Targets: min(1+p.IntN(6), display.MaxTargets)})
 	zoom := max(p.uniform(0.7, 2), 1)
-	p.Height, p.blur = 20*zoom, zoom*p.uniform(0, 0.9)
+	p.Height, p.blur = 20*zoom, p.uniform(0, 0.6+0.4*zoom)
 	if p.chance(0.6) {
 		p.enlarge(s, zoom)
 	} else {

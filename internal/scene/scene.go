@@ -58,7 +58,7 @@ func (c *Corpus) Practice(rng *rand.Rand, empty bool) Scene {
 		tall := p.Height * p.logUniform(1.15, 6)
 		size = image.Pt(int(tall*p.logUniform(0.7, 2)), int(tall))
 	}
-	if p.chance(0.09) {
+	if p.chance(0.17) {
 		p.monitor(size)
 		return p.Scene
 	}

@@ -23,7 +23,7 @@ func (c *Corpus) newTrial(rng *rand.Rand, index int, size image.Point) *painter 
 	}
 	x, y := photo.anywhere(p.dice, size, shrink)
 	p.Picture = filled(size, 128)
-	photo.show(p.Picture, x, y, shrink, 0, index >= len(c.photos) && p.chance(0.5))
+	photo.show(p.Picture, x, y, shrink, 0, false)
 	return p
 }
 

@@ -88,23 +88,30 @@ func digitsAmong(seen []sighting) []sighting {
 	return slices.DeleteFunc(slices.Clone(seen), func(s sighting) bool { return s.label < 0 })
 }
 
-// fitSightings is a logistic regression of whether a site is a digit.
+// fitSightings is a logistic regression of whether a site is a digit. Most of the
+// scenes hold digits and most of what a camera sees does not, so each site that is
+// none counts several times.
 func fitSightings(e *models.Evidence, seen []sighting) error {
-	x, err := minimise([]float64{e.What, e.Where, e.Bias, e.Rarity}, func(x []float64) {
-		x[0], x[1], x[2], x[3] = min(max(x[0], 0.05), 3), min(max(x[1], 0), 3), min(max(x[2], -20), 20), min(max(x[3], 0), 2)
+	const blankWeight = 10
+	with := func(x []float64) models.Evidence {
+		return models.Evidence{Clues: models.Clues{What: x[0], Where: x[1], Size: x[2], Company: x[3]}, Bias: x[4], Accuracy: e.Accuracy, Found: e.Found}
+	}
+	x, err := minimise([]float64{e.What, e.Where, e.Size, e.Company, e.Bias}, func(x []float64) {
+		x[0], x[1], x[2] = min(max(x[0], 0.05), 3), min(max(x[1], 0), 3), min(max(x[2], 0), 2)
+		x[3], x[4] = min(max(x[3], 0), 2), min(max(x[4], -20), 20)
 	}, func(x []float64) (loss float64) {
-		evidence := models.Evidence{What: x[0], Where: x[1], Bias: x[2], Rarity: x[3]}
+		evidence := with(x)
 		for _, s := range seen {
-			logOdds := evidence.LogOdds(s.What, s.Where, s.Rarity)
-			if s.label < 0 {
-				logOdds = -logOdds
+			if logOdds := evidence.LogOdds(s.Clues); s.label < 0 {
+				loss -= blankWeight * math.Log(1/(1+math.Exp(logOdds))+1e-4)
+			} else {
+				loss -= math.Log(1/(1+math.Exp(-logOdds)) + 1e-4)
 			}
-			loss -= math.Log(1/(1+math.Exp(-logOdds)) + 1e-4)
 		}
 		return loss
 	})
 	if err == nil {
-		e.What, e.Where, e.Bias, e.Rarity = x[0], x[1], x[2], x[3]
+		*e = with(x)
 	}
 	return err
 }

@@ -53,19 +53,19 @@ func (g guide) anywhere(rng *rand.Rand, height float64) look {
 func (g guide) foveaLook(rng *rand.Rand) look {
 	one := func(looks []look) look { return looks[rng.IntN(len(looks))] }
 	switch p := rng.Float64(); {
-	case p < 0.42 && len(g.digits) > 0: // as after a correction
+	case p < 0.45 && len(g.digits) > 0: // as after a correction
 		return g.jitter(rng, one(g.digits), 0.05, 0.13)
-	case p < 0.58 && len(g.digits) > 0: // as where Where or a moving target puts it
+	case p < 0.6 && len(g.digits) > 0: // as where Where or a moving target puts it
 		return g.jitter(rng, one(g.digits), 0.15, 0.28)
-	case p < 0.62 && len(g.digits) > 0: // a loop or a stem of a digit
+	case p < 0.64 && len(g.digits) > 0: // a loop or a stem of a digit
 		at := g.jitter(rng, one(g.digits), 0.2, 0)
 		at.gaze = at.gaze.Zoomed(-0.7 - 0.8*rng.Float64())
 		return at
-	case p < 0.65 && len(g.digits) > 0: // beside one, or the card round it
+	case p < 0.67 && len(g.digits) > 0: // beside one, or the card round it
 		return g.jitter(rng, one(g.digits), 0.45, 0.7)
-	case p < 0.77 && len(g.lures) > 0:
+	case p < 0.79 && len(g.lures) > 0:
 		return g.jitter(rng, one(g.lures), 0.06, 0.15)
-	case p < 0.87 && len(g.mined) > 0:
+	case p < 0.88 && len(g.mined) > 0:
 		return g.jitter(rng, g.hardest(rng), 0.05, 0.13)
 	case p < 0.97 && len(g.mined) > 0:
 		return g.jitter(rng, one(g.mined), 0.05, 0.13)
@@ -100,8 +100,8 @@ func (g guide) teachWhat(rng *rand.Rand, _ float64, e nn.Example) error {
 // retinaLook picks what Where is shown: mostly a scene's digits at the sizes that
 // it looks for, from a place where a tile could be.
 func (g guide) retinaLook(rng *rand.Rand) look {
-	const finest = 1.3
-	height := 7 * math.Exp2(1.6*rng.Float64())
+	const finest = 1.5
+	height := 6.8 * math.Exp2(1.5*rng.Float64())
 	if rng.Float64() < 0.08 {
 		height = 3 * math.Exp2(3*rng.Float64())
 	}
@@ -116,8 +116,8 @@ func (g guide) retinaLook(rng *rand.Rand) look {
 }
 
 func (g guide) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
-	// Where looks for heights of 8 to 22 retina pixels, less and less beyond those.
-	const middle, full, none = 13.3, 0.73, 1.15
+	// Where looks for heights of 8 to 18 retina pixels, less and less beyond those.
+	const middle, full, none = 11.8, 0.62, 1.05
 	m, at := &g.studio.run.manifest, g.retinaLook(rng)
 	g.retina.Encode(e.Input, &g.frames[at.scene], at.gaze)
 	cells := m.Motor.Cells()

@@ -10,6 +10,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -20,6 +22,7 @@ import (
 	"example.org/saccade/internal/display"
 	"example.org/saccade/internal/experiment"
 	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/scene/scenetest"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
 	"example.org/saccade/retina"
@@ -157,5 +160,27 @@ func TestCalibrationRecoversKnownWeights(t *testing.T) {
 	got := models.Evidence{What: 1}
 	if err := fitEvidence(&got, records); err != nil || max(math.Abs(got.What-0.7), math.Abs(got.Where-0.4), math.Abs(got.Bias+1)/2) > 0.08 {
 		t.Errorf("%+v, %v", got, err)
+	}
+}
+
+func TestDigitsRecipeLearnsAndResumesToTheSamePack(t *testing.T) {
+	job := smallJob(t, experiment.Digits, 30, 12)
+	job.Corpus, job.Checkpoints, job.Experiment.Decision.Scan.Smallest = t.TempDir(), t.TempDir(), 100
+	if err := scenetest.Write(job.Corpus); err != nil {
+		t.Fatal(err)
+	}
+	// Rounds this short bring a second gallery, and mining, into a quick test.
+	defer func(r round) { whatRound = r }(whatRound)
+	whatRound.steps = 20
+	var progress bytes.Buffer
+	job.Progress = &progress
+	first := trained(t, job).Manifest()
+	losses := regexp.MustCompile(`What, loss (\S+)`).FindAllStringSubmatch(progress.String(), -1)
+	// Knowing nothing costs ln 11, and 0.1 for the offsets.
+	if last := must(strconv.ParseFloat(losses[len(losses)-1][1], 64)); last > 2.1 {
+		t.Errorf("What's loss is still %g", last)
+	}
+	if again := trained(t, job).Manifest(); again.What != first.What || again.Where != first.Where || again.Decision != first.Decision {
+		t.Errorf("from its checkpoints %+v, at first %+v", again, first)
 	}
 }

@@ -21,19 +21,19 @@ const (
 	Digits = "digits"
 )
 
-//go:embed reference clutter
+//go:embed reference clutter digits
 var packs embed.FS
 
 // Load returns the built-in pack of that name, or else the pack in that folder.
 func Load(name string) (*models.Pack, error) {
 	folder := os.DirFS(name)
-	if name == Reference || name == Clutter {
+	if name == Reference || name == Clutter || name == Digits {
 		var err error
 		if folder, err = fs.Sub(packs, name); err != nil {
 			return nil, err
 		}
 	} else if _, err := fs.Stat(folder, models.ManifestFile); err != nil && !errors.Is(err, fs.ErrPermission) {
-		return nil, fmt.Errorf("%q is not a pack; name %s, %s or a folder that holds a %s", name, Clutter, Reference, models.ManifestFile)
+		return nil, fmt.Errorf("%q is not a pack; name %s, %s, %s or a folder that holds a %s", name, Digits, Clutter, Reference, models.ManifestFile)
 	}
 	pack, err := models.Load(folder)
 	if err != nil {

@@ -1,0 +1,185 @@
+// Package batch searches pictures and videos on all cores, and reports on them in order.
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"math"
+	"os"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/camera/capture"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/annotate"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/parallel"
+	"example.org/saccade/models"
+	"example.org/saccade/models/onnxrt"
+)
+
+// Job is a search of some files.
+type Job struct {
+	Pack  *models.Pack
+	Eye   *models.Eye // one that is open already; more are opened as cores need them
+	Opts  controller.Opts
+	Trace bool
+	// Names tell the Paths apart, in results and in Out.
+	Paths, Names []string
+	Out          string // unless empty, the folder for annotated copies
+
+	// Report and Skip are called in the inputs' order, and never at once. Skip is
+	// told of what could not be read or written; the rest goes on.
+	Report func(Result) error
+	Skip   func(error)
+}
+
+// Result is the search of one picture.
+type Result struct {
+	Name      string
+	Fixations []events.Fixation // with Trace
+	Answers   []events.Answer
+}
+
+// item is a picture on its way through, or only a fault.
+type item struct {
+	Result
+	source    events.Source
+	frame     camera.Frame // a video's; a still picture is decoded by its worker
+	video     *annotate.Video
+	annotated *image.RGBA
+	fault     error
+}
+
+type run struct {
+	Job
+	spare   chan *models.Eye
+	eyes    []*models.Eye
+	seekers []*controller.Seeker
+	writing *annotate.Video
+}
+
+// Run does a job. Its error is one that ended the whole run.
+func Run(ctx context.Context, job Job) error {
+	if job.Out != "" {
+		if err := os.MkdirAll(job.Out, 0o777); err != nil {
+			return err
+		}
+	}
+	workers := parallel.Workers(math.MaxInt)
+	r := &run{Job: job, spare: make(chan *models.Eye, 1), eyes: make([]*models.Eye, workers), seekers: make([]*controller.Seeker, workers)}
+	r.spare <- job.Eye
+	err := parallel.Ordered(ctx, func(yield func(*item) bool) {
+		for i := range r.Paths {
+			if !r.read(ctx, i, yield) {
+				return
+			}
+		}
+	}, r.search, r.deliver)
+	r.switchVideo(nil)
+	for _, eye := range r.eyes {
+		if eye != nil && eye != job.Eye {
+			err = errors.Join(err, eye.Close())
+		}
+	}
+	return err
+}
+
+// read yields one file's items, and reports whether more are wanted.
+func (r *run) read(ctx context.Context, index int, yield func(*item) bool) bool {
+	path := r.Paths[index]
+	file := item{Result: Result{Name: r.Names[index]}, source: events.Source{Name: path, Single: !capture.IsVideo(path)}}
+	if file.source.Single {
+		return yield(&file)
+	}
+	video, err := capture.Open(ctx, path)
+	if err != nil {
+		return ctx.Err() == nil && yield(&item{fault: err})
+	}
+	defer func() { _ = video.Close() }()
+	if r.Out != "" {
+		file.video = &annotate.Video{Path: annotate.Path(r.Out, file.Name, true), FrameRate: video.FrameRate()}
+	}
+	for {
+		next := file
+		next.frame, next.fault = video.Next(ctx)
+		if errors.Is(next.fault, io.EOF) || ctx.Err() != nil {
+			return ctx.Err() == nil
+		}
+		_, oneFrame := errors.AsType[*camera.BadFrameError](next.fault)
+		last := next.fault != nil && !oneFrame
+		if wanted := yield(&next); !wanted || last {
+			return wanted
+		}
+	}
+}
+
+func (r *run) seeker(worker int) (_ *controller.Seeker, err error) {
+	if r.seekers[worker] != nil {
+		return r.seekers[worker], nil
+	}
+	select {
+	case r.eyes[worker] = <-r.spare:
+	default:
+		if r.eyes[worker], err = r.Pack.Open(onnxrt.Open); err != nil {
+			return nil, err
+		}
+	}
+	r.seekers[worker], err = controller.NewSeeker(r.eyes[worker], r.Opts)
+	return r.seekers[worker], err
+}
+
+func (r *run) search(worker int, it *item) error {
+	frame := it.frame
+	if it.frame = (camera.Frame{}); it.source.Single {
+		frame, it.fault = capture.ReadPicture(it.source.Name)
+	}
+	if it.fault != nil {
+		return nil
+	}
+	seeker, err := r.seeker(worker)
+	if err != nil {
+		return err
+	}
+	if r.Trace {
+		seeker.Trace = func(f controller.Fixation) {
+			it.Fixations = append(it.Fixations, events.NewFixation(it.source.Name, f))
+		}
+	}
+	result, err := seeker.Picture(&frame)
+	if err != nil {
+		return fmt.Errorf("%s: %w", it.source.Name, err)
+	}
+	if it.Answers = events.Answers(it.source, r.eyes[worker].Manifest(), result); r.Out == "" {
+		return nil
+	}
+	if it.annotated, err = annotate.Draw(&frame, it.Answers); err == nil && it.source.Single {
+		it.fault, it.annotated = annotate.WritePicture(annotate.Path(r.Out, it.Name, false), it.annotated), nil
+	}
+	return err
+}
+
+func (r *run) deliver(it *item) (err error) {
+	if r.switchVideo(it.video); it.annotated != nil {
+		it.video.Add(it.annotated)
+	}
+	if it.Answers != nil {
+		err = r.Report(it.Result)
+	}
+	if it.fault != nil {
+		r.Skip(it.fault)
+	}
+	return err
+}
+
+// switchVideo finishes the annotated video once its last frame has passed.
+func (r *run) switchVideo(next *annotate.Video) {
+	if r.writing != nil && r.writing != next {
+		if err := r.writing.Close(); err != nil {
+			r.Skip(err)
+		}
+	}
+	r.writing = next
+}
