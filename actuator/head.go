@@ -7,96 +7,238 @@ import (
 	"time"
 )
 
-// ErrHalted is what Aim returns after Halt.
+// ErrHalted is what a head returns after Halt.
 var ErrHalted = errors.New("actuator: the head is halted")
 
-// Driver is the hardware of a head. A Head makes one call at a time.
-type Driver interface {
-	// Set sends both axes towards the pose, without waiting for them.
-	Set(Pose) error
-	// Release ends the pulses, whether or not Set was ever called.
-	Release() error
-}
+const (
+	// checkEvery is how often a device that holds still is asked whether it has reset.
+	checkEvery = 250 * time.Millisecond
+	// patience is how long a device may keep failing before the head gives up.
+	patience = 2 * time.Second
+	// coast is how long a pursuit goes on with no new course.
+	coast = 250 * time.Millisecond
 
-// Move is a move that has been commanded.
-type Move struct {
-	To      Pose      // as commanded after limits
-	Settles time.Time // estimated; frames captured before this may be blurred
-}
+	// How far, in degrees, motors may be from where they were thought to be: before
+	// their first pulse, and after some time without any.
+	anywhere, sagged = 120, 20
+)
 
-// Head is a pan-tilt head. It is safe for concurrent use.
+// Head is a pan-tilt head. It sends its driver a stream of setpoints in the
+// background, and retries those that fail. It is safe for concurrent use.
 type Head struct {
-	driver Driver
-	opts   Opts
+	driver   Driver
+	opts     Opts
+	interval time.Duration
 
-	mu       sync.Mutex
-	path     path
-	halted   bool
-	released bool
+	mu     sync.Mutex
+	course Course
+	since  time.Time // when the course was given
+	ramps  [2]ramp
+	path   path
+	doubt  float64 // above 0 while the device is not known to hold the ramps' setpoints
+
+	driving, moving bool
+	stepped         time.Time // when the device was last written to, or tried
+	timers          int       // only the latest counts
+
+	failing       time.Time // since when, or zero
+	fault, broken error
+	released      bool // by Halt
 }
 
-// New returns a head on driver. It does not drive the servos until the first
-// Aim.
+// New returns a head on driver. It does not drive the motors until the first Aim.
 func New(driver Driver, opts Opts) (*Head, error) {
-	if err := opts.check(); err != nil {
+	traits := driver.Traits()
+	if err := opts.Check(traits); err != nil {
 		return nil, err
 	}
-	if opts.Now == nil {
-		opts.Now = time.Now
+	if opts.Clock == nil {
+		opts.Clock = wallClock{}
 	}
-	return &Head{driver: driver, opts: opts, path: newPath(opts)}, nil
+	dt := traits.Interval.Seconds()
+	return &Head{
+		driver: driver, opts: opts, interval: traits.Interval, path: path{opts: opts}, doubt: anywhere,
+		ramps: [2]ramp{newRamp(opts.Pan, opts, dt), newRamp(opts.Tilt, opts, dt)},
+	}, nil
 }
 
-// Aim starts a move to the pose nearest to want within the travel limits. It
-// does not wait. If that pose is already commanded it writes nothing and
-// returns the earlier move.
+// Opts returns the head's options.
+func (h *Head) Opts() Opts { return h.opts }
+
+// Aim starts a move to the pose nearest to want within the travel limits, and does
+// not wait. If the head is there already it writes nothing. Its error is one that
+// has ended the head: see Fault for the rest.
 //
-// The first move, and the one after an error, start from an unknown pose, so
-// their Settles allows for the longest way that a servo can have to go.
-func (h *Head) Aim(want Pose) (Move, error) {
+// Where the motors are before the first move is unknown, so that one is a jump at
+// their own speed.
+func (h *Head) Aim(want Pose) error { return h.Pursue(Course{Pose: want}) }
+
+// Pursue is Aim for a target that moves. The head leads it by the latency, and
+// stops a quarter of a second after the last call.
+func (h *Head) Pursue(c Course) error {
+	for i := range c.Velocity {
+		if !finite(1e3*float64(c.Velocity[i])) || !finite(1e3*float64(c.Acceleration[i])) {
+			return fmt.Errorf("actuator: velocity %v, acceleration %v is not a course", c.Velocity, c.Acceleration)
+		}
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.halted {
-		return Move{}, ErrHalted
+	if h.broken != nil {
+		return h.broken
 	}
-	to := h.opts.Clamp(want)
-	if move, ok := h.path.commanded(); ok && move.To == to {
-		return move, nil
+	now := h.opts.Clock.Now()
+	if h.course, h.since = c, now; h.moving {
+		return nil
 	}
-	if err := h.driver.Set(to); err != nil {
-		// Neither, one or both of the axes may have got the command.
-		h.path.lose(h.opts.Now())
-		return Move{}, fmt.Errorf("actuator: aim at %v: %w", to, err)
+	h.driving, h.moving = true, true
+	if wait := h.stepped.Add(h.interval).Sub(now); wait > 0 {
+		h.schedule(wait)
+	} else {
+		h.step(now)
 	}
-	return h.path.command(h.opts.Now(), to), nil
+	return h.broken
 }
 
-// PoseAt estimates where the head pointed at t, usually a frame's capture time,
-// and whether it was at rest there.
-//
-// Where the pose is unknown, still is false and pose is only a guess: until the
-// first move settles, after a failed Aim, after Halt, and before the last 256
-// commands.
-func (h *Head) PoseAt(t time.Time) (pose Pose, still bool) {
+// PoseAt estimates the head at t, usually a frame's time stamp, over the last five seconds.
+func (h *Head) PoseAt(t time.Time) Bearing {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.path.at(t)
+	if !h.failing.IsZero() {
+		return Bearing{Pose: h.path.at(t, true).Pose}
+	}
+	return h.path.at(t, h.moving)
 }
 
-// Halt ends the pulses, and Aim then returns ErrHalted. It is safe to repeat,
-// from any goroutine; after a failure a repeat tries again.
+// Fault returns a trouble of the device since the last call, or nil. It is fatal
+// if the head has given up, as it does after two seconds of failures.
+func (h *Head) Fault() (fatal bool, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.broken != nil {
+		return true, h.broken
+	}
+	err, h.fault = h.fault, nil
+	return false, err
+}
+
+// Rest releases the motors until the next move.
+func (h *Head) Rest() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.broken != nil || !h.driving {
+		return h.broken
+	}
+	return h.release()
+}
+
+// Halt releases the motors for good. It is safe to repeat, from any goroutine;
+// after a failure a repeat tries again.
 func (h *Head) Halt() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.released {
 		return nil
 	}
-	h.halted = true
-	err := h.driver.Release()
-	h.path.lose(h.opts.Now())
-	if err != nil {
-		return fmt.Errorf("actuator: halt: %w", err)
+	h.broken = ErrHalted
+	err := h.release()
+	h.released = err == nil
+	return err
+}
+
+// release keeps trying for a second of real time, since nothing comes after it.
+func (h *Head) release() error {
+	const tryFor, pause = time.Second, 2 * time.Millisecond
+	h.driving, h.moving, h.failing = false, false, time.Time{}
+	h.timers++
+	h.lose()
+	h.path.release(h.opts.Clock.Now())
+	start, err := time.Now(), h.driver.Release()
+	for ; err != nil && time.Since(start) < tryFor; err = h.driver.Release() {
+		time.Sleep(pause)
 	}
-	h.released = true
+	if err != nil {
+		return fmt.Errorf("actuator: %w", err)
+	}
 	return nil
+}
+
+func (h *Head) lose() {
+	h.doubt, h.ramps[0].speed, h.ramps[1].speed = max(h.doubt, sagged), 0, 0
+}
+
+func (h *Head) schedule(after time.Duration) {
+	h.timers++
+	timer := h.timers
+	h.opts.Clock.AfterFunc(after, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		// A panic on the timer's goroutine would end the process with its motors driven.
+		defer func() {
+			if cause := recover(); cause != nil {
+				h.broken = fmt.Errorf("actuator: the driver panicked: %v", cause)
+			}
+		}()
+		switch now := h.opts.Clock.Now(); {
+		case timer != h.timers:
+		case h.moving:
+			h.step(now)
+		default:
+			h.done(now, h.driver.Check())
+		}
+	})
+}
+
+// step sends the next setpoints.
+func (h *Head) step(now time.Time) {
+	next, coasting := h.ramps, now.Sub(h.since) < coast && (h.course.Velocity != [2]Speed{} || h.course.Acceleration != [2]Acceleration{})
+	// A setpoint holds for an interval, so it is the one for the middle of that.
+	lead := h.since.Sub(h.course.At.Add(-h.opts.Latency - h.interval/2 - min(now.Sub(h.since), coast)))
+	for i := range next {
+		goal, speed := h.course.ahead(i, lead)
+		if !coasting {
+			speed = 0
+		}
+		if h.doubt == anywhere {
+			next[i] = next[i].jump(goal)
+		} else {
+			next[i] = next[i].next(goal, speed)
+		}
+	}
+	changed := h.doubt > 0 || next[0].speed != 0 || next[1].speed != 0
+	if h.moving = changed || coasting; !changed {
+		h.ramps = next
+		h.done(now, nil)
+		return
+	}
+	h.stepped = now
+	err := h.driver.Set(h.opts.Angles(Pose{Angle(next[0].setpoint), Angle(next[1].setpoint)}))
+	switch {
+	case err == nil:
+		h.path.add(now, [2]float64{next[0].setpoint, next[1].setpoint}, h.doubt)
+		h.ramps, h.doubt = next, 0
+	case errors.Is(err, ErrOutOfReach) && h.doubt != anywhere:
+		h.ramps[0].speed, h.ramps[1].speed = 0, 0
+		h.fault, h.moving, err = fmt.Errorf("actuator: %w", err), false, nil
+	}
+	h.done(now, err)
+}
+
+// done notes how a call of the driver went, and plans the next.
+func (h *Head) done(now time.Time, err error) {
+	switch {
+	case err == nil:
+		h.failing = time.Time{}
+	case h.failing.IsZero():
+		h.failing, h.fault, h.moving = now, fmt.Errorf("actuator: %w", err), true
+		h.lose()
+	case now.Sub(h.failing) >= patience:
+		h.broken = fmt.Errorf("actuator: giving up after %v: %w", patience, err)
+		_ = h.release() // Halt tries again, and says so
+		return
+	}
+	if h.moving {
+		h.schedule(max(now.Add(h.interval).Sub(h.opts.Clock.Now()), 0))
+	} else {
+		h.schedule(checkEvery)
+	}
 }

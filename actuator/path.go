@@ -2,108 +2,136 @@ package actuator
 
 import (
 	"slices"
+	"sort"
 	"time"
-
-	"periph.io/x/conn/v3/physic"
 )
 
 const (
-	// pathLength is four seconds of commands at 60 frames a second, far more
-	// than any camera's latency.
-	pathLength = 256
-	// servoReach is how far from straight ahead an undriven servo may have been
-	// left, whatever the travel limits say.
-	servoReach = 90 * physic.Degree
+	maxLatency = 3 * time.Second
+	// pathLength is five seconds of setpoints at the shortest interval.
+	pathLength = 512
+	// jitter is how far a motion may be from its estimated time: a servo hears of
+	// it with its next pulse, and a frame takes a while to expose.
+	jitter = 15 * time.Millisecond
 )
 
-// knowledge is how well the head's place during a leg is known.
-type knowledge uint8
+// State is what the head was doing at some time.
+type State uint8
 
 const (
-	lost    knowledge = iota // nothing is known to drive the head
-	homing                   // the target is known but not the origin
-	tracked                  // both are known
+	// Unknown is a head that may have been anywhere, as on its first move.
+	Unknown State = iota
+	// Moving includes the time that it shakes after a move.
+	Moving
+	// Waiting is at rest, with a later move already commanded.
+	Waiting
+	// Arrived is at rest, where it was last sent.
+	Arrived
+	// Limp is released. It may have sagged from the pose.
+	Limp
 )
 
-// leg is the motion that one command causes, until the next takes over.
-type leg struct {
-	knowledge       knowledge
-	from, to        Pose
-	starts, arrives time.Time
+// Bearing is the estimate of a head at some time.
+type Bearing struct {
+	State    State
+	Pose     Pose
+	Velocity [2]Speed // of pan and tilt
 }
 
-// path is the recent motion of a head, worked out from its commands.
+// AtRest reports whether a frame of that time is sharp.
+func (b Bearing) AtRest() bool { return b.State >= Waiting }
+
+// joint is one axis during a leg, in degrees: where its motor and the head were
+// at the start, and the motor's setpoint.
+type joint struct{ motor, head, setpoint float64 }
+
+// leg is the motion that one setpoint causes, until the next takes over.
+type leg struct {
+	joints        [2]joint
+	starts, stops time.Time
+	doubted       time.Time // until when the head may be elsewhere
+	limp          bool
+}
+
+// path is the recent motion of a head, worked out from its setpoints.
 type path struct {
 	opts Opts
-	legs []leg // oldest first, never empty
+	legs []leg // oldest first
 }
 
-func newPath(opts Opts) path {
-	return path{opts: opts, legs: append(make([]leg, 0, pathLength), leg{knowledge: lost})}
-}
-
-// command records that the head was sent to a pose at now.
-func (p *path) command(now time.Time, to Pose) Move {
-	next := leg{knowledge: homing, from: to, to: to, starts: now.Add(p.opts.Delay)}
-	next.arrives = next.starts.Add(p.opts.Speed.timeFor(p.longestWay(to)))
-	switch last := p.last(); {
-	case last.knowledge == lost:
-	case last.knowledge == homing && next.starts.Before(last.arrives):
-		// Going straight there is no slower than going by the last target.
-		if byLast := last.arrives.Add(p.opts.Speed.timeFor(last.to.distance(to))); byLast.Before(next.arrives) {
-			next.arrives = byLast
+// add records that the motors were sent to some angles at now, from up to doubt
+// degrees away from where they were thought to be.
+func (p *path) add(now time.Time, setpoints [2]float64, doubt float64) {
+	next, way := leg{starts: now.Add(p.opts.Latency)}, 0.0
+	for i, a := range [2]Axis{p.opts.Pan, p.opts.Tilt} {
+		next.joints[i] = joint{setpoints[i], setpoints[i], setpoints[i]}
+		if len(p.legs) > 0 {
+			next.joints[i], next.doubted = p.last().advance(i, a, next.starts), p.last().doubted
+			next.joints[i].setpoint = setpoints[i]
 		}
+		way = max(way, (max(setpoints[i]-next.joints[i].motor, next.joints[i].motor-setpoints[i])+doubt)/float64(a.Speed))
+	}
+	if next.stops = next.starts.Add(time.Duration(way * float64(time.Second))); doubt > 0 {
+		next.doubted = next.stops.Add(p.opts.Settle)
+	}
+	p.push(next)
+}
+
+// release records that the motors were let go at now.
+func (p *path) release(now time.Time) {
+	if len(p.legs) > 0 {
+		p.add(now, [2]float64{p.last().joints[0].setpoint, p.last().joints[1].setpoint}, 0)
+		p.last().limp = true
+	}
+}
+
+func (l *leg) advance(axis int, a Axis, t time.Time) joint {
+	j, reach, play := l.joints[axis], float64(a.Speed)*max(t.Sub(l.starts).Seconds(), 0), InDegrees(a.Backlash)/2
+	j.motor = clamp(j.setpoint, j.motor-reach, j.motor+reach)
+	j.head = clamp(j.head, j.motor-play, j.motor+play)
+	return j
+}
+
+// index returns that of the leg under way at t, or -1.
+func (p *path) index(t time.Time) int {
+	return sort.Search(len(p.legs), func(i int) bool { return p.legs[i].starts.After(t) }) - 1
+}
+
+func (p *path) angles(t time.Time) [2]float64 {
+	l := &p.legs[max(p.index(t), 0)]
+	return [2]float64{l.advance(0, p.opts.Pan, t).head, l.advance(1, p.opts.Tilt, t).head}
+}
+
+// at estimates the head at t. With more to come, it has not arrived.
+func (p *path) at(t time.Time, moreToCome bool) Bearing {
+	if len(p.legs) == 0 {
+		return Bearing{}
+	}
+	now, before, after := p.angles(t), p.angles(t.Add(-jitter)), p.angles(t.Add(jitter))
+	b := Bearing{Pose: Pose{Angle(now[0]), Angle(now[1])}}
+	for i := range b.Velocity {
+		b.Velocity[i] = Speed((after[i] - before[i]) / (2 * jitter).Seconds())
+	}
+	switch i := p.index(t.Add(jitter)); {
+	case i < 0 || t.Before(p.legs[i].doubted):
+		b.State = Unknown
+	case p.legs[i].limp:
+		b.State = Limp
+	case t.Before(p.legs[i].stops.Add(p.opts.Settle)):
+		b.State = Moving
+	case i < len(p.legs)-1 || moreToCome:
+		b.State = Waiting
 	default:
-		next.knowledge = tracked
-		next.from, _ = p.at(next.starts)
-		next.arrives = next.starts.Add(p.opts.Speed.timeFor(next.from.distance(to)))
+		b.State = Arrived
 	}
-	p.add(next)
-	return p.move(next)
+	return b
 }
 
-// lose records that from now on the commands no longer say where the head is.
-func (p *path) lose(now time.Time) {
-	guess := p.last().to
-	p.add(leg{knowledge: lost, from: guess, to: guess, starts: now})
-}
+func (p *path) last() *leg { return &p.legs[len(p.legs)-1] }
 
-// commanded returns the move that the driver is known to be holding, if any.
-func (p *path) commanded() (Move, bool) {
-	last := p.last()
-	return p.move(last), last.knowledge != lost
-}
-
-func (p *path) at(t time.Time) (pose Pose, still bool) {
-	for _, l := range slices.Backward(p.legs) {
-		if t.Before(l.starts) {
-			continue
-		}
-		if l.knowledge == lost {
-			return l.to, false
-		}
-		if t.Before(l.arrives) {
-			return l.from.towards(l.to, p.opts.Speed.angleIn(t.Sub(l.starts))), false
-		}
-		return l.to, !t.Before(p.move(l).Settles)
-	}
-	return p.legs[0].from, false
-}
-
-// longestWay returns the distance to a pose from the worst place to start.
-func (p *path) longestWay(to Pose) physic.Angle {
-	lowest := Pose{Pan: min(-servoReach, p.opts.Pan.Min), Tilt: min(-servoReach, p.opts.Tilt.Min)}
-	highest := Pose{Pan: max(servoReach, p.opts.Pan.Max), Tilt: max(servoReach, p.opts.Tilt.Max)}
-	return max(lowest.distance(to), highest.distance(to))
-}
-
-func (p *path) move(l leg) Move { return Move{To: l.to, Settles: l.arrives.Add(p.opts.Settle)} }
-
-func (p *path) last() leg { return p.legs[len(p.legs)-1] }
-
-func (p *path) add(l leg) {
-	if len(p.legs) == pathLength {
-		p.legs = slices.Delete(p.legs, 0, 1)
+func (p *path) push(l leg) {
+	if len(p.legs) == 2*pathLength {
+		p.legs = slices.Delete(p.legs, 0, pathLength)
 	}
 	p.legs = append(p.legs, l)
 }
