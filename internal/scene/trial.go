@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"example.org/saccade/internal/display"
+	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/opencv"
 )
 
@@ -48,6 +49,12 @@ func (c *Corpus) CardAt(rng *rand.Rand, index int, size image.Point) Scene {
 	x, y := p.uniform(halfW, float64(size.X)-halfW), p.uniform(halfH, float64(size.Y)-halfH)
 	p.place(s, centred(s.Rect).then(turn(p.uniform(-0.17, 0.17))).then(move(x, y)))
 	return p.throughLens()
+}
+
+// LoneCard returns a card like Card's by itself, with a digit of some height in its middle.
+func LoneCard(rng *rand.Rand, digit mnist.Digit, height float64) *image.Gray {
+	p := &painter{Corpus: &Corpus{digits: []mnist.Digit{digit}}, dice: dice{rng}, Scene: Scene{Height: height}}
+	return p.plainCard().Gray
 }
 
 func (p *painter) plainCard() *sheet {

@@ -1,86 +1,197 @@
-// Package sim is a rig without hardware: a pinhole camera on two servos, in front
-// of a flat picture. The servos follow the pulses of an emulated PCA9685, so the
-// real driver moves them. Time is virtual.
+// Package sim is a rig without hardware: a pinhole camera on a gimbal inside a
+// panorama. Its servos follow the pulses of an emulated PCA9685, so the real driver
+// moves them. It shares no geometry with the controller.
 package sim
 
 import (
 	"context"
-	"math"
+	"fmt"
+	"math/rand/v2"
+	"sync"
 	"time"
 
 	"periph.io/x/conn/v3/i2c"
+	"periph.io/x/conn/v3/physic"
 
 	"example.org/saccade/actuator/pca9685/pca9685test"
 	"example.org/saccade/camera"
 )
 
-const (
-	// FieldOfView is the camera's, in degrees across.
-	FieldOfView = 40
+// memory is how many steps of the head's past are kept, which is more than any latency.
+const memory = 4096
 
-	width, height = 320, 256
-	framePeriod   = time.Second / 30
+// Direction is degrees right and up.
+type Direction struct{ Pan, Tilt float64 }
 
-	servoSpeed     = 400 // degrees a second
-	servoCentre    = 1500 * time.Microsecond
-	servoPerDegree = 2000 * time.Microsecond / 180
-)
-
-var focal = width / 2 / math.Tan(FieldOfView*math.Pi/360)
-
-// Rig is a camera.Source. Pan is on channel 0 and tilt on channel 1. It belongs
-// to one goroutine, except for its Bus.
-type Rig struct {
-	chip   *pca9685test.Chip
-	now    time.Time
-	seq    uint64
-	angles [2]float64 // pan and tilt, in degrees
-
-	scene *camera.Window
-	view  []byte // the last frame's pixels, unless the head or the scene has changed
+// Log is what has happened to a rig.
+type Log struct {
+	Writes  int           // to the servo board's registers
+	Stalled time.Duration // with a servo pushing against an end stop
+	// The farthest that any pulse has sent the motors, each way.
+	Lowest, Highest Direction
 }
 
-// New returns a rig that looks straight ahead at nothing.
-func New() *Rig {
-	r := &Rig{chip: pca9685test.New(), now: time.Unix(0, 0)}
-	r.Show(camera.Frame{Width: 1, Height: 1, Planes: [3]camera.Plane{{Pix: []byte{surround}, Stride: 1}}})
+// Rig is a camera.Source whose frames are stamped as they arrive. Its Bus is safe
+// for concurrent use; the rest belongs to one goroutine.
+type Rig struct {
+	spec   Spec
+	clock  Clock
+	start  time.Time
+	chip   *pca9685test.Chip
+	lens   *lens
+	rng    *rand.Rand
+	frames int64 // the index of the next
+
+	mu        sync.Mutex
+	faults    []Fault
+	servos    [2]servo // pan and tilt
+	steps     int64
+	nextPulse time.Duration
+	past      [memory]Direction
+	log       Log
+}
+
+// New returns a limp rig that looks straight ahead, as far as its stops allow.
+func New(spec Spec, world *Panorama, clock Clock, seed uint64) *Rig {
+	r := &Rig{spec: spec, clock: clock, start: clock.Now(), chip: pca9685test.New(), rng: rand.New(rand.NewPCG(seed, 0))}
+	r.lens = newLens(&r.spec, world, r.rng)
+	r.chip.SetOscillator(physic.Frequency((1 + spec.ClockError) * float64(25*physic.MegaHertz)))
+	for i, axis := range [2]Axis{spec.Pan, spec.Tilt} {
+		at := clamp(0, axis.MinStop, axis.MaxStop)
+		r.servos[i] = servo{Axis: axis, spec: &r.spec, sags: float64(i) * spec.Sag, motor: at, head: at, held: at + spec.Sag}
+	}
+	r.past[0], r.nextPulse = r.direction(), time.Duration(r.rng.Int64N(int64(20*time.Millisecond)))
 	return r
 }
 
-// Bus returns the I2C bus with the servo board on it.
-func (r *Rig) Bus() i2c.Bus { return r.chip }
+// Inject adds faults.
+func (r *Rig) Inject(faults ...Fault) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.faults = append(r.faults, faults...)
+}
 
-// Now returns the rig's time, which moves only in Next and Wait.
-func (r *Rig) Now() time.Time { return r.now }
+// Show replaces the targets.
+func (r *Rig) Show(targets ...Target) { r.lens.show(targets) }
 
-// Pose returns where the head truly points, in degrees right and up.
-func (r *Rig) Pose() (pan, tilt float64) { return r.angles[0], r.angles[1] }
+// Elapsed returns the rig's time, by which targets and faults go.
+func (r *Rig) Elapsed() time.Duration { return r.clock.Now().Sub(r.start) }
+
+// Pose returns where the head truly pointed at a time of the last four seconds.
+func (r *Rig) Pose(at time.Duration) Direction {
+	r.catchUp()
+	defer r.mu.Unlock()
+	return r.past[min(max(int64(at/step), r.steps-memory+1, 0), r.steps)%memory]
+}
 
 // Driven reports whether either servo is getting pulses.
 func (r *Rig) Driven() bool { return r.chip.Pulse(0) != 0 || r.chip.Pulse(1) != 0 }
 
-// Wait lets time pass.
-func (r *Rig) Wait(d time.Duration) {
-	r.now = r.now.Add(d)
-	reach := servoSpeed * d.Seconds()
-	for channel, angle := range r.angles {
-		pulse := r.chip.Pulse(channel)
-		if goal := float64(pulse-servoCentre) / float64(servoPerDegree); pulse != 0 && goal != angle {
-			r.angles[channel], r.view = min(max(goal, angle-reach), angle+reach), nil
+// Log returns the log so far.
+func (r *Rig) Log() Log {
+	r.catchUp()
+	defer r.mu.Unlock()
+	return r.log
+}
+
+func (r *Rig) direction() Direction { return Direction{r.servos[0].head, r.servos[1].head} }
+
+// catchUp locks the rig, and runs its mechanics up to the present.
+func (r *Rig) catchUp() {
+	until := r.Elapsed()
+	r.mu.Lock()
+	for now := time.Duration(r.steps) * step; now+step <= until; now += step {
+		r.strike(now)
+		if now >= r.nextPulse {
+			r.sendPulses(now)
+		}
+		_, unpowered := suffers(r.faults, NoPower, now)
+		for i, jam := range [2]Trouble{PanJam, TiltJam} {
+			if _, jammed := suffers(r.faults, jam, now); r.servos[i].advance(now, !unpowered, jammed) {
+				r.log.Stalled += step
+			}
+		}
+		r.steps++
+		r.past[r.steps%memory] = r.direction()
+	}
+}
+
+// strike starts the servo board's faults.
+func (r *Rig) strike(now time.Duration) {
+	for _, f := range r.faults {
+		switch starts := f.At >= now && f.At < now+step; {
+		case starts && f.Trouble == BusErrors:
+			r.chip.FailNext(int(f.For / time.Millisecond))
+		case starts && f.Trouble == BrownOut:
+			r.chip.BrownOut()
 		}
 	}
 }
 
-// Next returns the frame one period later.
-func (r *Rig) Next(ctx context.Context) (camera.Frame, error) {
-	r.Wait(framePeriod)
-	if r.view == nil {
-		r.view = r.render()
+func (r *Rig) sendPulses(now time.Duration) {
+	const meanWait = 10 * time.Millisecond // for the next pulse
+	r.nextPulse += r.chip.Period()
+	for i := range r.servos {
+		s, channel := &r.servos[i], i
+		if r.spec.Swapped {
+			channel = 1 - i
+		}
+		pulse := r.chip.Pulse(channel)
+		s.heard = append(s.heard, order{now + millis(r.spec.Delay) - meanWait, pulse})
+		if low, high := [2]*float64{&r.log.Lowest.Pan, &r.log.Lowest.Tilt}[i], [2]*float64{&r.log.Highest.Pan, &r.log.Highest.Tilt}[i]; pulse != 0 {
+			*low, *high = min(*low, s.goal(pulse)), max(*high, s.goal(pulse))
+		}
 	}
-	r.seq++
-	return camera.Frame{
-		Width: width, Height: height, Planes: [3]camera.Plane{{Pix: r.view, Stride: width}}, Seq: r.seq - 1, Captured: r.now,
-	}, ctx.Err()
+}
+
+// Bus returns the I2C bus with the servo board on it.
+func (r *Rig) Bus() i2c.Bus { return bus{r.chip, r} }
+
+type bus struct {
+	i2c.Bus
+	rig *Rig
+}
+
+func (b bus) Tx(address uint16, w, r []byte) error {
+	b.rig.catchUp()
+	defer b.rig.mu.Unlock()
+	if len(w) > 1 {
+		b.rig.log.Writes++
+	}
+	return b.Bus.Tx(address, w, r)
+}
+
+// Exposed returns the middle of a frame's exposure.
+func (r *Rig) Exposed(frame uint64) time.Duration {
+	return time.Duration(float64(frame) / r.spec.FrameRate * float64(time.Second))
+}
+
+// Next returns the newest frame that has arrived, or waits for the next. Like a
+// live camera, it returns camera.ErrStalled after a second or so without one.
+func (r *Rig) Next(ctx context.Context) (camera.Frame, error) {
+	latency, asked := millis(r.spec.Latency), r.Elapsed()
+	r.frames = max(r.frames, int64((asked-latency).Seconds()*r.spec.FrameRate))
+	for ctx.Err() == nil {
+		seq := uint64(r.frames)
+		exposed := r.Exposed(seq)
+		r.frames++
+		_, silent := suffers(r.faults, Stall, exposed)
+		if _, lossy := suffers(r.faults, Drops, exposed); silent || lossy && r.rng.IntN(2) == 0 {
+			if r.clock.Sleep(exposed + latency - r.Elapsed()); r.Elapsed()-asked > time.Second {
+				return camera.Frame{}, fmt.Errorf("sim: %w", camera.ErrStalled)
+			}
+			continue
+		}
+		// Painting comes first, so that in real time it is part of the latency.
+		r.clock.Sleep(exposed + millis(r.spec.Exposure/2) - r.Elapsed())
+		pixels := r.lens.expose(exposed, r.Pose, r.faults)
+		r.clock.Sleep(exposed + latency - r.Elapsed())
+		return camera.Frame{
+			Width: r.spec.Width, Height: r.spec.Height, Planes: [3]camera.Plane{{Pix: pixels, Stride: r.spec.Width}},
+			Seq: seq, Captured: r.start.Add(exposed + latency),
+		}, nil
+	}
+	return camera.Frame{}, ctx.Err()
 }
 
 // Close does nothing.

@@ -62,3 +62,11 @@ func describe(err *toml.DecodeError) string {
 	}
 	return message
 }
+
+// Within refuses a key's value outside [lowest, highest], which NaN always is.
+func Within[T int | float64](key string, value, lowest, highest T) error {
+	if value >= lowest && value <= highest {
+		return nil
+	}
+	return fmt.Errorf("%s = %v must be from %v to %v", key, value, lowest, highest)
+}

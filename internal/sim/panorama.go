@@ -1,0 +1,65 @@
+package sim
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+	"math"
+	"math/rand/v2"
+	"sync"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/internal/opencv"
+)
+
+// Panorama is an equirectangular picture of all directions, with straight ahead in
+// its middle. It is safe for concurrent use.
+type Panorama struct {
+	picture *image.Gray
+	sized   sync.Map // by width
+}
+
+// NewPanorama returns the panorama of a picture.
+func NewPanorama(picture *camera.Frame) *Panorama { return &Panorama{picture: Grey(picture)} }
+
+// Grey returns a frame's brightness, upright.
+func Grey(f *camera.Frame) *image.Gray {
+	grey := image.NewGray(image.Rectangle{Max: f.Size()})
+	draw.Draw(grey, grey.Rect, f.RGBA(), image.Point{}, draw.Src)
+	return grey
+}
+
+// Room returns a panorama of blotchy walls hung with panels of all sizes.
+func Room(seed uint64) *Panorama {
+	rng, size := rand.New(rand.NewPCG(seed, 1)), image.Pt(2048, 1024)
+	room := blotches(rng, size, 24)
+	for range 1500 {
+		side := func() int { return int(10 * math.Exp2(3.3*rng.Float64()*rng.Float64())) }
+		at, across := image.Pt(rng.IntN(size.X), rng.IntN(size.Y)), side()
+		panel := image.Rectangle{at, at.Add(image.Pt(across, across*(3+rng.IntN(4))/5))}
+		draw.Draw(room, panel, image.NewUniform(color.Gray{uint8(30 + rng.IntN(190))}), image.Point{}, draw.Src)
+	}
+	for i, grain := range blotches(rng, size, 400).Pix {
+		room.Pix[i] = uint8((7*int(room.Pix[i]) + int(grain)) / 8)
+	}
+	return &Panorama{picture: opencv.Blur(room, 0.6, 0.6)}
+}
+
+// blotches returns smooth noise with so many patches across.
+func blotches(rng *rand.Rand, size image.Point, across int) *image.Gray {
+	coarse := image.NewGray(image.Rect(0, 0, across, max(across*size.Y/size.X, 2)))
+	for i := range coarse.Pix {
+		coarse.Pix[i] = uint8(50 + rng.IntN(156))
+	}
+	return opencv.Resize(coarse, size)
+}
+
+// at returns the panorama about as fine as a camera sees it. Its width is a power of two.
+func (p *Panorama) at(focal float64) *image.Gray {
+	width := 1 << int(min(math.Round(math.Log2(2*math.Pi*focal)), 13))
+	sized, ok := p.sized.Load(width)
+	if !ok {
+		sized, _ = p.sized.LoadOrStore(width, opencv.Resize(p.picture, image.Pt(width, width/2)))
+	}
+	return sized.(*image.Gray)
+}
