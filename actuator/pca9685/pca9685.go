@@ -1,6 +1,7 @@
 package pca9685
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -8,109 +9,106 @@ import (
 
 	"periph.io/x/conn/v3/i2c"
 
-	"example.org/saccade/actuator"
+	"example.org/saccade/actuator/servo"
 )
 
-// Servo current puts short bursts of noise on the bus and dips in the supply,
-// so both a transaction and a set-up get a few tries.
-const (
-	tries      = 3
-	retryPause = time.Millisecond
-)
-
-var errNotSetUp = errors.New("the chip does not keep its settings; " +
-	"check that it is a PCA9685 and that the servos have their own power supply")
-
-// Dev is a PCA9685 with a pan and a tilt servo. It implements actuator.Driver,
-// and leaves travel limits and locking to actuator.Head.
-type Dev struct {
-	conn      i2c.Dev
-	pan, tilt Axis
-	setUp     bool // the chip held our settings when last asked
-}
+const remedy = "check the wiring, that the chip is a PCA9685, and that the servos have their own power supply"
 
 // New sets the chip up for servos, without starting any pulse. A chip that is
 // already set up is left as it is. The caller keeps the bus and closes it.
-func New(bus i2c.Bus, opts Opts) (*Dev, error) {
+func New(bus i2c.Bus, opts Opts) (*servo.Driver, error) {
 	if err := opts.Check(); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("pca9685: %w", err)
 	}
-	d := &Dev{conn: i2c.Dev{Bus: bus, Addr: opts.Address}, pan: opts.Pan, tilt: opts.Tilt}
-	if err := d.tx([]byte{regMode1}, make([]byte, 1)); err != nil {
-		return nil, fmt.Errorf("pca9685: nothing answers at %v (%w); "+
-			"check the wiring, and look for the address with i2cdetect", d, err)
+	c := &chip{
+		conn:     i2c.Dev{Bus: bus, Addr: uint16(opts.Address)},
+		channels: opts.Channels,
+		retrier:  servo.Retrier{Tries: 3, Pause: time.Millisecond},
 	}
-	if err := despiteResets(d.ensureSetUp); err != nil {
-		return nil, fmt.Errorf("pca9685: set up %v: %w", d, err)
+	place := fmt.Sprintf("%#x on %v", opts.Address, bus)
+	if err := c.tx([]byte{regMode1}, make([]byte, 1)); err != nil {
+		return nil, fmt.Errorf("pca9685: nothing answers at %s (%w); "+
+			"check the wiring, and look for the address with i2cdetect", place, err)
 	}
-	return d, nil
+	if err := servo.DespiteResets(c.ensureSetUp); err != nil {
+		return nil, fmt.Errorf("pca9685 at %s: set up: %w; %s", place, err, remedy)
+	}
+	return servo.NewDriver(c, servo.Spec{
+		Name: "pca9685 at " + place, Remedy: remedy, Retrier: &c.retrier,
+		Scale: servo.Standard(tick, opts.Pulses),
+		// Twice a cycle, since the chip's cycle is not in step with the caller.
+		Interval: 10 * time.Millisecond,
+	}), nil
 }
 
-// String names the chip by its address and bus.
-func (d *Dev) String() string { return fmt.Sprintf("%#x on %v", d.conn.Addr, d.conn.Bus) }
+// chip implements servo.Board.
+type chip struct {
+	conn     i2c.Dev
+	channels Channels
+	retrier  servo.Retrier
+}
 
-// Set starts the pulses for a pose. A chip that has browned out is set up again.
-func (d *Dev) Set(pose actuator.Pose) error {
-	if err := despiteResets(func() error { return d.set(pose) }); err != nil {
-		return fmt.Errorf("pca9685: drive %v: %w", d, err)
+func (c *chip) Start(pulses servo.Pulses) error {
+	if err := c.ensureSetUp(); err != nil {
+		return err
+	}
+	if err := c.Change(0, pulses[0]); err != nil {
+		return err
+	}
+	return c.Change(1, pulses[1])
+}
+
+// Change sends all four bytes in one transaction, since the chip would put out a
+// half-written width as a wrong pulse. A chip that has reset is asleep, and puts
+// out nothing.
+func (c *chip) Change(motor int, pulse time.Duration) error {
+	return c.tx(append([]byte{regOnL(c.channels[motor])}, channelBytes(pulse)...), nil)
+}
+
+func (c *chip) Running() error {
+	var mode [1]byte
+	if err := c.tx([]byte{regMode1}, mode[:]); err != nil {
+		return err
+	}
+	if mode[0]&(mode1AutoIncrement|mode1Sleep) != mode1AutoIncrement {
+		return servo.ErrReset
 	}
 	return nil
 }
 
-// Release ends the pulses on the head's two channels and touches no other. It
-// tries both even if one fails. A later Set drives them again.
-func (d *Dev) Release() error {
-	if err := d.release(); err != nil {
-		return fmt.Errorf("pca9685: release %v: %w; the servos may still be driven, so switch off their power", d, err)
-	}
-	return nil
-}
-
-func (d *Dev) set(pose actuator.Pose) error {
-	if !d.setUp {
-		if err := d.ensureSetUp(); err != nil {
+func (c *chip) Holds(pulses servo.Pulses) error {
+	for motor, channel := range c.channels {
+		if err := c.expect(regOnL(channel), channelBytes(pulses[motor])...); err != nil {
 			return err
 		}
 	}
-	if err := d.writePulse(d.pan.Channel, d.pan.ticks(pose.Pan)); err != nil {
-		return err
-	}
-	if err := d.writePulse(d.tilt.Channel, d.tilt.ticks(pose.Tilt)); err != nil {
-		return err
-	}
-	// A chip that has reset sleeps and still acknowledges writes. Asking
-	// afterwards also catches a reset between them, and does not delay the move.
-	return d.verify()
+	return c.isSetUp()
 }
 
-// writePulse sends all four bytes in one transaction, since the chip would put
-// out a half-written width as a wrong pulse.
-func (d *Dev) writePulse(channel int, ticks uint16) error {
-	return d.tx([]byte{regOnL(channel), 0, 0, byte(ticks), byte(ticks >> 8)}, nil)
+// Stop writes one register a channel, which works in any mode of the chip. It
+// tries both even if one fails.
+func (c *chip) Stop() error {
+	return cmp.Or(
+		c.tx([]byte{regOffH(c.channels[0]), offHFullOff}, nil),
+		c.tx([]byte{regOffH(c.channels[1]), offHFullOff}, nil),
+	)
 }
 
-// release writes one register a channel, which works in any mode of the chip.
-func (d *Dev) release() error {
-	panErr := d.tx([]byte{regOffH(d.pan.Channel), offHFullOff}, nil)
-	tiltErr := d.tx([]byte{regOffH(d.tilt.Channel), offHFullOff}, nil)
-	return cmp.Or(panErr, tiltErr)
-}
-
-func (d *Dev) ensureSetUp() error {
-	if err := d.verify(); !errors.Is(err, errNotSetUp) {
+func (c *chip) ensureSetUp() error {
+	if err := c.isSetUp(); !errors.Is(err, servo.ErrReset) {
 		return err
 	}
-	if err := d.coldStart(); err != nil {
+	if err := c.coldStart(); err != nil {
 		return err
 	}
 	// A reset part of the way through leaves the chip awake at 200 Hz, where our
 	// counts would throw the servos against their stops.
-	return d.verify()
+	return c.isSetUp()
 }
 
-func (d *Dev) coldStart() error {
+func (c *chip) coldStart() error {
 	// Counts that another program left would mean other widths at our rate.
-	if err := d.release(); err != nil {
+	if err := c.Stop(); err != nil {
 		return err
 	}
 	for _, write := range [][]byte{
@@ -119,7 +117,7 @@ func (d *Dev) coldStart() error {
 		{regMode2, mode2PushPull},
 		{regMode1, mode1AutoIncrement},
 	} {
-		if err := d.tx(write, nil); err != nil {
+		if err := c.tx(write, nil); err != nil {
 			return err
 		}
 	}
@@ -127,39 +125,29 @@ func (d *Dev) coldStart() error {
 	return nil
 }
 
-// verify returns errNotSetUp unless the chip holds what coldStart writes.
-func (d *Dev) verify() error {
-	d.setUp = false
-	var scale [1]byte
-	if err := d.tx([]byte{regPrescale}, scale[:]); err != nil {
+// isSetUp returns servo.ErrReset unless the chip holds what coldStart writes.
+func (c *chip) isSetUp() error {
+	if err := c.expect(regPrescale, prescale); err != nil {
 		return err
 	}
-	var modes [2]byte
-	if err := d.tx([]byte{regMode1}, modes[:]); err != nil {
+	if err := c.expect(regMode2, mode2PushPull); err != nil {
 		return err
 	}
-	if scale[0] != prescale || modes[0]&(mode1AutoIncrement|mode1Sleep) != mode1AutoIncrement || modes[1] != mode2PushPull {
-		return errNotSetUp
+	return c.Running()
+}
+
+// expect returns servo.ErrReset unless the registers from first on hold want.
+func (c *chip) expect(first byte, want ...byte) error {
+	got := make([]byte, len(want))
+	if err := c.tx([]byte{first}, got); err != nil {
+		return err
 	}
-	d.setUp = true
+	if !bytes.Equal(got, want) {
+		return servo.ErrReset
+	}
 	return nil
 }
 
-// tx is one transaction, retried. All of this driver's are safe to repeat.
-func (d *Dev) tx(w, r []byte) error {
-	err := d.conn.Tx(w, r)
-	for try := 1; err != nil && try < tries; try++ {
-		time.Sleep(retryPause)
-		err = d.conn.Tx(w, r)
-	}
-	return err
-}
-
-// despiteResets repeats step while it finds that the chip has lost its settings.
-func despiteResets(step func() error) error {
-	err := step()
-	for try := 1; errors.Is(err, errNotSetUp) && try < tries; try++ {
-		err = step()
-	}
-	return err
+func (c *chip) tx(w, r []byte) error {
+	return c.retrier.Do(func() error { return c.conn.Tx(w, r) })
 }

@@ -2,6 +2,7 @@ package pca9685_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -13,12 +14,13 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/pca9685"
 	"example.org/saccade/actuator/pca9685/pca9685test"
+	"example.org/saccade/actuator/servo"
 )
 
 const us = time.Microsecond
 
-// upRight needs pulses of 2000 and 1700 µs with the default options.
-var upRight = actuator.Pose{Pan: 45 * physic.Degree, Tilt: 18 * physic.Degree}
+// aside needs pulses of 2000 and 1700 µs with the default options.
+var aside = actuator.Angles{45 * physic.Degree, 18 * physic.Degree}
 
 // watchedBus calls before and after around each transaction, counted from 0.
 type watchedBus struct {
@@ -47,7 +49,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func open(t *testing.T, bus i2c.Bus, opts pca9685.Opts) *pca9685.Dev {
+func open(t *testing.T, bus i2c.Bus, opts pca9685.Opts) actuator.Driver {
 	t.Helper()
 	dev, err := pca9685.New(bus, opts)
 	must(t, err)
@@ -70,49 +72,74 @@ func wantPulses(t *testing.T, chip *pca9685test.Chip, want map[int]time.Duration
 func TestSetFollowsTheWiring(t *testing.T) {
 	opts := pca9685.DefaultOpts
 	opts.Address = 0x55
-	opts.Pan.Channel, opts.Pan.Reversed = 15, true
-	opts.Tilt.Channel, opts.Tilt.Centre, opts.Tilt.PerDegree = 3, 1400*us, 5*us
+	opts.Channels = pca9685.Channels{15, 3}
 	chip := pca9685test.New()
 	chip.SetAddress(0x55)
 
 	dev := open(t, chip, opts)
 	wantPulses(t, chip, nil)
-	must(t, dev.Set(upRight))
-	wantPulses(t, chip, map[int]time.Duration{15: 1000 * us, 3: 1490 * us})
+	must(t, dev.Set(aside))
+	wantPulses(t, chip, map[int]time.Duration{15: 2000 * us, 3: 1700 * us})
 	if got := chip.Period(); got.Round(100*us) != 20*time.Millisecond {
 		t.Errorf("the period is %v", got)
 	}
 }
 
-func TestNoPulseLeavesItsBounds(t *testing.T) {
-	opts := pca9685.DefaultOpts
-	opts.Pan.MinPulse, opts.Pan.MaxPulse = 1001*us, 2000*us // the nearest counts are outside both
+func TestTraffic(t *testing.T) {
+	const first, second, askMode = "06 00 00 9a 01", "0a 00 00 5c 01", "00"
 	chip := pca9685test.New()
-	dev := open(t, chip, opts)
-	for pan, want := range map[physic.Angle]time.Duration{
-		-50 * physic.Degree: 1003 * us, -1 << 63: 1003 * us,
-		50 * physic.Degree: 1998 * us, 1<<63 - 1: 1998 * us,
+	bus := &i2ctest.Record{Bus: chip}
+	dev := open(t, bus, pca9685.DefaultOpts)
+	sent := func(call func() error) string {
+		bus.Ops = nil
+		must(t, call())
+		var all []string
+		for _, op := range bus.Ops {
+			all = append(all, fmt.Sprintf("% x", op.W))
+		}
+		return strings.Join(all, "|")
+	}
+	setAside := func() error { return dev.Set(aside) }
+
+	for from, want := range map[actuator.Angles]string{
+		{}:            first + "|" + second + "|" + askMode,
+		{aside[0], 0}: second + "|" + askMode,
+		aside:         askMode,
 	} {
-		must(t, dev.Set(actuator.Pose{Pan: pan}))
-		if got := chip.Pulse(0); !near(got, want) || got < opts.Pan.MinPulse || got > opts.Pan.MaxPulse {
-			t.Errorf("%d nrad: got %v, want about %v", pan, got, want)
+		must(t, dev.Set(from))
+		if got := sent(setAside); got != want {
+			t.Errorf("from %v: sent %s, want %s", from, got, want)
+		}
+	}
+	for name, call := range map[string]func() error{"Set": setAside, "Check": dev.Check, "Release": dev.Release} {
+		chip.FailNext(100)
+		if err := call(); !errors.Is(err, pca9685test.ErrBus) {
+			t.Errorf("%s on a dead bus: got %v", name, err)
+		}
+		chip.FailNext(0)
+		if got := sent(setAside); !strings.Contains(got, first+"|"+second) {
+			t.Errorf("after a failed %s: sent %s, want both channels", name, got)
 		}
 	}
 }
 
-func TestOneTransactionForEachChannel(t *testing.T) {
-	bus := &i2ctest.Record{Bus: pca9685test.New()}
-	dev := open(t, bus, pca9685.DefaultOpts)
-	bus.Ops = nil
-	must(t, dev.Set(upRight))
-	var writes []string
-	for _, op := range bus.Ops {
-		if len(op.W) > 1 {
-			writes = append(writes, string(op.W))
+func TestCheckNoticesAnotherProgram(t *testing.T) {
+	for name, writes := range map[string][][]byte{
+		"a channel off": {{0x0D, 0x10}},
+		"another rate":  {{0x00, 0x30}, {0xFE, 30}, {0x00, 0x20}, {0x00, 0xA0}},
+		"inverted":      {{0x01, 0x14}},
+	} {
+		chip := pca9685test.New()
+		dev := open(t, chip, pca9685.DefaultOpts)
+		must(t, dev.Set(aside))
+		for _, write := range writes {
+			must(t, chip.Tx(0x40, write, nil))
 		}
-	}
-	if got, want := strings.Join(writes, "|"), "\x06\x00\x00\x9a\x01|\x0a\x00\x00\x5c\x01"; got != want {
-		t.Errorf("got % x, want % x", got, want)
+		if err := dev.Check(); !errors.Is(err, servo.ErrReset) {
+			t.Errorf("%s: got %v", name, err)
+		}
+		must(t, dev.Set(aside))
+		wantPulses(t, chip, map[int]time.Duration{0: 2000 * us, 1: 1700 * us})
 	}
 }
 
@@ -125,7 +152,7 @@ func TestNewTakesOverFromAnotherProgram(t *testing.T) {
 	wantPulses(t, chip, nil)
 
 	// One of ours that was killed: the head must not drop in between.
-	must(t, dev.Set(upRight))
+	must(t, dev.Set(aside))
 	held := map[int]time.Duration{0: 2000 * us, 1: 1700 * us}
 	bus := &watchedBus{Chip: chip, after: func(int) { wantPulses(t, chip, held) }}
 	dev = open(t, bus, pca9685.DefaultOpts)
@@ -134,24 +161,10 @@ func TestNewTakesOverFromAnotherProgram(t *testing.T) {
 	wantPulses(t, chip, nil)
 }
 
-func TestReleaseLeavesOtherChannels(t *testing.T) {
-	chip := pca9685test.New()
-	other := pca9685.DefaultOpts
-	other.Pan.Channel, other.Tilt.Channel = 2, 15
-	must(t, open(t, chip, other).Set(upRight))
-	dev := open(t, chip, pca9685.DefaultOpts)
-	must(t, dev.Set(upRight))
-	must(t, dev.Release())
-	wantPulses(t, chip, map[int]time.Duration{2: 2000 * us, 15: 1700 * us})
-
-	must(t, dev.Set(upRight))
-	wantPulses(t, chip, map[int]time.Duration{0: 2000 * us, 1: 1700 * us, 2: 2000 * us, 15: 1700 * us})
-}
-
-func TestReleaseTriesTiltAfterPanFails(t *testing.T) {
+func TestReleaseTriesTheSecondAfterTheFirstFails(t *testing.T) {
 	chip := pca9685test.New()
 	dev := open(t, chip, pca9685.DefaultOpts)
-	must(t, dev.Set(upRight))
+	must(t, dev.Set(aside))
 	chip.FailNext(3)
 	if err := dev.Release(); !errors.Is(err, pca9685test.ErrBus) {
 		t.Errorf("got %v, want a bus error", err)
@@ -183,8 +196,8 @@ func TestFaultAtAnyMoment(t *testing.T) {
 					}
 				}
 				dev := open(t, bus, pca9685.DefaultOpts)
-				for range 2 {
-					must(t, dev.Set(upRight))
+				for range 2 { // the first starts the pulses, and the second only asks
+					must(t, dev.Set(aside))
 					wantPulses(t, bus.Chip, right)
 				}
 				must(t, dev.Release())
@@ -205,21 +218,18 @@ func TestLastingFaultsGiveTheRemedy(t *testing.T) {
 	bus := &watchedBus{Chip: pca9685test.New()}
 	dev := open(t, bus, pca9685.DefaultOpts)
 	bus.before = func(int) { bus.BrownOut() }
-	if err := dev.Set(upRight); err == nil || !strings.Contains(err.Error(), "power supply") {
+	if err := dev.Set(aside); err == nil || !strings.Contains(err.Error(), "power supply") {
 		t.Errorf("endless resets: got %v", err)
 	}
 }
 
 func TestNewRefusesBadOpts(t *testing.T) {
 	for name, spoil := range map[string]func(*pca9685.Opts){
-		"address":        func(o *pca9685.Opts) { o.Address = 0x15 },
-		"same channel":   func(o *pca9685.Opts) { o.Tilt.Channel = 0 },
-		"channel 16":     func(o *pca9685.Opts) { o.Tilt.Channel = 16 },
-		"channel -1":     func(o *pca9685.Opts) { o.Pan.Channel = -1 },
-		"no gain":        func(o *pca9685.Opts) { o.Pan.PerDegree = 0 },
-		"long pulse":     func(o *pca9685.Opts) { o.Pan.MaxPulse = 20000 * us },
-		"short pulse":    func(o *pca9685.Opts) { o.Pan.MinPulse = 0 },
-		"centre outside": func(o *pca9685.Opts) { o.Tilt.MaxPulse = 1400 * us },
+		"address":      func(o *pca9685.Opts) { o.Address = 0x15 },
+		"same channel": func(o *pca9685.Opts) { o.Channels[1] = 0 },
+		"channel 16":   func(o *pca9685.Opts) { o.Channels[1] = 16 },
+		"channel -1":   func(o *pca9685.Opts) { o.Channels[0] = -1 },
+		"long pulse":   func(o *pca9685.Opts) { o.Pulses.Max = 20000 * us },
 	} {
 		opts := pca9685.DefaultOpts
 		spoil(&opts)

@@ -15,6 +15,12 @@ const (
 func regOnL(channel int) byte  { return byte(regChannel0 + 4*channel) }
 func regOffH(channel int) byte { return regOnL(channel) + 3 }
 
+// channelBytes returns a channel's registers for a pulse at the start of the cycle.
+func channelBytes(pulse time.Duration) []byte {
+	ticks := pulse / tick
+	return []byte{0, 0, byte(ticks), byte(ticks >> 8)}
+}
+
 // Bits.
 const (
 	mode1AutoIncrement = 0x20
