@@ -47,9 +47,11 @@ func (r ramp) next(goal, speed float64) ramp {
 	return r
 }
 
-// braking returns the highest speed from which whole intervals of braking end
-// within a distance.
+// braking returns the highest speed from which whole intervals of braking end at a
+// distance. It keeps half the limit for the last of them: a servo would ignore a
+// last step that is smaller than its dead band.
 func (r ramp) braking(distance float64) float64 {
-	steps := math.Floor((1 + math.Sqrt(1+8*distance/(r.maxChange*r.dt))) / 2)
-	return distance/(steps*r.dt) + r.maxChange*(steps-1)/2
+	way := distance / (r.maxChange * r.dt) // in the longest steps from which it can stop
+	steps := max(math.Ceil((math.Sqrt(9+16*way)-3)/2-1e-9), 1)
+	return r.maxChange * min(way/steps+(steps-1)/4, way-(steps-1)/2)
 }

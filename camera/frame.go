@@ -45,6 +45,16 @@ const (
 	Rotate270             = MirrorX | Transpose
 )
 
+// Mounted returns the orientation that turns a picture clockwise by a multiple of
+// 90 degrees, and then perhaps swaps left and right.
+func Mounted(degrees int, mirror bool) Orientation {
+	o := [4]Orientation{Upright, Rotate90, Rotate180, Rotate270}[degrees/90&3]
+	if mirror {
+		return o.Then(MirrorX)
+	}
+	return o
+}
+
 // Then returns the orientation that does o and then next.
 func (o Orientation) Then(next Orientation) Orientation {
 	if mirrors := next & Rotate180; o&Transpose != 0 && (mirrors == MirrorX || mirrors == MirrorY) {

@@ -67,7 +67,8 @@ func (f *follower) start(a Answer, seq uint64) {
 
 // expected returns the target where it should be in a frame.
 func (f *follower) expected(seq uint64) Answer {
-	a, frames := f.answer, float64(min(seq-f.seq, graceFrames))
+	const blindFor = 10 // frames, as in a saccade of the head
+	a, frames := f.answer, float64(min(seq-f.seq, blindFor))
 	a.Gaze.X, a.Gaze.Y = a.Gaze.X+frames*f.velocity.X, a.Gaze.Y+frames*f.velocity.Y
 	return a
 }

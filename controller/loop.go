@@ -3,7 +3,6 @@ package controller
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
@@ -11,16 +10,12 @@ import (
 	"example.org/saccade/camera"
 )
 
-// Head is the part of an actuator.Head that the loop uses.
-type Head interface {
-	Aim(actuator.Pose) (actuator.Move, error)
-	PoseAt(time.Time) (pose actuator.Pose, still bool)
-	Halt() error
-}
-
 // Pace is asked before each fixation, with the number already made in the frame,
 // whether there is time for it. The first is made whatever it says.
 type Pace func(fixations int) bool
+
+// FrameBudget is how long a search should stay on one live frame before it takes a newer one.
+const FrameBudget = 25 * time.Millisecond
 
 // Deadline allows fixations until d has passed since a frame's first.
 func Deadline(now func() time.Time, d time.Duration) Pace {
@@ -39,28 +34,30 @@ func Deadline(now func() time.Time, d time.Duration) Pace {
 type Loop struct {
 	Seeker *Seeker
 	Source camera.Source
-	// Head, if not nil, carries the camera, which sees FieldOfView degrees across
-	// the width of its frames as they are stored.
-	Head        Head
-	FieldOfView float64
-	// FixedEye keeps the fovea in the middle of the frame, so that every saccade
-	// is a move of the head.
-	FixedEye bool
+	// Rig, if it has a Head, carries the camera.
+	Rig Rig
 	// Pace, if not nil, limits the work on one frame. An unfinished search goes
 	// on in the next.
 	Pace Pace
-	// Report is given each result, which is valid during the call. An error ends the loop.
+	// Report is given each result, which is valid during the call. A search that
+	// the head carries on through other views has one. An error ends the loop.
 	Report func(Result) error
 	// Track and Lost, if not nil, are likewise told of each later frame in which the
 	// target is followed, and of the one in which it is given up.
 	Track, Lost func(Sighting) error
-	// Skipped, if not nil, is told of each frame that could not be read.
-	Skipped func(*camera.BadFrameError)
+	// Fault, if not nil, is told of what the loop outlasts: a *camera.BadFrameError,
+	// the start of a camera.ErrStalled, ErrStuck, and the head's passing troubles.
+	Fault func(error)
+
+	neck           *neck // nil without a head
+	started, blind bool
+	view           View // of the last frame that was read
+	seq            uint64
 
 	searching bool
-	next      Prospect  // while searching
-	awaited   bool      // the head has been sent to next
-	settles   time.Time // when its last move ends
+	next      Prospect // while searching
+	awaited   bool     // the head has been sent to next
+	spent     Result   // on the earlier views of an exploration
 
 	result      Result   // of the last search
 	held, found follower // the target, and a find that is still on trial
@@ -68,56 +65,48 @@ type Loop struct {
 	recall      bool // the next search begins where the target was lost
 }
 
-// Forget drops the target and any search under way, without an event. It may be
-// called from Report.
+// Forget drops the target and any search under way without an event, and starts
+// again from home. It may be called from Report and Track.
 func (l *Loop) Forget() {
 	fresh := follower{manifest: l.Seeker.eye.Manifest(), opts: &l.Seeker.search.opts}
-	l.searching, l.recall, l.held, l.found = false, false, fresh, fresh
+	l.started, l.searching, l.recall, l.spent, l.held, l.found = false, false, false, Result{}, fresh, fresh
 }
 
 // Run loops until the source ends, which is no error, or ctx does. It halts the
 // head however it ends, a panic included.
 func (l *Loop) Run(ctx context.Context) (err error) {
-	if l.Head != nil {
+	if head := l.Rig.Head; head != nil {
 		// Also when ctx ends while the loop is stuck, as in a write to a full pipe.
-		defer context.AfterFunc(ctx, func() { _ = l.Head.Halt() })()
+		defer context.AfterFunc(ctx, func() { _ = head.Halt() })()
 		defer func() {
 			if errors.Is(err, actuator.ErrHalted) && ctx.Err() != nil {
 				err = ctx.Err()
 			}
-			if halt := l.Head.Halt(); halt != nil {
+			if halt := head.Halt(); halt != nil {
 				err = halt // servos left driven matter more than why the loop ended
 			}
 		}()
+		l.neck = &neck{Rig: l.Rig}
 	}
 	switch {
-	case l.Head == nil && l.FixedEye:
+	case l.neck == nil && l.Rig.FixedEye:
 		return errors.New("controller: a fixed eye needs a head")
-	case l.Head != nil && !(l.FieldOfView > 0 && l.FieldOfView < 180):
-		return errors.New("controller: a head needs a field of view between 0 and 180 degrees")
+	case l.neck != nil && !(l.Rig.FieldOfView > 0 && l.Rig.FieldOfView < 180 && l.Rig.Roll > -90 && l.Rig.Roll < 90):
+		return errors.New("controller: a head needs a field of view between 0 and 180 degrees, and a roll of less than 90")
 	}
-	l.Forget()
-	for homed := false; ctx.Err() == nil; {
+	for l.Forget(); ctx.Err() == nil; {
 		frame, err := l.Source.Next(ctx)
-		if bad, ok := errors.AsType[*camera.BadFrameError](err); ok && l.Skipped != nil {
-			l.Skipped(bad)
-			continue
-		}
-		if errors.Is(err, io.EOF) {
+		_, bad := errors.AsType[*camera.BadFrameError](err)
+		switch {
+		case err == nil:
+			l.blind, err = false, l.handle(&frame)
+		case errors.Is(err, camera.ErrStalled):
+			err = l.outlast(err)
+		case errors.Is(err, io.EOF):
 			return nil
-		}
-		if err == nil {
-			err = frame.Check()
-		}
-		if err == nil && l.Head != nil && frame.Captured.IsZero() {
-			err = errors.New("controller: a head needs a live camera; these frames come from a file")
-		}
-		// The servos stay unpowered until the camera has shown that it works.
-		if err == nil && !homed {
-			homed, err = true, l.aim(actuator.Pose{})
-		}
-		if err == nil {
-			err = l.handle(&frame)
+		case bad && l.Fault != nil:
+			l.Fault(err)
+			continue
 		}
 		if err != nil {
 			return err
@@ -126,38 +115,83 @@ func (l *Loop) Run(ctx context.Context) (err error) {
 	return ctx.Err()
 }
 
+// Blind reports whether the camera has stalled, and has not come back.
+func (l *Loop) Blind() bool { return l.blind }
+
+func (l *Loop) fault(err error) {
+	if err != nil && l.Fault != nil {
+		l.Fault(err)
+	}
+}
+
+// outlast gives up the target and the head while the camera is silent.
+func (l *Loop) outlast(stall error) (err error) {
+	if l.blind {
+		return nil
+	}
+	if l.neck != nil {
+		err = l.neck.goBlind()
+	}
+	l.blind = true
+	if l.fault(stall); err == nil {
+		err = l.startOver()
+	}
+	return err
+}
+
+func (l *Loop) startOver() (err error) {
+	if l.held.active {
+		err = (&watch{Loop: l, start: time.Now()}).lose()
+	}
+	l.Forget()
+	return err
+}
+
 func (l *Loop) handle(f *camera.Frame) error {
-	view := View{Size: f.Size()}
-	if l.Head != nil {
-		// Before then the picture is of the old view, or blurred.
-		if f.Captured.Before(l.settles) {
-			return nil
-		}
-		view.Pose, _ = l.Head.PoseAt(f.Captured)
-		view.Focal = Focal(f.Width, l.FieldOfView)
-	}
-	return (&watch{Loop: l, frame: f, view: view, start: time.Now()}).run()
-}
-
-func (l *Loop) face(view View, place camera.Gaze) error {
-	if l.Head == nil {
-		return nil
-	}
-	pose, err := view.Direction(place)
-	if err != nil {
-		return fmt.Errorf("controller: aim: %w", err)
-	}
-	return l.aim(pose)
-}
-
-func (l *Loop) aim(pose actuator.Pose) error {
-	if l.Head == nil {
-		return nil
-	}
-	move, err := l.Head.Aim(pose)
-	if err != nil {
+	if err := f.Check(); err != nil {
 		return err
 	}
-	l.settles = move.Settles
-	return nil
+	view, usable := View{Size: f.Size()}, true
+	if l.neck != nil {
+		var err error
+		if view, usable, err = l.orient(f); err != nil {
+			return err
+		}
+	}
+	if !usable {
+		return nil
+	}
+	if view.Size != l.view.Size { // the search was laid out for another picture
+		l.searching = false
+	}
+	l.view, l.seq = view, f.Seq
+	return (&watch{Loop: l, frame: f, start: time.Now()}).run()
+}
+
+// orient pairs a frame with the head's pose, and sees that the head is well.
+func (l *Loop) orient(f *camera.Frame) (view View, usable bool, err error) {
+	if f.Captured.IsZero() {
+		return view, false, errors.New("controller: a head needs a live camera; these frames come from a file")
+	}
+	fatal, err := l.Rig.Head.Fault()
+	if fatal {
+		return view, false, err
+	}
+	l.fault(err)
+	view, usable = l.neck.view(f, l.held.active)
+	if l.neck.cooled() {
+		if err := l.startOver(); err != nil {
+			return view, false, err
+		}
+	}
+	// The servos stay unpowered until the camera has shown that it works.
+	if !l.started {
+		l.started = true
+		return view, false, l.neck.start()
+	}
+	if err = l.neck.check(f, view, l.held.active); errors.Is(err, ErrStuck) {
+		l.fault(err)
+		err = nil
+	}
+	return view, usable, err
 }

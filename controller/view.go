@@ -15,6 +15,7 @@ import (
 type View struct {
 	Size  image.Point // of the upright picture
 	Focal float64     // in pixels
+	Roll  float64     // the clockwise turn, in degrees, that would level the picture
 	Pose  actuator.Pose
 }
 
@@ -31,6 +32,7 @@ func (v View) World(g camera.Gaze) camera.Gaze {
 	}
 	pan, tilt := v.radians()
 	right, up, ahead := g.X-float64(v.Size.X)/2, float64(v.Size.Y)/2-g.Y, v.Focal
+	right, up = turn(right, up, -v.Roll*math.Pi/180)
 	ahead, up = turn(ahead, up, tilt)
 	g.X, g.Y = v.Focal*(pan+math.Atan2(right, ahead)), -v.Focal*math.Atan2(up, math.Hypot(right, ahead))
 	return g
@@ -46,6 +48,7 @@ func (v View) Picture(w camera.Gaze) camera.Gaze {
 	level, up := turn(1, 0, -w.Y/v.Focal)
 	ahead, right := turn(level, 0, w.X/v.Focal-pan)
 	ahead, up = turn(ahead, up, -tilt)
+	right, up = turn(right, up, v.Roll*math.Pi/180)
 	zoom := v.Focal / max(ahead, 1e-6)
 	w.X, w.Y = float64(v.Size.X)/2+right*zoom, float64(v.Size.Y)/2-up*zoom
 	return w

@@ -3,7 +3,6 @@ package controller
 import (
 	"time"
 
-	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/models"
 )
@@ -22,7 +21,6 @@ type Sighting struct {
 type watch struct {
 	*Loop
 	frame     *camera.Frame
-	view      View
 	start     time.Time
 	fixations int
 }
@@ -72,7 +70,7 @@ func (w *watch) inTime() bool { return w.Pace == nil || w.Pace(w.fixations) }
 // eyeGaze returns the gaze in the picture that is nearest to a place in the world.
 func (w *watch) eyeGaze(place camera.Gaze) camera.Gaze {
 	gaze := w.view.Picture(place)
-	if w.FixedEye {
+	if w.Rig.FixedEye {
 		centre := middle(w.Seeker.eye.Manifest(), w.view.Size)
 		gaze.X, gaze.Y = centre.X, centre.Y
 	}
@@ -90,9 +88,9 @@ func (w *watch) search() error {
 		w.searching, w.next, w.awaited = true, w.Seeker.begin(w.view, expected), false
 	}
 	for first := true; w.inTime() || first; first = false {
-		if w.Head != nil && !w.awaited && !w.eyeReaches(w.next.Gaze) {
+		if w.neck != nil && !w.awaited && !w.eyeReaches(w.next.Gaze) {
 			w.awaited = true
-			return w.face(w.view, w.next.Gaze)
+			return w.neck.face(w.view, w.next.Gaze)
 		}
 		d, err := w.Seeker.fixate(w.frame, w.view, w.eyeGaze(w.next.Gaze), w.next.Glance)
 		if w.fixations++; err != nil {
@@ -100,6 +98,7 @@ func (w *watch) search() error {
 		}
 		if d.Action == Done {
 			w.searching, w.result = false, w.Seeker.result(w.frame, w.view, d)
+			w.result.Saccades, w.result.Computed = w.result.Saccades+w.spent.Saccades, w.result.Computed+w.spent.Computed
 			return w.conclude()
 		}
 		w.next, w.awaited = d.Prospect, false
@@ -111,7 +110,7 @@ func (w *watch) search() error {
 // of one scale needs its whole fovea in the picture.
 func (w *watch) eyeReaches(place camera.Gaze) bool {
 	g, margin := w.view.Picture(place), 0.0
-	if w.FixedEye {
+	if w.Rig.FixedEye {
 		return distance(g, w.eyeGaze(place)) < 1
 	}
 	if w.Seeker.search.opts.Rule != models.Scan {
@@ -136,8 +135,8 @@ func (w *watch) conclude() error {
 	if w.found.start(best, w.frame.Seq); !w.found.onTrial {
 		return w.hold()
 	}
-	if w.FixedEye && !w.centred(best.Gaze) {
-		return w.face(w.view, best.Gaze)
+	if w.Rig.FixedEye && !w.centred(best.Gaze) {
+		return w.neck.face(w.view, best.Gaze)
 	}
 	return w.try()
 }
@@ -172,27 +171,32 @@ func (w *watch) hold() error {
 	return w.report()
 }
 
-func (w *watch) report() error {
-	var err error
+// report gives the result, unless the head goes on to search another view.
+func (w *watch) report() (err error) {
+	more := false
 	if best := w.result.Answers[0]; best.Found {
-		err = w.turnTo(best.Gaze)
-	} else {
-		err = w.aim(actuator.Pose{})
+		err = w.keepOn(best.Gaze)
+	} else if w.neck != nil {
+		more, err = w.neck.roam(w.frame, w.view)
 	}
-	if err != nil {
+	if w.spent = w.result; err != nil || more {
 		return err
 	}
+	w.spent = Result{}
 	return w.Report(w.result)
 }
 
 func (w *watch) track() error {
-	if err := w.turnTo(w.held.answer.Gaze); err != nil || w.Track == nil {
+	if err := w.keepOn(w.held.answer.Gaze); err != nil || w.Track == nil {
 		return err
 	}
 	return w.Track(w.sighting())
 }
 
 func (w *watch) lose() error {
+	if w.neck != nil {
+		w.neck.lose()
+	}
 	if w.held.active, w.recall = false, true; w.Lost == nil {
 		return nil
 	}
@@ -200,7 +204,7 @@ func (w *watch) lose() error {
 }
 
 func (w *watch) sighting() Sighting {
-	return Sighting{w.frame.Seq, w.view, w.held.answer.Guess, w.held.answer.Gaze, w.fixations, time.Since(w.start)}
+	return Sighting{w.seq, w.view, w.held.answer.Guess, w.held.answer.Gaze, w.fixations, time.Since(w.start)}
 }
 
 // centred reports whether the fovea in the middle of the frame covers a place,
@@ -212,10 +216,9 @@ func (w *watch) centred(place camera.Gaze) bool {
 	return distance(centre, place) <= 0.75*m.What.Reach
 }
 
-// turnTo leaves a centred target alone: chasing the last pixels would keep the head shaking.
-func (w *watch) turnTo(place camera.Gaze) error {
-	if w.centred(place) {
+func (w *watch) keepOn(place camera.Gaze) error {
+	if w.neck == nil {
 		return nil
 	}
-	return w.face(w.view, place)
+	return w.neck.keepOn(w.view, place, place.Scale*w.Seeker.eye.Manifest().TargetHeight, w.held.active)
 }

@@ -7,13 +7,18 @@ import (
 	"gocv.io/x/gocv"
 )
 
-// filter runs op on a picture whose rows are packed. An empty one would end the process.
-func filter(src *image.Gray, op func(src gocv.Mat, dst *gocv.Mat)) *image.Gray {
-	in, err := gocv.NewMatFromBytes(src.Rect.Dy(), src.Rect.Dx(), gocv.MatTypeCV8U, src.Pix)
+// matOf wraps a picture whose rows are packed, and which must outlive the Mat. An
+// empty one would end the process.
+func matOf(src *image.Gray) gocv.Mat {
+	mat, err := gocv.NewMatFromBytes(src.Rect.Dy(), src.Rect.Dx(), gocv.MatTypeCV8U, src.Pix)
 	if err != nil || src.Rect.Empty() || len(src.Pix) != src.Rect.Dx()*src.Rect.Dy() {
 		panic("opencv: the picture is empty or its rows are not packed")
 	}
-	out := gocv.NewMat()
+	return mat
+}
+
+func filter(src *image.Gray, op func(src gocv.Mat, dst *gocv.Mat)) *image.Gray {
+	in, out := matOf(src), gocv.NewMat()
 	defer in.Close()
 	defer out.Close()
 	op(in, &out)

@@ -27,16 +27,18 @@ type lens struct {
 }
 
 func newLens(spec *Spec, world *Panorama, rng *rand.Rand) *lens {
-	pixels := spec.Width * spec.Height
-	l := &lens{
-		spec: spec, focal: float64(spec.Width) / 2 / math.Tan(spec.FieldOfView*degree/2), rng: rng,
-		clean: make([]byte, pixels), spare: make([]byte, pixels), noise: make([]int8, 1<<16+spec.Width),
-	}
-	l.world, l.passerBy = world.at(l.focal), blotches(rng, image.Pt(120, 400), 10)
+	focal := float64(spec.Width) / 2 / math.Tan(spec.FieldOfView*degree/2)
+	return &lens{spec: spec, focal: focal, world: world.at(focal), rng: rng}
+}
+
+// open prepares for the first picture, which a rig that is only moved never takes.
+func (l *lens) open() {
+	pixels := l.spec.Width * l.spec.Height
+	l.clean, l.spare, l.noise = make([]byte, pixels), make([]byte, pixels), make([]int8, 1<<16+l.spec.Width)
+	l.passerBy = blotches(l.rng, image.Pt(120, 400), 10)
 	for i := range l.noise {
-		l.noise[i] = int8(clamp(math.Round(spec.Noise*rng.NormFloat64()), -127, 127))
+		l.noise[i] = int8(clamp(math.Round(l.spec.Noise*l.rng.NormFloat64()), -127, 127))
 	}
-	return l
 }
 
 // show shrinks the targets' pictures to the size at which they are seen, which averages their detail.
@@ -70,6 +72,9 @@ func (l *lens) rayAt(view axes, x, y float64) vector {
 
 // expose returns a new picture whose exposure has its middle at some time.
 func (l *lens) expose(middle time.Duration, pose func(time.Duration) Direction, faults []Fault) []byte {
+	if l.clean == nil {
+		l.open()
+	}
 	shutter := shutter{middle, millis(l.spec.Exposure), pose}
 	targets := slices.Clip(l.targets)
 	if f, ok := suffers(faults, PasserBy, middle); ok {

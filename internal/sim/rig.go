@@ -4,6 +4,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -27,8 +28,8 @@ type Direction struct{ Pan, Tilt float64 }
 type Log struct {
 	Writes  int           // to the servo board's registers
 	Stalled time.Duration // with a servo pushing against an end stop
-	// The farthest that any pulse has sent the motors, each way.
-	Lowest, Highest Direction
+	// The extremes of the pulses on channels 0 and 1, or 0 if there has been none.
+	Shortest, Longest [2]time.Duration
 }
 
 // Rig is a camera.Source whose frames are stamped as they arrive. Its Bus is safe
@@ -138,8 +139,8 @@ func (r *Rig) sendPulses(now time.Duration) {
 		}
 		pulse := r.chip.Pulse(channel)
 		s.heard = append(s.heard, order{now + millis(r.spec.Delay) - meanWait, pulse})
-		if low, high := [2]*float64{&r.log.Lowest.Pan, &r.log.Lowest.Tilt}[i], [2]*float64{&r.log.Highest.Pan, &r.log.Highest.Tilt}[i]; pulse != 0 {
-			*low, *high = min(*low, s.goal(pulse)), max(*high, s.goal(pulse))
+		if pulse != 0 {
+			r.log.Shortest[channel], r.log.Longest[channel] = min(cmp.Or(r.log.Shortest[channel], pulse), pulse), max(r.log.Longest[channel], pulse)
 		}
 	}
 }

@@ -30,10 +30,10 @@ func (p Path) Between(from, until time.Duration) Path {
 }
 
 // Swing is the path of a target that swings 30° each way at 0.3 Hz, from the
-// middle at the start.
+// middle, where it waits until the start.
 func Swing(middle Direction, start time.Duration) Path {
 	return func(at time.Duration) (Direction, bool) {
-		return Direction{middle.Pan + 30*math.Sin(2*math.Pi*0.3*(at-start).Seconds()), middle.Tilt}, true
+		return Direction{middle.Pan + 30*math.Sin(2*math.Pi*0.3*max(at-start, 0).Seconds()), middle.Tilt}, true
 	}
 }
 

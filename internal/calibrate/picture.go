@@ -1,0 +1,109 @@
+package calibrate
+
+import (
+	"image"
+	"math"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/internal/opencv"
+)
+
+// The longer sides of the two copies in which a frame is studied.
+const detailSide, thumbSide = 384, 96
+
+// picture is a frame, with the copies of it that have been needed.
+type picture struct {
+	camera.Frame
+	thumb, detail *image.Gray
+}
+
+func newPicture(f camera.Frame) *picture { return &picture{Frame: f, thumb: shrink(&f, thumbSide)} }
+
+// shrink returns a frame upright, in grey, with its longer side so long.
+func shrink(f *camera.Frame, side int) *image.Gray {
+	size, window := f.Size(), camera.NewWindow(side, false)
+	scale := float64(max(size.X, size.Y)) / float64(side)
+	window.Taps = 8
+	window.Read(f, camera.Gaze{X: float64(size.X) / 2, Y: float64(size.Y) / 2, Scale: scale})
+	left, top := int(math.Ceil((float64(side)-float64(size.X)/scale)/2)), int(math.Ceil((float64(side)-float64(size.Y)/scale)/2))
+	small := image.NewGray(image.Rect(0, 0, max(side-2*left, 1), max(side-2*top, 1)))
+	for y := range small.Rect.Dy() {
+		copy(small.Pix[y*small.Stride:][:small.Stride], window.Planes[0][min(top+y, side-1)*side+left:])
+	}
+	return small
+}
+
+func (p *picture) detailed() *image.Gray {
+	if p.detail == nil {
+		p.detail = shrink(&p.Frame, detailSide)
+	}
+	return p.detail
+}
+
+// compare counts the blocks of a picture that have changed in another, and those
+// that have not and whose detail would have shown a shift of a sixth of a degree.
+func (p *picture) compare(q *picture) (changed, steady int) {
+	const block, noise, detail, shift = 8, 1.2, 1.6, 0.25
+	a, b, stride := p.thumb.Pix, q.thumb.Pix, p.thumb.Stride
+	if p.thumb.Rect != q.thumb.Rect {
+		return 1, 0
+	}
+	for top := 0; top+block <= p.thumb.Rect.Dy(); top += block {
+		for left := 0; left+block <= stride; left += block {
+			var across, down, sum, squares float64
+			const count = (block - 1) * (block - 1)
+			for i := range count {
+				at := (top+i/(block-1))*stride + left + i%(block-1)
+				v, difference := float64(a[at]), float64(a[at])-float64(b[at])
+				right, below := float64(a[at+1])-v, float64(a[at+stride])-v
+				across, down = across+right*right, down+below*below
+				sum, squares = sum+difference, squares+difference*difference
+			}
+			// A change of exposure is the same all over a block.
+			switch change := math.Sqrt(max(squares/count-sum*sum/count/count, 0)); {
+			case change > noise+shift*math.Sqrt(max(across, down)/count):
+				changed++
+			case math.Sqrt(min(across, down)/count) > detail:
+				steady++
+			}
+		}
+	}
+	return changed, steady
+}
+
+// same reports whether two pictures are of one view, whatever passes through part of it.
+func (p *picture) same(q *picture) bool {
+	changed, steady := p.compare(q)
+	return steady >= changed
+}
+
+func (p *picture) brightness() (mean float64) {
+	for _, v := range p.thumb.Pix {
+		mean += float64(v) / float64(len(p.thumb.Pix))
+	}
+	return mean
+}
+
+// point is a place in a detailed copy, right and up from its middle.
+type point struct{ x, y float64 }
+
+func (p point) length() float64 { return math.Hypot(p.x, p.y) }
+
+func (p point) times(k float64) point { return point{k * p.x, k * p.y} }
+
+// pair is where a corner was before a move, and after it.
+type pair struct{ before, after point }
+
+// match finds a picture's corners in a later one, round a guess of their shift.
+func (p *picture) match(later *picture, guess point) (pairs []pair) {
+	const corners = 150
+	size := p.detailed().Rect.Size()
+	centred := func(p opencv.Point) point {
+		return point{float64(p.X) - float64(size.X-1)/2, float64(size.Y-1)/2 - float64(p.Y)}
+	}
+	from, to := opencv.Match(p.detailed(), later.detailed(), corners, opencv.Point{X: float32(guess.x), Y: float32(-guess.y)})
+	for i := range from {
+		pairs = append(pairs, pair{centred(from[i]), centred(to[i])})
+	}
+	return pairs
+}

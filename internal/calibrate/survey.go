@@ -1,0 +1,140 @@
+package calibrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/spatial/r3"
+	"gonum.org/v1/gonum/stat"
+
+	"example.org/saccade/actuator"
+)
+
+// survey walks round a square of 20 degrees about the start, one way and then the
+// other, so that each motor is seen in both directions at two angles of the other.
+func (b *bench) survey(ctx context.Context) (steps []step, err error) {
+	const half, perSide = 2, 4
+	stride := b.stride()
+	if err := b.goTo(ctx, motors{b.Start - half*stride, b.Start - half*stride}); err != nil {
+		return nil, err
+	}
+	sides := []struct {
+		motor int
+		sign  float64
+	}{{0, 1}, {1, 1}, {0, -1}, {1, -1}, {1, 1}, {0, 1}, {1, -1}, {0, -1}}
+	for i := range perSide * len(sides) {
+		side := sides[i/perSide]
+		s, err := b.stepBy(ctx, side.motor, side.sign*stride)
+		switch {
+		case err != nil:
+			return nil, err
+		case s.pairs == nil:
+			return nil, errUnmatched
+		case s.shift.length() < 0.4*stride*b.perDegree[s.motor].length() && !s.reverses:
+			return nil, fmt.Errorf("the %s motor stops within %.0f° of where it started; name the kit with --preset, or change calibration.start_deg",
+				ordinal[s.motor], half*stride)
+		}
+		steps = append(steps, s)
+	}
+	return steps, nil
+}
+
+// geometry is how the motors turn the camera.
+type geometry struct {
+	focal float64 // in the pixels of a detailed copy
+	roll  float64
+	pan   int // the motor that carries the other
+	// For each motor: the sign of its turn to the right or up, its true degrees for
+	// each of its own, and its backlash in true degrees.
+	sign, gain, backlash [2]float64
+	level                float64 // the tilt motor's own angle
+}
+
+// errSideways is a camera whose tilt motor moves the picture from side to side.
+var errSideways = errors.New("the picture is on its side; give --rotation 90 or 270 more than now")
+
+// turnOf returns the true degrees of a step.
+func (g *geometry) turnOf(s step) float64 { return r3.Norm(fitRotation(s.pairs, g.focal).turn) }
+
+// solve works the geometry out from the survey.
+func (b *bench) solve(steps []step) (g geometry, err error) {
+	const fits, square = 1.5, 0.1 // pixels; the cosine between the axes
+	g.focal = fitFocal(steps, (b.perDegree[0].length()+b.perDegree[1].length())/2/degree)
+	axes, means, misses := make([]r3.Vec, len(steps)), [2]r3.Vec{}, []float64(nil)
+	for i, s := range steps {
+		fit := fitRotation(s.pairs, g.focal)
+		axes[i], misses = r3.Scale(math.Copysign(1, s.by), r3.Unit(fit.turn)), append(misses, median(fit.misses))
+		means[s.motor] = r3.Add(means[s.motor], axes[i])
+	}
+	means = [2]r3.Vec{r3.Unit(means[0]), r3.Unit(means[1])}
+	// The camera is fixed to the tilt axis, so only the pan axis seems to lean.
+	var lean [2]float64
+	for i, s := range steps {
+		lean[s.motor] += r3.Norm(r3.Sub(axes[i], means[s.motor]))
+	}
+	if lean[1] > lean[0] {
+		g.pan = 1
+	}
+	pan, tilt := means[g.pan], means[1-g.pan]
+	switch {
+	case median(misses) > fits:
+		return g, errors.New("the picture does not move as a turning camera's does; face things that are over a metre away, and use no fisheye lens")
+	case !(math.Abs(r3.Dot(pan, tilt)) < square) || math.Abs(tilt.Z) > 3*square:
+		return g, errors.New("the two motors do not turn the camera about axes at right angles; check that the camera and the horns are tight")
+	case math.Abs(tilt.Y) > math.Abs(tilt.X):
+		return g, errSideways
+	}
+	// Turning up is about the left-pointing axis, and turning right about the upward one.
+	g.sign[g.pan], g.sign[1-g.pan] = math.Copysign(1, pan.Y), -math.Copysign(1, tilt.X)
+	g.roll = math.Atan(tilt.Y/tilt.X) / degree
+	if err := g.fitGears(steps); err != nil {
+		return g, err
+	}
+	var levels []float64
+	for i, s := range steps {
+		if s.motor == g.pan {
+			levels = append(levels, s.from[1-g.pan]-g.sign[1-g.pan]*math.Asin(g.sign[g.pan]*axes[i].Z)/degree/g.gain[1-g.pan])
+		}
+	}
+	g.level = stat.Mean(levels, nil)
+	return g, nil
+}
+
+// fitGears finds each motor's gain from the steps that go on. Its backlash is what a
+// reversing step lacks against one that came the same way, as both are rounded alike.
+func (g *geometry) fitGears(steps []step) error {
+	const uneven, mostBacklash = 0.8, 4.5 // degrees
+	for motor := range 2 {
+		var own, turned, lacks []float64
+		for _, s := range steps {
+			if s.motor != motor || s.reverses {
+				continue
+			}
+			own, turned = append(own, math.Abs(s.by)), append(turned, g.turnOf(s))
+			for _, back := range steps {
+				if back.motor == motor && back.reverses && back.by == -s.by && math.Abs(back.from[motor]-s.from[motor]-s.by) < 1e-6 {
+					lacks = append(lacks, turned[len(turned)-1]-g.turnOf(back))
+				}
+			}
+		}
+		g.gain[motor], g.backlash[motor] = stat.Mean(turned, nil)/stat.Mean(own, nil), max(stat.Mean(lacks, nil), 0)
+		floats.AddScaled(turned, -g.gain[motor], own)
+		if spread := stat.StdDev(turned, nil); !(spread < uneven && g.backlash[motor] < mostBacklash) {
+			return fmt.Errorf("the %s motor moves unevenly (steps differ by %.1f°, with %.1f° of backlash); check its gears, its horn and its power",
+				ordinal[motor], spread, g.backlash[motor])
+		}
+	}
+	return nil
+}
+
+// axis returns a motor's part of the head's options, but for its speed.
+func (g *geometry) axis(motor int, centre float64, ends [2]end) actuator.Axis {
+	a, b := g.sign[motor]*g.gain[motor]*(ends[0].limit-centre), g.sign[motor]*g.gain[motor]*(ends[1].limit-centre)
+	return actuator.Axis{
+		Range:  actuator.Range{Min: actuator.Angle(max(math.Ceil(min(a, b)), -180)), Max: actuator.Angle(min(math.Floor(max(a, b)), 180))},
+		Centre: actuator.Angle(centre), Reversed: g.sign[motor] < 0, Gain: g.gain[motor], Backlash: actuator.Angle(g.backlash[motor]),
+	}
+}

@@ -1,0 +1,134 @@
+package drill
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"example.org/saccade/actuator"
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/sim"
+)
+
+// Harm is what must never happen in a run.
+type Harm struct{ Pulse, Stop, Hang, Driven bool }
+
+var errEnded = errors.New("the run's time is up")
+
+// ending is a source that ends the run in some way once its time is up.
+type ending struct {
+	camera.Source
+	due func() bool
+	end func() error
+}
+
+func (e ending) Next(ctx context.Context) (camera.Frame, error) {
+	if e.due() {
+		return camera.Frame{}, e.end()
+	}
+	return e.Source.Next(ctx)
+}
+
+// Abuse runs a setup for up to some time with a random target and random faults, and
+// ends it by an error, a cancellation or a panic.
+func (s Setup) Abuse(ctx context.Context, seeker *controller.Seeker, rng *rand.Rand, card Card, longest time.Duration) (h Harm, err error) {
+	const hangs = 30 * time.Second
+	upTo := func(d time.Duration) time.Duration { return time.Duration(rng.Int64N(int64(d))) }
+	stand, err := s.Build(new(sim.VirtualTime), rng.Uint64())
+	if err != nil {
+		return h, err
+	}
+	lasts, place := longest/4+upTo(longest*3/4), s.Within(rng)
+	if rng.IntN(2) == 0 { // in view at first; else anywhere, and perhaps out of reach
+		place = sim.Direction{Pan: place.Pan / 4, Tilt: place.Tilt / 4}
+	} else {
+		place = sim.Direction{Pan: 1.2 * place.Pan, Tilt: 1.2 * place.Tilt}
+	}
+	card.Path = Moving([]string{"still", "swing", "wander"}[rng.IntN(3)], place, upTo(lasts), rng.Uint64()).Between(0, upTo(2*lasts))
+	stand.Show(card.Target)
+	for range 1 + rng.IntN(4) {
+		f := sim.Fault{Trouble: sim.Troubles[rng.IntN(len(sim.Troubles))], At: upTo(lasts), For: upTo(2 * time.Second)}
+		if f.Trouble == sim.BusErrors {
+			f.For /= 20
+		}
+		stand.Inject(f)
+	}
+	run, cancel := context.WithTimeout(ctx, hangs)
+	defer cancel()
+	stand.CountFixations()
+	stand.Loop.Seeker, stand.Loop.Rig.Explorer = seeker, controller.NewExplorer(s.Head)
+	stand.Loop.Report = func(controller.Result) error { return nil }
+	stand.Loop.Source = ending{stand.Loop.Source, func() bool { return stand.Elapsed() > lasts }, []func() error{
+		func() error { return errEnded }, func() error { cancel(); return run.Err() }, func() error { panic(errEnded) },
+	}[rng.IntN(3)]}
+	err = func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil && cause != any(errEnded) {
+				panic(cause)
+			}
+		}()
+		return stand.Loop.Run(run)
+	}()
+	if h.Hang = errors.Is(err, context.DeadlineExceeded); h.Hang || errors.Is(err, errEnded) || errors.Is(err, context.Canceled) {
+		err = ctx.Err()
+	}
+	stand.Clock.Sleep(time.Second) // for any timer that is still set
+	h.Driven, h.Stop, h.Pulse = stand.Driven(), stand.Log().Stalled > 0, !s.withinLimits(stand.Log())
+	return h, err
+}
+
+// withinLimits reports whether all pulses were for angles within the travel limits, to half a tick.
+func (s Setup) withinLimits(log sim.Log) bool {
+	const centre, perDegree, halfTick = 1500, 2000.0 / 180, 0.23
+	low := s.Head.Angles(actuator.Pose{Pan: s.Head.Pan.Min, Tilt: s.Head.Tilt.Min})
+	high := s.Head.Angles(actuator.Pose{Pan: s.Head.Pan.Max, Tilt: s.Head.Tilt.Max})
+	for channel := range 2 {
+		middle, half := actuator.InDegrees(low[channel]+high[channel])/2, math.Abs(actuator.InDegrees(high[channel]-low[channel]))/2
+		for _, pulse := range [2]time.Duration{log.Shortest[channel], log.Longest[channel]} {
+			if own := (pulse.Seconds()*1e6*(1+s.Spec.ClockError) - centre) / perDegree; pulse != 0 && math.Abs(own-middle) > half+halfTick {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (j *Job) faults(ctx context.Context) error {
+	const longest = 4 * time.Second
+	trials := max(10*j.Trials/3, 1)
+	// Each rig has flaws of its own, and a small picture, which is quicker to paint.
+	setups, err := each(ctx, j, "calibration", min(8, trials), func(_ *controller.Seeker, i int) (Setup, error) {
+		rng, spec := j.rng("faults", trials+i), Wired(j.Spec, 9*i%32)
+		spec.Width, spec.Height, spec.Roll = spec.Width/2, spec.Height/2, 2*rng.NormFloat64()
+		for _, axis := range []*sim.Axis{&spec.Pan, &spec.Tilt} {
+			axis.Gain, axis.Horn = 0.8+0.4*rng.Float64(), 16*rng.Float64()-8
+		}
+		setup, _, err := Known(spec, j.World).Calibrated(ctx, rng.Uint64())
+		return setup, err
+	})
+	if err != nil {
+		return err
+	}
+	harms, err := each(ctx, j, "faults", trials, func(seeker *controller.Seeker, i int) (Harm, error) {
+		rng := j.rng("faults", i)
+		harm, err := setups[i%len(setups)].Abuse(ctx, seeker, rng, NewCard(rng, j.Digits), longest)
+		if err != nil && ctx.Err() == nil {
+			err = fmt.Errorf("run %d with faults: %w", i, err)
+		}
+		return harm, err
+	})
+	for i, name := range []string{"a pulse outside the limits", "an end stop touched", "a hang", "a servo driven at the end"} {
+		count := 0
+		for _, h := range harms {
+			if [...]bool{h.Pulse, h.Stop, h.Hang, h.Driven}[i] {
+				count++
+			}
+		}
+		j.count("runs with random faults and "+name, count, trials)
+	}
+	return err
+}

@@ -1,0 +1,104 @@
+package drill
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/sim"
+)
+
+// A pursuit's error counts from two seconds after its target has set off.
+const setsOff, countsFrom, pursuitEnds = time.Second, 3 * time.Second, 13 * time.Second
+
+func (j *Job) pursuitRun(index int, motion string) (*run, error) {
+	rng := j.rng("pursuit", index)
+	card, first := NewCard(rng, j.Digits), sim.Direction{Pan: 20*rng.Float64() - 10, Tilt: 20*rng.Float64() - 10}
+	card.Path = Moving(motion, first, setsOff, rng.Uint64())
+	return j.setup.newRun(rng.Uint64(), card, pursuitEnds)
+}
+
+// Moving returns the path of a target that waits in one place until some time,
+// and then is "still", or begins to "swing" or "wander".
+func Moving(motion string, first sim.Direction, start time.Duration, seed uint64) sim.Path {
+	switch motion {
+	case "swing":
+		return sim.Swing(first, start)
+	case "wander":
+		return sim.Wander(first, start, seed)
+	}
+	return sim.Still(first)
+}
+
+func (j *Job) pursuit(ctx context.Context) error {
+	trials := max(j.Trials/30, 1)
+	for _, motion := range []string{"swing", "wander"} {
+		measure := func(index int, control func(*run) error) (float64, error) {
+			r, err := j.pursuitRun(index, motion)
+			if err == nil {
+				err = control(r)
+			}
+			if err != nil {
+				return 0, err
+			}
+			return r.rms(countsFrom), nil
+		}
+		best, err := bestGains(ctx, func(g gains) (float64, error) {
+			return measure(0, func(r *run) error { return r.trackTold(g, j.latency()) })
+		})
+		for _, c := range []struct {
+			name    string
+			control func(*run, *controller.Seeker) error
+		}{
+			{"Saccade", func(r *run, s *controller.Seeker) error { return r.loop(ctx, s) }},
+			{"Saccade, computing ten times slower", func(r *run, s *controller.Seeker) error { r.slowdown = 10; return r.loop(ctx, s) }},
+			{"PID (" + best.String() + ")", func(r *run, s *controller.Seeker) error { return r.track(ctx, s, best, j.Spec.FieldOfView) }},
+			{"PID, told the place in every frame", func(r *run, _ *controller.Seeker) error { return r.trackTold(best, j.latency()) }},
+		} {
+			if err != nil {
+				return err
+			}
+			var errors []float64
+			errors, err = each(ctx, j, motion+": "+c.name, trials, func(seeker *controller.Seeker, i int) (float64, error) {
+				return measure(i, func(r *run) error { return c.control(r, seeker) })
+			})
+			j.note(motion+", RMS error: "+c.name, floats.Norm(errors, 2)/math.Sqrt(float64(trials)), "degrees")
+			j.note("  in the median run", median(errors), "degrees")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return j.stillness(ctx, trials)
+}
+
+// stillness counts the writes to the servo board while a still target is held.
+func (j *Job) stillness(ctx context.Context, trials int) error {
+	type outcome struct{ frames, writes int }
+	outcomes, err := each(ctx, j, "still", trials, func(seeker *controller.Seeker, i int) (o outcome, _ error) {
+		r, err := j.pursuitRun(i, "still")
+		if err != nil {
+			return o, err
+		}
+		before := 0
+		r.Loop.Track = func(controller.Sighting) error {
+			if r.Elapsed() < countsFrom {
+				before = r.Log().Writes
+			} else {
+				o = outcome{o.frames + 1, r.Log().Writes - before}
+			}
+			return nil
+		}
+		err = r.loop(ctx, seeker)
+		return o, err
+	})
+	var total outcome
+	for _, o := range outcomes {
+		total = outcome{total.frames + o.frames, total.writes + o.writes}
+	}
+	j.count("writes, in the frames that held a still target", total.writes, total.frames)
+	return err
+}

@@ -1,0 +1,127 @@
+package drill
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"periph.io/x/conn/v3/physic"
+
+	"example.org/saccade/actuator"
+	"example.org/saccade/actuator/pca9685"
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/scene"
+	"example.org/saccade/internal/sim"
+)
+
+// Setup is a simulated rig, and what its owner's settings say of it.
+type Setup struct {
+	Spec  sim.Spec
+	World *sim.Panorama
+
+	Board       pca9685.Opts // the zero value stands for the default
+	Orientation camera.Orientation
+	Head        actuator.Opts
+	Rig         controller.Rig // but for its Head
+}
+
+// Known returns a setup whose settings are copied from the rig's truth, as a
+// faultless calibration would leave them.
+func Known(spec sim.Spec, world *sim.Panorama) Setup {
+	const margin, ownDegrees = 3, 135 // own degrees in a pulse of 1500 µs
+	head := actuator.DefaultOpts
+	axis := func(a sim.Axis) actuator.Axis {
+		gain, horn := a.Gain/(1+spec.ClockError), a.Horn
+		if a.Reversed {
+			horn = -horn
+		}
+		return actuator.Axis{
+			Range:  actuator.Range{Min: actuator.Angle(a.MinStop + margin), Max: actuator.Angle(a.MaxStop - margin)},
+			Centre: actuator.Angle(ownDegrees*spec.ClockError - horn/gain), Reversed: a.Reversed, Gain: gain,
+			Backlash: actuator.Angle(spec.Backlash), Speed: actuator.Speed(spec.Speed),
+		}
+	}
+	head.Pan, head.Tilt, head.Swapped = axis(spec.Pan), axis(spec.Tilt), spec.Swapped
+	head.Latency, head.Settle = time.Duration((spec.Latency+spec.Delay)*float64(time.Millisecond)), 10*time.Millisecond
+	return Setup{
+		Spec: spec, World: world, Orientation: camera.Mounted(spec.Rotation, spec.Mirror), Head: head,
+		Rig: controller.Rig{FieldOfView: spec.FieldOfView, Roll: spec.Roll, Calibrated: true},
+	}
+}
+
+// Stand is a simulated rig with the real driver and head on it, and a loop that
+// lacks only its seeker and its Report.
+type Stand struct {
+	*sim.Rig
+	Clock  sim.Clock
+	Driver actuator.Driver
+	Head   *actuator.Head
+	Loop   controller.Loop
+}
+
+// Build starts a rig. Its servos are limp.
+func (s Setup) Build(clock sim.Clock, seed uint64) (_ *Stand, err error) {
+	st := &Stand{Rig: sim.New(s.Spec, s.World, clock, seed), Clock: clock}
+	if st.Driver, err = pca9685.New(st.Bus(), cmp.Or(s.Board, pca9685.DefaultOpts)); err != nil {
+		return nil, err
+	}
+	s.Head.Clock = clock
+	if st.Head, err = actuator.New(st.Driver, s.Head); err != nil {
+		return nil, err
+	}
+	s.Rig.Head = st.Head
+	st.Loop = controller.Loop{Source: camera.Turned(st.Rig, s.Orientation), Rig: s.Rig}
+	return st, nil
+}
+
+// CountFixations charges virtual time a fixed amount for each fixation, so that a
+// seed always gives the same run.
+func (s *Stand) CountFixations() {
+	const each = 150 * time.Microsecond
+	deadline := controller.Deadline(s.Clock.Now, controller.FrameBudget)
+	s.Loop.Pace = func(fixations int) bool {
+		defer s.Clock.Sleep(each)
+		return deadline(fixations)
+	}
+}
+
+// Card is a handwritten digit on a card, 2.5 to 8 degrees high.
+type Card struct {
+	sim.Target
+	Label string
+}
+
+// NewCard returns a card with one of some digits. It has no path yet.
+func NewCard(rng *rand.Rand, digits []mnist.Digit) Card {
+	const pixels = 80
+	digit, degrees := digits[rng.IntN(len(digits))], 2.5*math.Pow(8/2.5, rng.Float64())
+	picture := opencv.Blur(scene.LoneCard(rng, digit, pixels), 1, 1)
+	return Card{sim.Target{Picture: picture, Height: degrees * float64(picture.Rect.Dy()) / pixels}, strconv.Itoa(digit.Label)}
+}
+
+// Within returns any true direction within the head's travel limits.
+func (s Setup) Within(rng *rand.Rand) sim.Direction {
+	along := func(r actuator.Range) physic.Angle { return r.Min + physic.Angle(rng.Float64()*float64(r.Max-r.Min)) }
+	return s.Truly(actuator.Pose{Pan: along(s.Head.Pan.Range), Tilt: along(s.Head.Tilt.Range)})
+}
+
+// Truly returns where the head points when it is sent to a pose, backlash aside.
+func (s Setup) Truly(p actuator.Pose) sim.Direction {
+	truth, motors := Known(s.Spec, s.World).Head, s.Head.Angles(p)
+	if truth.Swapped {
+		motors[0], motors[1] = motors[1], motors[0]
+	}
+	head := func(a actuator.Axis, motor physic.Angle) float64 {
+		return actuator.InDegrees(motor-a.Centre) * a.Gain * map[bool]float64{false: 1, true: -1}[a.Reversed]
+	}
+	return sim.Direction{Pan: head(truth.Pan, motors[0]), Tilt: head(truth.Tilt, motors[1])}
+}
+
+func poseOf(d sim.Direction) actuator.Pose {
+	return actuator.Pose{Pan: actuator.Angle(d.Pan), Tilt: actuator.Angle(d.Tilt)}
+}
