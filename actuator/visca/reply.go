@@ -1,0 +1,92 @@
+package visca
+
+import (
+	"encoding/binary"
+	"fmt"
+)
+
+type replyKind int
+
+const (
+	garbage       replyKind = iota
+	accepted                // a command has begun
+	completed               // it has ended
+	located                 // the answer to askPosition
+	refused                 // see refusal
+	sequenceReset           // the answer to resetSequence
+	outOfSequence           // the request was dropped for its number
+)
+
+// reply is a packet from the camera.
+type reply struct {
+	kind     replyKind
+	sequence uint32
+	position position // if located
+	refusal  refusal  // if refused
+}
+
+// refusal is the code of an error message.
+type refusal byte
+
+const (
+	errSyntax      refusal = 0x02 // also a parameter out of range
+	errBufferFull  refusal = 0x03
+	errCancelled   refusal = 0x04
+	errNotPossible refusal = 0x41
+)
+
+func (r refusal) Error() string {
+	switch r {
+	case errSyntax:
+		return "the camera calls the command invalid"
+	case errBufferFull, errNotPossible:
+		return "the camera cannot do that now"
+	}
+	return fmt.Sprintf("the camera gives error %#02x", byte(r))
+}
+
+// parseReply returns the zero reply for anything that is not a whole, known message.
+func parseReply(packet []byte) reply {
+	if len(packet) < headerLength || int(binary.BigEndian.Uint16(packet[2:])) != len(packet)-headerLength {
+		return reply{}
+	}
+	var r reply
+	switch payload := packet[headerLength:]; binary.BigEndian.Uint16(packet) {
+	case typeReply:
+		r = parseMessage(payload)
+	case typeControl, typeControlReply: // manuals differ on which carries an error
+		r.kind = map[string]replyKind{"\x01": sequenceReset, "\x0F\x01": outOfSequence}[string(payload)]
+	}
+	if r.kind != garbage {
+		r.sequence = binary.BigEndian.Uint32(packet[4:])
+	}
+	return r
+}
+
+func parseMessage(message []byte) reply {
+	if len(message) < 3 || message[0] != 0x90 || message[len(message)-1] != terminator {
+		return reply{}
+	}
+	switch class, data := message[1]>>4, message[2:len(message)-1]; {
+	case class == 4 && len(data) == 0:
+		return reply{kind: accepted}
+	case class == 5 && len(data) == 0:
+		return reply{kind: completed}
+	case class == 5 && len(data) == 8:
+		return parsePosition(data)
+	case class == 6 && len(data) == 1:
+		return reply{kind: refused, refusal: refusal(data[0])}
+	}
+	return reply{}
+}
+
+func parsePosition(nibbles []byte) reply {
+	r := reply{kind: located}
+	for i, nibble := range nibbles {
+		if nibble > 0x0F {
+			return reply{}
+		}
+		r.position[i/4] = r.position[i/4]<<4 | int16(nibble)
+	}
+	return r
+}
