@@ -1,0 +1,146 @@
+// Package heads opens the pan-tilt head that the user names, with its settings,
+// for one process at a time.
+package heads
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"periph.io/x/conn/v3/i2c"
+
+	"example.org/saccade/actuator"
+	"example.org/saccade/actuator/i2cbus"
+	"example.org/saccade/actuator/pca9685"
+	"example.org/saccade/actuator/pimoroni"
+	"example.org/saccade/actuator/pwm"
+	"example.org/saccade/actuator/visca"
+)
+
+// Device is an open head.
+type Device struct {
+	actuator.Driver
+	held []io.Closer // locks first
+}
+
+// Close closes the bus or the socket, and then unlocks the head. It does not
+// release the motors. It is safe to repeat.
+func (d *Device) Close() error {
+	var err error
+	for _, closer := range slices.Backward(d.held) {
+		err = cmp.Or(err, closer.Close())
+	}
+	d.held = nil
+	return err
+}
+
+// Open locks a head and then opens its driver, without moving it. maxSpeed is for
+// a head that limits its own speed, as a VISCA camera does.
+func Open(name Name, s Settings, maxSpeed actuator.Speed) (*Device, error) {
+	return machine{lock: lockMachine, openBus: i2cbus.Open, pwmFiles: pwm.Sysfs}.open(name, s, maxSpeed)
+}
+
+// machine is what a head is reached through.
+type machine struct {
+	lock     func(key string) (io.Closer, error)
+	openBus  func(number int) (i2c.BusCloser, error)
+	pwmFiles pwm.Files
+}
+
+func (m machine) open(name Name, s Settings, maxSpeed actuator.Speed) (*Device, error) {
+	err := s.Check()
+	if err != nil {
+		return nil, err
+	}
+	d := &Device{}
+	switch name.kind {
+	case kindPCA9685:
+		d.Driver, err = m.openPCA9685(d, s)
+	case kindPimoroni:
+		d.Driver, err = m.openPimoroni(d, s)
+	case kindPWM:
+		d.Driver, err = m.openPWM(d, s.pwmOpts())
+	case kindVISCA:
+		d.Driver, err = m.openVISCA(d, name.camera, s.viscaOpts(maxSpeed))
+	default:
+		err = errors.New("no head is named; choose " + choices)
+	}
+	if err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (m machine) openPCA9685(d *Device, s Settings) (actuator.Driver, error) {
+	bus, err := m.claimI2C(d, s.PCA9685.Bus, uint16(s.PCA9685.Address))
+	if err != nil {
+		return nil, err
+	}
+	return pca9685.New(bus, s.PCA9685Opts())
+}
+
+func (m machine) openPimoroni(d *Device, s Settings) (actuator.Driver, error) {
+	bus, err := m.claimI2C(d, s.Pimoroni.Bus, pimoroni.Address)
+	if err != nil {
+		return nil, err
+	}
+	return pimoroni.New(bus, pimoroni.Opts{Pulses: s.Servos.bounds()})
+}
+
+func (m machine) openPWM(d *Device, opts pwm.Opts) (actuator.Driver, error) {
+	outputs, err := pwm.Locate(m.pwmFiles, opts.GPIOs)
+	if err != nil {
+		return nil, err
+	}
+	// One lock each, in order, so that heads with only one channel in common clash too.
+	for _, channel := range slices.Sorted(slices.Values(outputs.Channels[:])) {
+		if err := m.claim(d, fmt.Sprintf("%s-pwm%d", outputs.Chip, channel)); err != nil {
+			return nil, err
+		}
+	}
+	return pwm.New(m.pwmFiles, opts)
+}
+
+func (m machine) openVISCA(d *Device, address visca.Address, opts visca.Opts) (actuator.Driver, error) {
+	resolved, err := address.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	if err := m.claim(d, "visca-"+resolved.String()); err != nil {
+		return nil, err
+	}
+	camera, err := visca.New(resolved.String(), opts)
+	if err != nil {
+		return nil, err
+	}
+	d.held = append(d.held, camera)
+	return camera, nil
+}
+
+// claimI2C locks one address, and opens its bus.
+func (m machine) claimI2C(d *Device, number int, address uint16) (i2c.Bus, error) {
+	if err := m.claim(d, fmt.Sprintf("i2c-%d-%#x", number, address)); err != nil {
+		return nil, err
+	}
+	bus, err := m.openBus(number)
+	if err != nil {
+		return nil, err
+	}
+	d.held = append(d.held, bus)
+	return bus, nil
+}
+
+func (m machine) claim(d *Device, key string) error {
+	lock, err := m.lock(key)
+	switch {
+	case errors.Is(err, ErrBusy):
+		return fmt.Errorf("%s: %w; stop that one first (pgrep -l controller finds it)", key, err)
+	case err != nil:
+		return fmt.Errorf("lock the head at %s: %w", key, err)
+	}
+	d.held = append(d.held, lock)
+	return nil
+}

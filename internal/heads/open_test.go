@@ -1,0 +1,149 @@
+package heads
+
+import (
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"periph.io/x/conn/v3/i2c"
+	"periph.io/x/conn/v3/physic"
+
+	"example.org/saccade/actuator"
+	"example.org/saccade/actuator/pca9685/pca9685test"
+	"example.org/saccade/actuator/pimoroni/pimoronitest"
+	"example.org/saccade/actuator/pwm/pwmtest"
+	"example.org/saccade/actuator/visca/viscatest"
+)
+
+const us = time.Microsecond
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func named(t *testing.T, text string) Name {
+	t.Helper()
+	var name Name
+	must(t, name.UnmarshalText([]byte(text)))
+	return name
+}
+
+// emulated is a Pi 5 with a PCA9685 on bus 1, a Pimoroni HAT on bus 2, and locks
+// of its own.
+type emulated struct {
+	machine
+	chip      *pca9685test.Chip
+	hat       *pimoronitest.HAT
+	files     *pwmtest.Sysfs
+	openBuses int
+}
+
+type countedBus struct {
+	i2c.Bus
+	open *int
+}
+
+func (b countedBus) Close() error {
+	*b.open--
+	return nil
+}
+
+func emulate(t *testing.T) (*emulated, Settings) {
+	e, locks := &emulated{chip: pca9685test.New(), hat: pimoronitest.New(), files: pwmtest.New(pwmtest.Pi5Linux6_6)}, t.TempDir()
+	e.machine = machine{
+		lock: func(key string) (io.Closer, error) { return lockFile(filepath.Join(locks, key)) },
+		openBus: func(number int) (i2c.BusCloser, error) {
+			e.openBuses++
+			return countedBus{map[int]i2c.Bus{1: e.chip, 2: e.hat}[number], &e.openBuses}, nil
+		},
+		pwmFiles: e.files,
+	}
+	s := Default()
+	s.Pimoroni.Bus = 2
+	return e, s
+}
+
+func (e *emulated) mustOpen(t *testing.T, name string, s Settings) *Device {
+	t.Helper()
+	device, err := e.open(named(t, name), s, 50)
+	must(t, err)
+	t.Cleanup(func() { must(t, device.Close()) })
+	return device
+}
+
+func TestSettingsReachEachHead(t *testing.T) {
+	e, s := emulate(t)
+	model := viscatest.Common
+	model.CountsPerDegree = 20
+	camera := viscatest.Start(t, model)
+	e.chip.SetAddress(0x41)
+	s.Servos.MaxPulse = 1952 // a whole number of the PCA9685's steps
+	s.PCA9685.Address, s.PCA9685.FirstChannel = 0x41, 7
+	s.PWM.FirstGPIO = 19
+	s.VISCA.CountsPerDegree, s.VISCA.PanReach = 20, 60
+	for _, name := range []string{"pca9685", "pimoroni", "pwm", "visca://" + camera.Address()} {
+		must(t, e.mustOpen(t, name, s).Set(actuator.Angles{80 * physic.Degree, 0}))
+	}
+	pin, _ := e.files.Pulse(19)
+	if got := [3]time.Duration{e.chip.Pulse(7), e.hat.Pulse(1), pin}; got != [3]time.Duration{1952 * us, 1952 * us, 1952 * us} {
+		t.Errorf("got pulses %v", got)
+	}
+	if got := camera.State(); got.Goal != [2]float64{60, 0} || got.Speed != [2]float64{50, 50} {
+		t.Errorf("the camera goes to %v at %v", got.Goal, got.Speed)
+	}
+}
+
+func TestAHeadIsBusyUnderAnyOfItsNames(t *testing.T) {
+	e, s := emulate(t)
+	camera := viscatest.Start(t, viscatest.Common).Address()
+	other := s
+	other.PCA9685.FirstChannel, other.PCA9685.SecondChannel = 4, 5
+	other.PWM = PWM{FirstGPIO: 18, SecondGPIO: 13}
+	for first, second := range map[string]string{
+		"pca9685": "pca9685", "pimoroni": "pimoroni", "pwm": "pwm",
+		"visca://" + camera: "visca://" + strings.Replace(camera, "127.0.0.1", "[::ffff:127.0.0.1]", 1),
+	} {
+		device := e.mustOpen(t, first, s)
+		buses, writes := e.openBuses, e.files.Writes()
+		if _, err := e.open(named(t, second), other, 50); !errors.Is(err, ErrBusy) || e.files.Writes() != writes || e.openBuses != buses {
+			t.Errorf("%s: got %v, or the device was touched", second, err)
+		}
+		must(t, device.Close())
+		e.mustOpen(t, second, other)
+	}
+}
+
+func TestSeparateHeadsOfOneKind(t *testing.T) {
+	e, s := emulate(t)
+	e.mustOpen(t, "pwm", s)
+	e.mustOpen(t, "pca9685", s)
+	s.PWM, s.PCA9685.Address = PWM{FirstGPIO: 18, SecondGPIO: 19}, 0x41
+	e.chip.SetAddress(0x41)
+	e.mustOpen(t, "pwm", s)
+	e.mustOpen(t, "pca9685", s)
+}
+
+func TestAFailedOpenHoldsNothing(t *testing.T) {
+	e, s := emulate(t)
+	for want, c := range map[string]struct {
+		name     string
+		settings Settings
+	}{
+		"no head is named":    {"none", s},
+		"servos.min_pulse_us": {"pca9685", Settings{}},
+		"nothing answers":     {"pca9685", s},
+	} {
+		e.chip.FailNext(100)
+		if _, err := e.open(named(t, c.name), c.settings, 50); err == nil || !strings.Contains(err.Error(), want) || e.openBuses != 0 {
+			t.Errorf("got %v with %d buses open, want an error with %q", err, e.openBuses, want)
+		}
+	}
+	e.chip.FailNext(0)
+	e.mustOpen(t, "pca9685", s)
+}
