@@ -169,7 +169,8 @@ func (b *bench) verify(ctx context.Context, r *Result) error {
 	home, stride := r.Head.Clamp(actuator.Pose{}), 1.5*b.stride()
 	var before *picture
 	var was controller.View
-	for _, by := range [][2]float64{{-1, -1}, {0, 0}, {1, -1}, {0, 0}, {1, 1}, {0, 0}} {
+	// The first move is a jump, after which the slack in the gears could lie either way.
+	for i, by := range [][2]float64{{0, 0}, {-1, -1}, {0, 0}, {1, -1}, {0, 0}, {1, 1}, {0, 0}} {
 		pan, tilt := home.Degrees()
 		if err := b.goTo(ctx, motors{pan + stride*by[0], tilt + stride*by[1]}); err != nil {
 			return err
@@ -177,7 +178,7 @@ func (b *bench) verify(ctx context.Context, r *Result) error {
 		size := b.view.detailed().Rect.Size()
 		focal := controller.Focal(b.view.Width, r.FieldOfView) * detailSide / float64(max(b.view.Width, b.view.Height))
 		view := controller.View{Size: size, Focal: focal, Roll: r.Roll, Pose: b.head.PoseAt(b.view.Captured).Pose}
-		if before != nil {
+		if i > 1 {
 			expect := func(p point) point {
 				at := view.Picture(was.World(camera.Gaze{X: float64(size.X)/2 + p.x, Y: float64(size.Y)/2 - p.y}))
 				return point{at.X - float64(size.X)/2, float64(size.Y)/2 - at.Y}

@@ -1,43 +1,47 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
+	"time"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/camera/capture"
+	"example.org/saccade/camera/rpicam"
 )
 
-// Camera is the [camera] section: the lens and how it is mounted.
+// Camera is the [camera] section: what to ask of it, its lens, and how it is mounted.
 type Camera struct {
-	// FieldOfView is in degrees across the width of the picture as the camera
-	// delivers it, before any rotation.
+	Width     int     `toml:"width"`
+	Height    int     `toml:"height"`
+	FrameRate float64 `toml:"frame_rate"`
+	Focus     float64 `toml:"focus_m"`
+	Shutter   float64 `toml:"shutter_ms"`
+
+	Rotation    int     `toml:"rotation_deg"`
+	Mirror      bool    `toml:"mirror"`
+	Roll        float64 `toml:"roll_deg"`
 	FieldOfView float64 `toml:"field_of_view_deg"`
-	// Rotation is the clockwise turn, in degrees, that stands the picture upright.
-	Rotation int `toml:"rotation_deg"`
-	// Mirror swaps left and right after the rotation.
-	Mirror bool `toml:"mirror"`
 }
 
 // The Raspberry Pi camera module 2 at full view.
 func defaultCamera() Camera { return Camera{FieldOfView: 62.2} }
 
-var rotations = map[int]camera.Orientation{
-	0:   camera.Upright,
-	90:  camera.Rotate90,
-	180: camera.Rotate180,
-	270: camera.Rotate270,
+// Opts returns what to ask of the camera.
+func (c Camera) Opts() capture.Opts {
+	return capture.Opts{Width: c.Width, Height: c.Height, FrameRate: c.FrameRate, Focus: rpicam.Metres(c.Focus), Shutter: scaled(c.Shutter, time.Millisecond)}
 }
 
 // Orientation returns what stands the camera's frames upright.
-func (c Camera) Orientation() camera.Orientation {
-	if c.Mirror {
-		return rotations[c.Rotation].Then(camera.MirrorX)
-	}
-	return rotations[c.Rotation]
-}
+func (c Camera) Orientation() camera.Orientation { return camera.Mounted(c.Rotation, c.Mirror) }
 
 func (c Camera) check() error {
-	if _, ok := rotations[c.Rotation]; !ok {
+	if c.Rotation%90 != 0 || c.Rotation < 0 || c.Rotation > 270 {
 		return fmt.Errorf("camera.rotation_deg = %d must be 0, 90, 180 or 270", c.Rotation)
 	}
-	return within("camera.field_of_view_deg", c.FieldOfView, 1, 170)
+	err := cmp.Or(within("camera.field_of_view_deg", c.FieldOfView, 1, 170), within("camera.roll_deg", c.Roll, -45, 45), within("camera.shutter_ms", c.Shutter, 0, 1000))
+	if asked := c.Opts().Check(); err == nil && asked != nil {
+		return fmt.Errorf("[camera]: %w", asked)
+	}
+	return err
 }

@@ -5,69 +5,87 @@ import (
 	"fmt"
 	"time"
 
-	"periph.io/x/conn/v3/physic"
-
 	"example.org/saccade/actuator"
 )
 
-// Head is the [head] section: travel and timing, whatever the driver.
+// Head is the [head] section: limits, mounting and timing, whatever the driver.
 type Head struct {
-	Speed  float64 `toml:"speed_deg_per_s"`
-	Delay  float64 `toml:"delay_ms"`
-	Settle float64 `toml:"settle_ms"`
-	Pan    Travel  `toml:"pan"`
-	Tilt   Travel  `toml:"tilt"`
+	MaxSpeed        float64 `toml:"max_speed_deg_per_s"`
+	MaxAcceleration float64 `toml:"max_acceleration_deg_per_s2"`
+	Explore         bool    `toml:"explore"`
+	Patrol          float64 `toml:"patrol_s"`
+
+	Swapped bool    `toml:"swapped"`
+	Latency float64 `toml:"latency_ms"`
+	Settle  float64 `toml:"settle_ms"`
+	Pan     Axis    `toml:"pan"`
+	Tilt    Axis    `toml:"tilt"`
 }
 
-// Travel is the limits of one axis in degrees.
-type Travel struct {
-	Min float64 `toml:"min_deg"`
-	Max float64 `toml:"max_deg"`
+// Axis is an actuator.Axis in degrees.
+type Axis struct {
+	Min      float64 `toml:"min_deg"`
+	Max      float64 `toml:"max_deg"`
+	Centre   float64 `toml:"centre_deg"`
+	Reversed bool    `toml:"reversed"`
+	Gain     float64 `toml:"gain"`
+	Backlash float64 `toml:"backlash_deg"`
+	Speed    float64 `toml:"speed_deg_per_s"`
 }
 
 func defaultHead() Head {
-	opts := actuator.DefaultOpts
-	return Head{
-		Speed:  float64(opts.Speed / actuator.DegreePerSecond),
-		Delay:  counted(opts.Delay, time.Millisecond),
-		Settle: counted(opts.Settle, time.Millisecond),
-		Pan:    travelOf(opts.Pan),
-		Tilt:   travelOf(opts.Tilt),
+	h := Head{Explore: true, Patrol: 60}
+	h.take(actuator.DefaultOpts)
+	return h
+}
+
+// take is the inverse of Opts.
+func (h *Head) take(o actuator.Opts) {
+	axis := func(a actuator.Axis) Axis {
+		return Axis{
+			Min: actuator.InDegrees(a.Min), Max: actuator.InDegrees(a.Max), Centre: actuator.InDegrees(a.Centre),
+			Reversed: a.Reversed, Gain: a.Gain, Backlash: actuator.InDegrees(a.Backlash), Speed: float64(a.Speed),
+		}
 	}
+	h.MaxSpeed, h.MaxAcceleration = float64(o.MaxSpeed), float64(o.MaxAcceleration)
+	h.Latency, h.Settle = counted(o.Latency, time.Millisecond), counted(o.Settle, time.Millisecond)
+	h.Swapped, h.Pan, h.Tilt = o.Swapped, axis(o.Pan), axis(o.Tilt)
 }
 
 // Opts returns the section as options for actuator.New, on the real clock.
 func (h Head) Opts() actuator.Opts {
+	axis := func(a Axis) actuator.Axis {
+		return actuator.Axis{
+			Range: actuator.Range{Min: actuator.Angle(a.Min), Max: actuator.Angle(a.Max)}, Centre: actuator.Angle(a.Centre),
+			Reversed: a.Reversed, Gain: a.Gain, Backlash: actuator.Angle(a.Backlash), Speed: actuator.Speed(a.Speed),
+		}
+	}
 	return actuator.Opts{
-		Pan:    h.Pan.limits(),
-		Tilt:   h.Tilt.limits(),
-		Speed:  actuator.Speed(h.Speed) * actuator.DegreePerSecond,
-		Delay:  scaled(h.Delay, time.Millisecond),
-		Settle: scaled(h.Settle, time.Millisecond),
+		Pan: axis(h.Pan), Tilt: axis(h.Tilt), Swapped: h.Swapped,
+		MaxSpeed: actuator.Speed(h.MaxSpeed), MaxAcceleration: actuator.Acceleration(h.MaxAcceleration),
+		Latency: scaled(h.Latency, time.Millisecond), Settle: scaled(h.Settle, time.Millisecond),
 	}
 }
 
 func (h Head) check() error {
 	return cmp.Or(
-		within("head.speed_deg_per_s", h.Speed, 1, 2000),
-		within("head.delay_ms", h.Delay, 0, 2000),
-		within("head.settle_ms", h.Settle, 0, 2000),
+		within("head.max_speed_deg_per_s", h.MaxSpeed, 5, 2000),
+		within("head.max_acceleration_deg_per_s2", h.MaxAcceleration, 50, 1e5),
+		within("head.patrol_s", h.Patrol, 0, 1e6),
+		within("head.latency_ms", h.Latency, 0, 3000),
+		within("head.settle_ms", h.Settle, 0, 3000),
 		h.Pan.check("head.pan"),
 		h.Tilt.check("head.tilt"),
 	)
 }
 
-func travelOf(r actuator.Range) Travel {
-	return Travel{Min: counted(r.Min, physic.Degree), Max: counted(r.Max, physic.Degree)}
-}
-
-func (t Travel) limits() actuator.Range {
-	return actuator.Range{Min: scaled(t.Min, physic.Degree), Max: scaled(t.Max, physic.Degree)}
-}
-
-func (t Travel) check(section string) error {
-	if t.Min > t.Max {
-		return fmt.Errorf("%s.min_deg = %v must not be above max_deg = %v", section, t.Min, t.Max)
+func (a Axis) check(section string) error {
+	if a.Min > a.Max {
+		return fmt.Errorf("%s.min_deg = %v must not be above max_deg = %v", section, a.Min, a.Max)
 	}
-	return cmp.Or(within(section+".min_deg", t.Min, -180, 180), within(section+".max_deg", t.Max, -180, 180))
+	return cmp.Or(
+		within(section+".min_deg", a.Min, -180, 180), within(section+".max_deg", a.Max, -180, 180),
+		within(section+".centre_deg", a.Centre, -180, 180), within(section+".gain", a.Gain, 0.1, 10),
+		within(section+".backlash_deg", a.Backlash, 0, 10), within(section+".speed_deg_per_s", a.Speed, 1, 2000),
+	)
 }

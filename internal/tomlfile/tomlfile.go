@@ -29,8 +29,7 @@ func Read(path string, into any) error {
 //
 // Ranges are the caller's to check, and TOML's floats include nan and inf.
 func Decode(name string, data []byte, into any) error {
-	// Windows editors begin a file with a byte order mark.
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, err := asUTF8(data)
 	if err == nil {
 		err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into)
 	}
@@ -49,6 +48,12 @@ func Decode(name string, data []byte, into any) error {
 		return fmt.Errorf("%s:%d: %s", name, line, describe(malformed))
 	}
 	return fmt.Errorf("%s: %w", name, err)
+}
+
+// asUTF8 honours the byte order mark with which Windows editors begin a file.
+func asUTF8(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return text, err
 }
 
 // goNames matches the parts of the decoder's messages that mean nothing to the

@@ -1,0 +1,70 @@
+package config
+
+import (
+	"fmt"
+	"time"
+
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/internal/events"
+)
+
+// Simulated is the kind of head that a simulated rig has.
+const Simulated = "sim"
+
+// Calibration is the [calibration] section: where one starts, and what the last was for.
+type Calibration struct {
+	Start    float64 `toml:"start_deg"`
+	Head     string  `toml:"head"` // the kind, or empty for none
+	Rotation int     `toml:"rotation_deg"`
+	Mirror   bool    `toml:"mirror"`
+}
+
+func (c Calibration) check() error { return within("calibration.start_deg", c.Start, -170, 170) }
+
+// Rig returns the settings for a loop on some kind of head, but for the head itself.
+// It refuses a calibration that would turn that head wrongly.
+func (c Config) Rig(kind string) (controller.Rig, error) {
+	rig := controller.Rig{FieldOfView: c.Camera.FieldOfView, Roll: c.Camera.Roll, Calibrated: c.Calibration.Head != ""}
+	switch made := c.Calibration; {
+	case !rig.Calibrated:
+	case made.Head != kind:
+		return rig, fmt.Errorf("config: it was calibrated for the head %q, not %q; use another file, or run controller calibrate again", made.Head, kind)
+	case made.Rotation != c.Camera.Rotation || made.Mirror != c.Camera.Mirror:
+		return rig, fmt.Errorf("config: it was calibrated with camera.rotation_deg = %d and mirror = %v; run controller calibrate again", made.Rotation, made.Mirror)
+	case c.Head.Explore:
+		rig.Explorer, rig.Patrol = controller.NewExplorer(c.Head.Opts()), scaled(c.Head.Patrol, time.Second)
+	}
+	return rig, nil
+}
+
+// Calibrated returns the settings with the result of calibrating some kind of head.
+func (c Config) Calibrated(kind string, r calibrate.Result) Config {
+	if quarter := map[bool]int{false: 90, true: 270}[c.Camera.Mirror]; r.Turned {
+		c.Camera.Rotation = (c.Camera.Rotation + quarter) % 360
+	}
+	c.Camera.FieldOfView, c.Camera.Roll = events.Round(r.FieldOfView, 2), events.Round(r.Roll, 1)
+	c.Head.take(r.Head)
+	for _, a := range []*Axis{&c.Head.Pan, &c.Head.Tilt} {
+		a.Min, a.Max, a.Centre = events.Round(a.Min, 1), events.Round(a.Max, 1), events.Round(a.Centre, 2)
+		a.Gain, a.Backlash = events.Round(a.Gain, 4), events.Round(a.Backlash, 2)
+	}
+	c.Calibration = Calibration{c.Calibration.Start, kind, c.Camera.Rotation, c.Camera.Mirror}
+	return c
+}
+
+// Kit is a pan-tilt kit whose servos have less travel than their pulses allow.
+type Kit struct {
+	Head string
+	// Start is the middle of the motors' own angles that its maker gives for both axes.
+	Start float64
+}
+
+// Kits holds them by the names that --preset takes. The makers' own examples disagree
+// on the order of the channels, so calibration finds that out.
+var Kits = map[string]Kit{
+	"waveshare":  {"pca9685", -45}, // 10 to 170, and below 80, of 180
+	"arducam":    {"pca9685", -10}, // 15 to 145
+	"sunfounder": {"pwm", -10},     // tilt ends at 30 from the middle
+	"pimoroni":   {"pimoroni", 0},
+}
