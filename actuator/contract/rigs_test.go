@@ -96,7 +96,7 @@ func pimoroniRig(t *testing.T) rig {
 	r.bystander = func() func() string {
 		must(t, hat.Tx(0x15, []byte{0x00, 0x1C}, nil))
 		must(t, hat.Tx(0x15, []byte{0x05, 1, 2, 3}, nil))
-		return func() string { return fmt.Sprint(hat.Lights()) }
+		return func() string { return fmt.Sprintf("% x", hat.Lights()) }
 	}
 	return r
 }

@@ -66,7 +66,7 @@ func (s Scale) Reach() actuator.Range {
 // Pulse returns the whole number of steps in bounds that is nearest to the angle.
 func (s Scale) Pulse(angle physic.Angle) time.Duration {
 	exact := float64(s.Centre) + actuator.InDegrees(angle)/180*float64(s.HalfTurn)
-	nearest := time.Duration(math.Round(exact / float64(s.Step)))
-	fewest, most := (s.Bounds.Min+s.Step-1)/s.Step, s.Bounds.Max/s.Step
-	return min(max(nearest, fewest), most) * s.Step
+	nearest := int64(math.Round(exact / float64(s.Step)))
+	fewest, most := int64((s.Bounds.Min+s.Step-1)/s.Step), int64(s.Bounds.Max/s.Step)
+	return time.Duration(min(max(nearest, fewest), most)) * s.Step
 }
