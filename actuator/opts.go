@@ -56,11 +56,12 @@ type Opts struct {
 
 // DefaultOpts suits an uncalibrated kit of micro servos. The tightest travel that
 // a common kit's maker gives is 30° of tilt, and a servo board's clock can be 10°
-// off. Pan gets no more, because the two plugs may be swapped.
+// off. Pan gets no more, because the two plugs may be swapped. The long settling
+// time allows for a slower head or camera.
 var DefaultOpts = Opts{
 	Pan: defaultAxis, Tilt: defaultAxis,
 	MaxSpeed: 400, MaxAcceleration: 20000,
-	Latency: 100 * time.Millisecond, Settle: 150 * time.Millisecond,
+	Latency: 100 * time.Millisecond, Settle: 400 * time.Millisecond,
 }
 
 var defaultAxis = Axis{Range: Range{Min: -20 * physic.Degree, Max: 20 * physic.Degree}, Gain: 1, Speed: 300}

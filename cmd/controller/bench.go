@@ -25,6 +25,9 @@ func (c *benchCommand) Run(ctx context.Context) error {
 	if c.Rounds < 1 {
 		return wrongCall{errors.New("--rounds must be at least 1")}
 	}
+	if err := c.check(); err != nil {
+		return wrongCall{err}
+	}
 	if c.Models == nil && c.Scenes {
 		c.Models = []string{builtin.Digits}
 	} else if c.Models == nil {

@@ -23,8 +23,9 @@ import (
 type evalCommand struct {
 	packFlags
 	sceneFlags
+	drillFlags
 	Experiment   string    `placeholder:"FILE" help:"Settings in TOML. Flags override them."`
-	Trials       *int      `placeholder:"N" help:"Trials for each cell (1000)."`
+	Trials       *int      `placeholder:"N" help:"Trials for each cell (1000), or with --sim of exploration (300)."`
 	Contrast     []float64 `placeholder:"C" help:"The contrasts (0.7,0.5,0.3)."`
 	Eccentricity []float64 `placeholder:"PX" help:"The eccentricities (the paper's nine, from 4 to 40)."`
 	Absent       *float64  `placeholder:"SHARE" help:"The share of displays with no digit (0)."`
@@ -36,12 +37,15 @@ type evalCommand struct {
 }
 
 func (c *evalCommand) Run(ctx context.Context) error {
+	if err := c.check(); err != nil {
+		return wrongCall{err}
+	}
 	recipe, err := experiment.RecipeIn(c.Experiment)
 	if err != nil {
 		return err
 	}
 	c.Models = cmp.Or(c.Models, string(recipe))
-	pack, eye, err := c.open(map[bool]string{false: builtin.Clutter, true: builtin.Digits}[c.Scenes])
+	pack, eye, err := c.open(map[bool]string{false: builtin.Clutter, true: builtin.Digits}[c.Scenes || c.Sim])
 	if err != nil {
 		return err
 	}
@@ -54,6 +58,9 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	}
 	if c.Scenes {
 		return c.scenes(ctx, pack, job.Digits)
+	}
+	if c.Sim {
+		return c.drills(ctx, pack, job.Digits)
 	}
 	if job.Experiment, err = c.settings(pack.Manifest()); err != nil {
 		return err
@@ -87,6 +94,18 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		figure.Accuracy(filepath.Join(c.Out, "accuracy.png"), report),
 		figure.Saccades(filepath.Join(c.Out, "saccades.png"), report),
 		figure.Reliability(filepath.Join(c.Out, "reliability.png"), report))
+}
+
+func (c *evalCommand) check() error {
+	switch {
+	case c.Scenes && c.Sim:
+		return errors.New("give either --scenes or --sim")
+	case (c.Scenes || c.Sim) && (c.Contrast != nil || c.Eccentricity != nil || c.Absent != nil || c.Lens || c.Out != ""):
+		return errors.New("--contrast, --eccentricity, --absent, --lens and --out apply only to the paper's display")
+	case !c.Sim && (c.Only != nil || c.Scene != "" || c.Config != ""):
+		return errors.New("--only, --scene and --config apply only to --sim")
+	}
+	return c.sceneFlags.check()
 }
 
 // settings lays the file over the pack's own settings, and the flags over that.

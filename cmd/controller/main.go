@@ -21,19 +21,22 @@ import (
 const description = `Saccade finds and reads a target with a foveated eye and a pan-tilt head.
 
   controller --synthetic        the paper's display
-  controller --sim              the same, seen by a simulated rig
+  controller --sim              a simulated rig
   controller --camera SOURCE    the live loop
 
 These three are "controller run"; see "controller run --help".`
 
 type commandLine struct {
-	Run     runCommand     `cmd:"" default:"withargs" help:"Run searches on synthetic displays, a simulated rig or a camera."`
-	Search  searchCommand  `cmd:"" help:"Search pictures, folders and videos, each picture on its own."`
-	Eval    evalCommand    `cmd:"" help:"Measure accuracy by contrast, eccentricity and number of saccades."`
-	Train   trainCommand   `cmd:"" help:"Train a pack."`
-	Display displayCommand `cmd:"" help:"Write synthetic displays as pictures, with their labels."`
-	Bench   benchCommand   `cmd:"" help:"Time fixations and searches against their baselines."`
-	Version versionCommand `cmd:"" help:"Print the version."`
+	Run       runCommand       `cmd:"" default:"withargs" help:"Run searches on synthetic displays, a simulated rig or a camera."`
+	Search    searchCommand    `cmd:"" help:"Search pictures, folders and videos, each picture on its own."`
+	Doctor    doctorCommand    `cmd:"" help:"Check the runtime, the camera, the head and the power, and give remedies."`
+	Calibrate calibrateCommand `cmd:"" help:"Measure how the head moves the camera, and write that to the rig's file."`
+	Release   releaseCommand   `cmd:"" help:"Stop driving the head, as after a kill."`
+	Eval      evalCommand      `cmd:"" help:"Measure accuracy by contrast, eccentricity and number of saccades."`
+	Train     trainCommand     `cmd:"" help:"Train a pack."`
+	Display   displayCommand   `cmd:"" help:"Write synthetic displays as pictures, with their labels."`
+	Bench     benchCommand     `cmd:"" help:"Time fixations and searches against their baselines."`
+	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
 // grace is how long a command has to wind up after a signal. It may be stuck in a

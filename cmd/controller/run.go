@@ -15,29 +15,33 @@ import (
 
 type runCommand struct {
 	Synthetic bool   `group:"Mode" help:"Search the paper's display, made from MNIST's test digits."`
-	Sim       bool   `group:"Mode" help:"Search it with a simulated camera and head."`
-	Camera    string `group:"Mode" placeholder:"SOURCE" help:"Search a device number or path, an rtsp:// or http:// URL, a video or a folder of frames."`
+	Sim       bool   `group:"Mode" help:"Find and follow cards with a simulated camera and head. A display's flags show it the paper's display."`
+	Camera    string `group:"Mode" placeholder:"SOURCE" help:"Search a device number or path, rpicam, an rtsp:// or http:// URL, a video or a folder of frames."`
 
 	searchFlags
 	Duration time.Duration `placeholder:"10s" help:"Stop after this long."`
 
 	trialFlags `group:"Displays (--synthetic, --sim)"`
 	Figure     string `group:"Displays (--synthetic, --sim)" placeholder:"FILE.png" help:"With --synthetic, draw the first trial."`
-	Scene      string `group:"Displays (--synthetic, --sim)" placeholder:"FILE" help:"With --sim, face this picture instead of a display."`
 
-	Actuator string `group:"Rig (--camera, --sim)" enum:"none,pca9685" default:"none" placeholder:"HEAD" help:"With --camera, the head: none or pca9685."`
-	Config   string `group:"Rig (--camera, --sim)" placeholder:"FILE" help:"The rig's settings, in TOML."`
-	Eye      bool   `group:"Rig (--camera, --sim)" default:"true" help:"With --eye=false every saccade is a move of the head."`
+	simFlags `group:"Simulator (--sim)"`
+	Motion   string        `group:"Simulator (--sim)" enum:"still,swing,wander" default:"still" placeholder:"HOW" help:"How the target moves: still, swing or wander."`
+	Follow   time.Duration `group:"Simulator (--sim)" placeholder:"5s" help:"Follow each find for this long, and report that. It is 5s for a target that moves."`
+
+	headFlags `group:"Rig (--camera, --sim)"`
+	Eye       bool `group:"Rig (--camera, --sim)" default:"true" help:"With --eye=false every saccade is a move of the head."`
 
 	expectFlags `group:"Checks (--camera)"`
+
+	displayFlagGiven bool
 }
 
-var displayFlagNames = []string{"contrast", "eccentricity", "absent", "targets", "lens", "seed"}
+var displayFlagNames = []string{"contrast", "eccentricity", "targets", "lens"}
 
 // ownFlags lists, for each mode, its flags that not every mode takes.
 var ownFlags = map[string][]string{
-	"synthetic": append([]string{"trials", "figure"}, displayFlagNames...),
-	"sim":       append([]string{"trials", "scene", "config", "eye"}, displayFlagNames...),
+	"synthetic": append([]string{"trials", "absent", "seed", "figure"}, displayFlagNames...),
+	"sim":       append([]string{"trials", "absent", "seed", "scene", "fault", "real-time", "motion", "follow", "config", "eye"}, displayFlagNames...),
 	"camera":    {"actuator", "config", "eye", "expect", "update"},
 }
 
@@ -80,14 +84,12 @@ func (c *runCommand) mode(line *kong.Context) (string, error) {
 		if slices.Contains(restricted, name) && !slices.Contains(ownFlags[modes[0]], name) {
 			return "", fmt.Errorf("--%s does not apply to --%s", name, modes[0])
 		}
-		if c.Scene != "" && slices.Contains(displayFlagNames, name) {
-			return "", fmt.Errorf("--%s does not apply to --scene", name)
-		}
+		c.displayFlagGiven = c.displayFlagGiven || slices.Contains(displayFlagNames, name)
 	}
 	switch {
-	case c.Duration < 0:
-		return "", errors.New("--duration must not be negative")
-	case c.Camera != "" && !c.Eye && c.Actuator == "none":
+	case c.Duration < 0 || c.Follow < 0:
+		return "", errors.New("--duration and --follow must not be negative")
+	case c.Camera != "" && !c.Eye && !c.hasHead():
 		return "", errors.New("--eye=false needs a head; name one with --actuator")
 	}
 	return modes[0], c.check()

@@ -21,6 +21,13 @@ type sceneFlags struct {
 	Corpus string `placeholder:"DIR" help:"With --scenes, the folder of photographs and fonts, if not that of make corpus."`
 }
 
+func (f *sceneFlags) check() error {
+	if f.Corpus != "" && !f.Scenes {
+		return errors.New("--corpus applies only to --scenes")
+	}
+	return nil
+}
+
 func (f *sceneFlags) load(ctx context.Context, pack *models.Pack, part scene.Part, digits []mnist.Digit) (*scene.Corpus, error) {
 	if m := pack.Manifest(); m.Decision.Rule != models.Scan {
 		return nil, wrongCall{fmt.Errorf("--scenes needs a pack for targets of any size, such as digits; %s reads one size", m.Name)}
@@ -29,9 +36,6 @@ func (f *sceneFlags) load(ctx context.Context, pack *models.Pack, part scene.Par
 }
 
 func (c *evalCommand) scenes(ctx context.Context, pack *models.Pack, digits []mnist.Digit) error {
-	if c.Contrast != nil || c.Eccentricity != nil || c.Absent != nil || c.Lens || c.Out != "" {
-		return wrongCall{errors.New("--contrast, --eccentricity, --absent, --lens and --out do not apply to --scenes")}
-	}
 	e, err := c.settings(pack.Manifest())
 	if err != nil {
 		return err

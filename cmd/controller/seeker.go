@@ -89,6 +89,13 @@ func (s *session) answers(r controller.Result) []events.Answer {
 	return events.Answers(s.source, s.eye.Manifest(), r)
 }
 
+func (s *session) write(r controller.Result) (err error) {
+	for _, answer := range s.answers(r) {
+		err = cmp.Or(err, s.out.Write(answer))
+	}
+	return err
+}
+
 // sighting returns a function that writes a followed target's events of one kind.
 func (s *session) sighting(kind string) func(controller.Sighting) error {
 	return func(seen controller.Sighting) error {

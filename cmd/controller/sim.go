@@ -1,116 +1,118 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math"
+	"math/rand/v2"
 	"time"
 
 	"gonum.org/v1/gonum/stat"
 
-	"example.org/saccade/actuator"
-	"example.org/saccade/camera"
-	"example.org/saccade/camera/capture"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/display"
+	"example.org/saccade/internal/config"
+	"example.org/saccade/internal/drill"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/score"
 	"example.org/saccade/internal/sim"
+	"example.org/saccade/models"
 )
 
-var errLastTrial = errors.New("the last trial is done")
-
-// simulation runs the live loop on a simulated rig, one search a trial.
-type simulation struct {
-	*session
-	rig    *sim.Rig
-	head   *actuator.Head
-	loop   controller.Loop
-	trials func(int) display.Trial // nil when facing a picture, whose truth is unknown
-	count  int
-
-	truth     []score.Target
-	tally     score.Tally
-	aimErrors []float64
-}
-
+// simulate runs the live loop on a simulated rig, and scores each trial's first answer.
 func (c *runCommand) simulate(ctx context.Context, s *session) error {
-	settings, err := c.rigConfig()
+	setup, exhibits, err := c.stage(s.eye.Manifest())
 	if err != nil {
 		return err
 	}
+	stand, err := c.build(setup, c.Seed)
+	if err != nil {
+		return err
+	}
+	if stand.CountFixations(); c.RealTime {
+		stand.Loop.Pace = controller.Deadline(time.Now, controller.FrameBudget)
+	}
 	s.source = events.Source{Name: "sim"}
-	run := &simulation{session: s, rig: sim.New(), count: c.Trials, tally: score.Tally{All: c.All}}
-	if run.head, err = newHead(run.rig.Bus(), settings, run.rig.Now); err != nil {
-		return err
-	}
-	if c.Scene != "" {
-		picture, err := capture.ReadPicture(c.Scene)
-		if err != nil {
-			return err
+	stand.Loop.Seeker, stand.Loop.Fault = s.seeker, s.fault
+	tally := score.Tally{All: c.All}
+	series := drill.Series{Stand: stand, Exhibit: exhibits, Trials: c.Trials, Find: c.Find}
+	series.First = func(r controller.Result, truth []score.Target, known bool) error {
+		if known {
+			return s.reportTrial(&tally, r, truth)
 		}
-		run.rig.Show(picture)
-	} else if run.trials, err = c.series(); err != nil {
+		tally.AddUnscored(r)
+		return s.write(r)
+	}
+	if series.Follow = cmp.Or(c.Follow, map[bool]time.Duration{true: 5 * time.Second}[c.Motion != "still"]); series.Follow > 0 {
+		series.Later, stand.Loop.Track, stand.Loop.Lost = s.write, s.sighting(events.Track), s.sighting(events.Lost)
+	}
+	misses, err := series.Run(ctx)
+	if err != nil && !ended(ctx, err) {
 		return err
 	}
-	run.showTrial()
-	run.loop = controller.Loop{
-		Seeker: s.seeker, Source: camera.Turned(run.rig, settings.Camera.Orientation()),
-		Head: run.head, FieldOfView: sim.FieldOfView, FixedEye: !c.Eye, Report: run.report,
-	}
-	if err := run.loop.Run(ctx); !errors.Is(err, errLastTrial) && !ended(ctx, err) {
-		return err
-	}
-	summary := s.summary(&run.tally)
-	if len(run.aimErrors) > 0 {
-		summary.AimError = new(events.Round(stat.Mean(run.aimErrors, nil), 2))
+	summary := s.summary(&tally)
+	if len(misses) > 0 {
+		summary.AimError = new(events.Round(stat.Mean(misses, nil), 2))
 	}
 	return errors.Join(s.out.Write(summary), interrupted(ctx))
 }
 
-// homeView is the camera's view with the head straight ahead.
-var homeView = controller.View{Size: sim.Size, Focal: controller.Focal(sim.Size.X, sim.FieldOfView)}
-
-func (s *simulation) showTrial() {
-	if s.trials == nil {
-		return
+// stage returns the rig, and what it is shown in each trial: a card anywhere within
+// reach or, straight ahead, the paper's display or the user's picture.
+func (c *runCommand) stage(m *models.Manifest) (setup drill.Setup, exhibits func(int, time.Duration) drill.Exhibit, err error) {
+	display := c.displayFlagGiven || m.Decision.Rule != models.Scan
+	world, picture, err := c.world(map[bool]func() *sim.Panorama{false: sim.Room, true: sim.Void}[display])
+	if err != nil {
+		return setup, nil, err
 	}
-	trial := s.trials(s.tally.Trials)
-	s.rig.Show(camera.FromGray(trial.Picture))
-	s.truth = score.Truth(trial.Targets, s.opts.Find)
-	for i := range s.truth {
-		s.truth[i].At = homeView.World(sim.Locate(s.truth[i].At, display.Bounds.Size()))
+	if picture != nil && (c.displayFlagGiven || c.Absent > 0) {
+		return setup, nil, wrongCall{errors.New("a --scene that is no panorama takes the target's place, so the flags of a display do not apply")}
 	}
+	if setup, err = c.simulated(world); err != nil {
+		return setup, nil, err
+	}
+	if setup.Rig.FixedEye = !c.Eye; display || picture != nil || !c.Eye {
+		setup.Rig.Explorer = nil
+	}
+	digits, err := mnist.Test()
+	if err != nil {
+		return setup, nil, err
+	}
+	displays, err := c.series()
+	return setup, func(trial int, now time.Duration) (e drill.Exhibit) {
+		rng, place := rand.New(rand.NewPCG(c.Seed, uint64(trial))), setup.Home()
+		switch {
+		case picture != nil:
+			e = setup.Hang(picture, nil)
+			e.Unknown = true
+		case display:
+			shown := displays(trial)
+			e = setup.Hang(shown.Picture, score.Truth(shown.Targets, ""))
+		case rng.Float64() < c.Absent:
+			return e
+		case setup.Rig.Explorer == nil || c.Motion != "still":
+			e, place = drill.NewCard(rng, digits), setup.InView(rng)
+		default:
+			e, place = drill.NewCard(rng, digits), setup.Within(rng)
+		}
+		e.Path = drill.Moving(c.Motion, place, now+time.Second, rng.Uint64())
+		return e
+	}, err
 }
 
-// report scores a search, lets the head arrive, and starts the next trial from home.
-func (s *simulation) report(r controller.Result) error {
-	if s.trials == nil {
-		s.tally.AddUnscored(r)
-		for _, answer := range s.answers(r) {
-			if err := s.out.Write(answer); err != nil {
-				return err
-			}
-		}
-	} else if err := s.reportTrial(&s.tally, r, s.truth); err != nil {
-		return err
+// simulated returns the rig of the settings' file. Without one it is the default
+// rig, with the settings that a faultless calibration would give it.
+func (c *runCommand) simulated(world *sim.Panorama) (setup drill.Setup, err error) {
+	if c.Config == "" {
+		setup = drill.Known(sim.DefaultSpec, world)
+		setup.Rig.Explorer = controller.NewExplorer(setup.Head)
+		return setup, nil
 	}
-	s.rig.Wait(time.Second)
-	if nearest, _ := score.Nearest(s.truth, r.Answers[0]); nearest >= 0 && r.Answers[0].Found {
-		target, err := homeView.Direction(s.truth[nearest].At)
-		if err != nil {
-			return err
-		}
-		wantPan, wantTilt := target.Degrees()
-		pan, tilt := s.rig.Pose()
-		s.aimErrors = append(s.aimErrors, math.Hypot(pan-wantPan, tilt-wantTilt))
+	settings, err := config.Load(c.Config)
+	if err != nil {
+		return setup, err
 	}
-	if s.tally.Trials == s.count {
-		return errLastTrial
-	}
-	_, err := s.head.Aim(actuator.Pose{})
-	s.rig.Wait(time.Second)
-	s.showTrial()
-	s.loop.Forget()
-	return err
+	setup = simSetup(settings, world)
+	setup.Rig, err = settings.Rig(config.Simulated)
+	return setup, err
 }

@@ -12,7 +12,7 @@ import (
 
 // aimTrial is a card that appears 10 to 25 degrees from home, in view, once the head is at rest.
 type aimTrial struct {
-	card  Card
+	card  Exhibit
 	place sim.Direction
 	frame uint64 // the first that shows it
 	seed  uint64

@@ -79,7 +79,7 @@ func (j *Job) explore(ctx context.Context, seeker *controller.Seeker, index int,
 	r.Loop.Rig.Explorer = explorer
 	r.Loop.Report = func(result controller.Result) error {
 		a := result.Answers[0]
-		if read = a.Found && a.Guess == card.Label && (read || answered == 0); answered == 0 {
+		if read = a.Found && a.Guess == card.Marks[0].Label && (read || answered == 0); answered == 0 {
 			answered = r.Elapsed()
 			r.until = answered + centres
 		}

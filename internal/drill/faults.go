@@ -35,7 +35,7 @@ func (e ending) Next(ctx context.Context) (camera.Frame, error) {
 
 // Abuse runs a setup for up to some time with a random target and random faults, and
 // ends it by an error, a cancellation or a panic.
-func (s Setup) Abuse(ctx context.Context, seeker *controller.Seeker, rng *rand.Rand, card Card, longest time.Duration) (h Harm, err error) {
+func (s Setup) Abuse(ctx context.Context, seeker *controller.Seeker, rng *rand.Rand, card Exhibit, longest time.Duration) (h Harm, err error) {
 	const hangs = 30 * time.Second
 	upTo := func(d time.Duration) time.Duration { return time.Duration(rng.Int64N(int64(d))) }
 	stand, err := s.Build(new(sim.VirtualTime), rng.Uint64())
@@ -44,7 +44,7 @@ func (s Setup) Abuse(ctx context.Context, seeker *controller.Seeker, rng *rand.R
 	}
 	lasts, place := longest/4+upTo(longest*3/4), s.Within(rng)
 	if rng.IntN(2) == 0 { // in view at first; else anywhere, and perhaps out of reach
-		place = sim.Direction{Pan: place.Pan / 4, Tilt: place.Tilt / 4}
+		place = s.InView(rng)
 	} else {
 		place = sim.Direction{Pan: 1.2 * place.Pan, Tilt: 1.2 * place.Tilt}
 	}

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/sim"
 )
 
 // A pursuit's error counts from two seconds after its target has set off.
@@ -16,21 +15,9 @@ const setsOff, countsFrom, pursuitEnds = time.Second, 3 * time.Second, 13 * time
 
 func (j *Job) pursuitRun(index int, motion string) (*run, error) {
 	rng := j.rng("pursuit", index)
-	card, first := NewCard(rng, j.Digits), sim.Direction{Pan: 20*rng.Float64() - 10, Tilt: 20*rng.Float64() - 10}
+	card, first := NewCard(rng, j.Digits), j.setup.InView(rng)
 	card.Path = Moving(motion, first, setsOff, rng.Uint64())
 	return j.setup.newRun(rng.Uint64(), card, pursuitEnds)
-}
-
-// Moving returns the path of a target that waits in one place until some time,
-// and then is "still", or begins to "swing" or "wander".
-func Moving(motion string, first sim.Direction, start time.Duration, seed uint64) sim.Path {
-	switch motion {
-	case "swing":
-		return sim.Swing(first, start)
-	case "wander":
-		return sim.Wander(first, start, seed)
-	}
-	return sim.Still(first)
 }
 
 func (j *Job) pursuit(ctx context.Context) error {

@@ -19,7 +19,7 @@ const centred = 1.5
 // from the target.
 type run struct {
 	*Stand
-	target Card
+	target Exhibit
 	until  time.Duration // when the source ends
 	errors []float64     // in degrees, one a millisecond
 
@@ -29,7 +29,7 @@ type run struct {
 	source   camera.Source
 }
 
-func (s Setup) newRun(seed uint64, target Card, until time.Duration) (*run, error) {
+func (s Setup) newRun(seed uint64, target Exhibit, until time.Duration) (*run, error) {
 	stand, err := s.Build(new(sim.VirtualTime), seed)
 	if err != nil {
 		return nil, err

@@ -2,9 +2,7 @@ package drill
 
 import (
 	"cmp"
-	"math"
 	"math/rand/v2"
-	"strconv"
 	"time"
 
 	"periph.io/x/conn/v3/physic"
@@ -13,9 +11,6 @@ import (
 	"example.org/saccade/actuator/pca9685"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/mnist"
-	"example.org/saccade/internal/opencv"
-	"example.org/saccade/internal/scene"
 	"example.org/saccade/internal/sim"
 )
 
@@ -62,11 +57,13 @@ type Stand struct {
 	Driver actuator.Driver
 	Head   *actuator.Head
 	Loop   controller.Loop
+
+	setup Setup
 }
 
 // Build starts a rig. Its servos are limp.
 func (s Setup) Build(clock sim.Clock, seed uint64) (_ *Stand, err error) {
-	st := &Stand{Rig: sim.New(s.Spec, s.World, clock, seed), Clock: clock}
+	st := &Stand{Rig: sim.New(s.Spec, s.World, clock, seed), Clock: clock, setup: s}
 	if st.Driver, err = pca9685.New(st.Bus(), cmp.Or(s.Board, pca9685.DefaultOpts)); err != nil {
 		return nil, err
 	}
@@ -90,18 +87,13 @@ func (s *Stand) CountFixations() {
 	}
 }
 
-// Card is a handwritten digit on a card, 2.5 to 8 degrees high.
-type Card struct {
-	sim.Target
-	Label string
-}
+// Home returns where the head truly points at home.
+func (s Setup) Home() sim.Direction { return s.Truly(s.Head.Clamp(actuator.Pose{})) }
 
-// NewCard returns a card with one of some digits. It has no path yet.
-func NewCard(rng *rand.Rand, digits []mnist.Digit) Card {
-	const pixels = 80
-	digit, degrees := digits[rng.IntN(len(digits))], 2.5*math.Pow(8/2.5, rng.Float64())
-	picture := opencv.Blur(scene.LoneCard(rng, digit, pixels), 1, 1)
-	return Card{sim.Target{Picture: picture, Height: degrees * float64(picture.Rect.Dy()) / pixels}, strconv.Itoa(digit.Label)}
+// InView returns any true direction that is well within the view from home.
+func (s Setup) InView(rng *rand.Rand) sim.Direction {
+	home, reach := s.Home(), 0.25*s.Spec.FieldOfView*float64(min(s.Spec.Width, s.Spec.Height))/float64(s.Spec.Width)
+	return sim.Direction{Pan: home.Pan + reach*(2*rng.Float64()-1), Tilt: home.Tilt + reach*(2*rng.Float64()-1)}
 }
 
 // Within returns any true direction within the head's travel limits.

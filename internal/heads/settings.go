@@ -11,6 +11,7 @@ import (
 	"example.org/saccade/actuator/pwm"
 	"example.org/saccade/actuator/servo"
 	"example.org/saccade/actuator/visca"
+	"example.org/saccade/internal/tomlfile"
 )
 
 // Settings are the heads' sections of the configuration file, in the file's units.
@@ -78,14 +79,14 @@ func Default() Settings {
 func (s Settings) Check() error {
 	// Numbers are bounded first, since NaN has no conversion to a duration or an angle.
 	if err := cmp.Or(
-		within("servos.min_pulse_us", s.Servos.MinPulse, micros(servo.Widest.Min), micros(servo.Narrowest.Min)),
-		within("servos.max_pulse_us", s.Servos.MaxPulse, micros(servo.Narrowest.Max), micros(servo.Widest.Max)),
-		within("pca9685.bus", s.PCA9685.Bus, 0, 255),
-		within("pimoroni.bus", s.Pimoroni.Bus, 0, 255),
-		within("visca.counts_per_deg", s.VISCA.CountsPerDegree, 1, 1000),
-		within("visca.pan_reach_deg", s.VISCA.PanReach, 1, 180),
-		within("visca.tilt_reach_deg", s.VISCA.TiltReach, 1, 180),
-		within("visca.full_speed_deg_per_s", s.VISCA.FullSpeed, 1, 1000),
+		tomlfile.Within("servos.min_pulse_us", s.Servos.MinPulse, micros(servo.Widest.Min), micros(servo.Narrowest.Min)),
+		tomlfile.Within("servos.max_pulse_us", s.Servos.MaxPulse, micros(servo.Narrowest.Max), micros(servo.Widest.Max)),
+		tomlfile.Within("pca9685.bus", s.PCA9685.Bus, 0, 255),
+		tomlfile.Within("pimoroni.bus", s.Pimoroni.Bus, 0, 255),
+		tomlfile.Within("visca.counts_per_deg", s.VISCA.CountsPerDegree, 1, 1000),
+		tomlfile.Within("visca.pan_reach_deg", s.VISCA.PanReach, 1, 180),
+		tomlfile.Within("visca.tilt_reach_deg", s.VISCA.TiltReach, 1, 180),
+		tomlfile.Within("visca.full_speed_deg_per_s", s.VISCA.FullSpeed, 1, 1000),
 	); err != nil {
 		return err
 	}
@@ -131,14 +132,6 @@ func (s Servos) bounds() servo.Bounds {
 }
 
 func micros(d time.Duration) float64 { return float64(d) / float64(time.Microsecond) }
-
-// within refuses a value outside [lowest, highest], which NaN always is.
-func within[T int | float64](key string, value, lowest, highest T) error {
-	if value >= lowest && value <= highest {
-		return nil
-	}
-	return fmt.Errorf("%s = %v must be from %v to %v", key, value, lowest, highest)
-}
 
 // under puts a driver's objection under the keys that caused it.
 func under(keys string, err error) error {

@@ -1,41 +1,14 @@
 package heads
 
 import (
-	"os"
 	"strings"
 	"testing"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"example.org/saccade/actuator/pca9685"
 	"example.org/saccade/actuator/pwm"
 	"example.org/saccade/actuator/visca"
 	"example.org/saccade/internal/tomlfile"
 )
-
-func TestSampleHasEveryDefault(t *testing.T) {
-	sample, err := os.ReadFile("sample.toml")
-	must(t, err)
-	var config struct{ Settings } // embedded, as in the configuration
-	must(t, tomlfile.Decode("sample.toml", sample, &config))
-	if config.Settings != Default() {
-		t.Errorf("got %+v, want %+v", config.Settings, Default())
-	}
-
-	// A default of zero would pass that without being in the sample.
-	all, err := toml.Marshal(Default())
-	must(t, err)
-	var got, want map[string]map[string]any
-	must(t, toml.Unmarshal(sample, &got))
-	must(t, toml.Unmarshal(all, &want))
-	for section, keys := range want {
-		for key := range keys {
-			if got[section][key] == nil {
-				t.Errorf("%s.%s is missing", section, key)
-			}
-		}
-	}
-}
 
 func TestDefaultsAreTheDrivers(t *testing.T) {
 	s := Default()

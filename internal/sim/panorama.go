@@ -30,8 +30,8 @@ func Grey(f *camera.Frame) *image.Gray {
 }
 
 // Room returns a panorama of blotchy walls hung with panels of all sizes.
-func Room(seed uint64) *Panorama {
-	rng, size := rand.New(rand.NewPCG(seed, 1)), image.Pt(2048, 1024)
+func Room() *Panorama {
+	rng, size := rand.New(rand.NewPCG(1, 1)), image.Pt(2048, 1024)
 	room := blotches(rng, size, 24)
 	for range 1500 {
 		side := func() int { return int(10 * math.Exp2(3.3*rng.Float64()*rng.Float64())) }
@@ -43,6 +43,11 @@ func Room(seed uint64) *Panorama {
 		room.Pix[i] = uint8((7*int(room.Pix[i]) + int(grain)) / 8)
 	}
 	return &Panorama{picture: opencv.Blur(room, 0.6, 0.6)}
+}
+
+// Void returns a panorama of mid-grey, which is what surrounds the paper's display.
+func Void() *Panorama {
+	return &Panorama{picture: &image.Gray{Pix: []byte{128, 128}, Stride: 2, Rect: image.Rect(0, 0, 2, 1)}}
 }
 
 // blotches returns smooth noise with so many patches across.

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"image"
+
+	"example.org/saccade/camera/capture"
+	"example.org/saccade/internal/config"
+	"example.org/saccade/internal/drill"
+	"example.org/saccade/internal/sim"
+)
+
+// simFlags describe what happens round a simulated rig.
+type simFlags struct {
+	Scene    string      `placeholder:"FILE" help:"A panorama, twice as wide as high, for the rig to stand in. Any other picture hangs in front of it, in place of a target."`
+	Fault    []sim.Fault `placeholder:"KIND@START+LENGTH" help:"Such as stall@2s+1.5s. The kinds: bus, brown-out, no-power, pan-jam, tilt-jam, stall, drops, dark, passer-by."`
+	RealTime bool        `help:"Run at the speed of a real rig, not as fast as can be."`
+}
+
+// world returns the panorama, and the scene's picture if that is not one.
+func (f *simFlags) world(usual func() *sim.Panorama) (*sim.Panorama, *image.Gray, error) {
+	if f.Scene == "" {
+		return usual(), nil, nil
+	}
+	picture, err := capture.ReadPicture(f.Scene)
+	if err != nil {
+		return nil, nil, err
+	}
+	if size := picture.Size(); size.X/2 != size.Y {
+		return usual(), sim.Grey(&picture), nil
+	}
+	return sim.NewPanorama(&picture), nil, nil
+}
+
+// simSetup returns the rig of a file, with the file's settings for the controller.
+func simSetup(settings config.Config, world *sim.Panorama) drill.Setup {
+	return drill.Setup{Spec: settings.Sim, World: world, Board: settings.PCA9685Opts(), Orientation: settings.Camera.Orientation(), Head: settings.Head.Opts()}
+}
+
+func (f *simFlags) build(setup drill.Setup, seed uint64) (*drill.Stand, error) {
+	stand, err := setup.Build(map[bool]sim.Clock{false: new(sim.VirtualTime), true: sim.RealTime{}}[f.RealTime], seed)
+	if err == nil {
+		stand.Inject(f.Fault...)
+	}
+	return stand, err
+}

@@ -1,0 +1,52 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+
+	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/internal/events"
+)
+
+// Report is the event that ends a calibration.
+type Report struct {
+	Event    string `json:"event"`
+	File     string `json:"file"`
+	Snapshot string `json:"snapshot"`
+	// Settings are those of [camera] and [head], by their keys.
+	Settings map[string]any `json:"settings"`
+	Miss     float64        `json:"miss"`
+	Seconds  float64        `json:"seconds"`
+
+	config Config
+	result calibrate.Result
+}
+
+// Report describes the calibration that c holds.
+func (c Config) Report(r calibrate.Result, file, snapshot string) Report {
+	settings := keysOf(c)
+	for key := range settings {
+		if !strings.HasPrefix(key, "camera.") && !strings.HasPrefix(key, "head.") {
+			delete(settings, key)
+		}
+	}
+	return Report{"calibration", file, snapshot, settings, events.Round(r.Miss, 2), events.Round(r.Took.Seconds(), 1), c, r}
+}
+
+func (r Report) String() string {
+	var text strings.Builder
+	head, camera := r.config.Head, r.config.Camera
+	fmt.Fprintf(&text, "camera: %.1f° across, %.1f° from level, %g ms from a command to its picture\n", camera.FieldOfView, camera.Roll, head.Latency)
+	for i, a := range [2]Axis{head.Pan, head.Tilt} {
+		fmt.Fprintf(&text, "%-7s the %s motor%s, gain %.3f, %g°/s, backlash %.1f°; from %g° (%s) to %g° (%s)\n",
+			[2]string{"pan:", "tilt:"}[i], map[bool]string{true: "first", false: "second"}[(i == 0) != head.Swapped], map[bool]string{true: ", reversed"}[a.Reversed],
+			a.Gain, a.Speed, a.Backlash, a.Min, r.result.Ends[i][0], a.Max, r.result.Ends[i][1])
+	}
+	fmt.Fprintf(&text, "test moves were within %.1f°; wrote %s after %.0f s\n", r.Miss, events.Printable(r.File), r.Seconds)
+	if r.result.Turned {
+		fmt.Fprintf(&text, "The camera is on its side, so its rotation is now %d.\n", camera.Rotation)
+	}
+	fmt.Fprintf(&text, "Look at %s. If it is upside down, calibrate again with --rotation %d; if writing is mirrored, with --mirror=%v.",
+		events.Printable(r.Snapshot), (camera.Rotation+180)%360, !camera.Mirror)
+	return text.String()
+}
