@@ -9,46 +9,63 @@ import (
 	"time"
 )
 
-// ErrStalled is what a live source returns while its frames are overdue.
-var ErrStalled = errors.New("camera: no frame has arrived in time")
+// ErrStalled is wrapped by the error that a live source returns while its frames
+// are overdue or it is being reconnected. Next may be called again.
+var ErrStalled = errors.New("no frames are arriving")
 
-// closeWait is how long Close waits for a read in progress: long enough for a
-// healthy camera's next frame, so that the device can be opened again at once.
-const closeWait = 250 * time.Millisecond
+const (
+	// closeWait is how long Close waits for a read in progress: long enough for a
+	// healthy camera's next frame, so that the device can be opened again at once.
+	closeWait = 250 * time.Millisecond
+	// A frame is overdue after overdueGaps of the source's own intervals, but no
+	// sooner than minOverdue, which rides out a hiccup of the network.
+	overdueGaps = 3
+	minOverdue  = 1500 * time.Millisecond
+	// stallRepeat paces the reports of a stall, so that no caller spins.
+	stallRepeat = time.Second
+)
 
 // Latest is a live source. It reads another source flat out, so that no queue
 // builds up there, and keeps only the newest frame.
 type Latest struct {
 	patience time.Duration
-	arrived  time.Time // when the last frame that Next took arrived
+	reported time.Time // when Next last told of a stall
 
-	newest   chan Frame
-	swap     sync.Mutex // held while newest is empty only because its frame is being replaced
+	mu      sync.Mutex
+	newest  Frame
+	unseen  bool
+	arrived time.Time     // of the newest frame, or else the start
+	gap     time.Duration // the longest of the recent intervals between frames
+	lost    error         // why there is no connection, while there is none
+	readErr error         // what ended the source for good
+
+	changed  chan struct{} // holds a token once anything under mu has changed
 	stop     context.CancelFunc
 	stopped  <-chan struct{}
-	ended    chan struct{} // closed once readErr and closeErr are set
-	readErr  error
+	closed   chan struct{} // closed once closeErr is set
 	closeErr error
 }
 
 // NewLatest starts reading src, and owns it from then on. Frames are numbered
 // and stamped with the time as they arrive, and bad ones are dropped. src counts
-// as stalled once it has given no frame for the length of patience; it need not
-// honour its context.
+// as stalled once it has missed a few frames at its own pace, and at the latest
+// after patience; it need not honour its context.
 func NewLatest(src Source, patience time.Duration) *Latest {
 	ctx, stop := context.WithCancel(context.Background())
 	l := &Latest{
 		patience: patience,
 		arrived:  time.Now(),
-		newest:   make(chan Frame, 1),
+		gap:      time.Second, // slow until it shows itself to be fast
+		changed:  make(chan struct{}, 1),
 		stop:     stop,
 		stopped:  ctx.Done(),
-		ended:    make(chan struct{}),
+		closed:   make(chan struct{}),
 	}
 	go func() {
-		l.readErr = l.read(ctx, src)
+		err := l.read(ctx, src)
+		l.update(func() { l.readErr = err })
 		l.closeErr = src.Close() // here, where no read can be in progress
-		close(l.ended)
+		close(l.closed)
 	}()
 	return l
 }
@@ -60,76 +77,90 @@ func (l *Latest) read(ctx context.Context, src Source) (err error) {
 			err = fmt.Errorf("camera: the source panicked: %v", cause)
 		}
 	}()
-	for seq := uint64(0); ctx.Err() == nil; seq++ {
+	for seq := uint64(0); ctx.Err() == nil; {
 		f, err := src.Next(ctx)
-		if _, bad := errors.AsType[*BadFrameError](err); bad {
+		if lost, ok := errors.AsType[lostError](err); ok {
+			l.update(func() { l.lost = lost.error })
 			continue
 		}
-		if err != nil {
+		if err == nil {
+			f.Seq, f.Captured = seq, time.Now()
+			l.update(func() { l.keep(f) })
+		} else if !isBadFrame(err) {
 			return err
 		}
-		f.Seq, f.Captured = seq, time.Now()
-		l.swap.Lock()
-		select {
-		case <-l.newest:
-		default:
-		}
-		l.newest <- f
-		l.swap.Unlock()
+		seq++
 	}
 	return ctx.Err()
 }
 
+func (l *Latest) update(change func()) {
+	l.mu.Lock()
+	change()
+	l.mu.Unlock()
+	select {
+	case l.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (l *Latest) keep(f Frame) {
+	if f.Seq > 0 && l.lost == nil { // the time taken to connect says nothing of the pace
+		l.gap = max(f.Captured.Sub(l.arrived), l.gap*3/4)
+	}
+	l.newest, l.unseen, l.arrived, l.lost = f, true, f.Captured, nil
+}
+
 // Next returns the newest frame that it has not returned before, waiting for
-// one if need be. It returns ErrStalled while frames are overdue, the error that
-// ended the source once there is one, and fs.ErrClosed after Close.
+// one if need be. During a stall its error wraps ErrStalled, and comes once a
+// second. It returns the error that ended the source once there is one, and
+// fs.ErrClosed after Close.
 func (l *Latest) Next(ctx context.Context) (Frame, error) {
 	for {
-		f, err := l.wait(ctx)
 		select {
 		case <-l.stopped:
 			return Frame{}, fs.ErrClosed
 		default:
 		}
-		if err != nil {
+		if err := ctx.Err(); err != nil {
 			return Frame{}, err
 		}
-		l.arrived = f.Captured
-		if time.Since(f.Captured) < l.patience { // else it is the last one before a stall
-			return f, nil
+		f, wait, err := l.take(time.Now())
+		if wait == 0 {
+			return f, err
+		}
+		select {
+		case <-l.changed:
+		case <-time.After(wait):
+		case <-l.stopped:
+		case <-ctx.Done():
 		}
 	}
 }
 
-func (l *Latest) wait(ctx context.Context) (Frame, error) {
-	if err := ctx.Err(); err != nil {
-		return Frame{}, err
+// take returns a frame, an error, or how long it will be before a stall is to be reported.
+func (l *Latest) take(now time.Time) (f Frame, wait time.Duration, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	untilOverdue := l.arrived.Add(min(max(overdueGaps*l.gap, minOverdue), l.patience)).Sub(now)
+	switch {
+	case l.unseen && untilOverdue > 0: // else it is the last one before a stall
+		l.unseen = false
+		return l.newest, 0, nil
+	case l.readErr != nil:
+		return Frame{}, 0, l.readErr
+	case l.lost != nil:
+		untilOverdue = 0
 	}
-	overdue := time.NewTimer(time.Until(l.arrived.Add(l.patience)))
-	defer overdue.Stop()
-	select {
-	case f := <-l.newest:
-		return f, nil
-	case <-ctx.Done():
-		return Frame{}, ctx.Err()
-	case <-l.stopped:
-	case <-l.ended:
-	case <-overdue.C:
+	if wait = max(untilOverdue, l.reported.Add(stallRepeat).Sub(now)); wait > 0 {
+		return Frame{}, wait, nil
 	}
-	// Several cases may have been ready. A frame comes first, then the source's own error.
-	l.swap.Lock()
-	defer l.swap.Unlock()
-	select {
-	case f := <-l.newest:
-		return f, nil
-	default:
+	l.reported = now
+	if l.lost != nil {
+		// Only the cause's words are kept: its io.EOF or time-out would pass for the end of a run.
+		return Frame{}, 0, fmt.Errorf("%w: %s", ErrStalled, l.lost.Error())
 	}
-	select {
-	case <-l.ended:
-		return Frame{}, l.readErr
-	default:
-		return Frame{}, ErrStalled
-	}
+	return Frame{}, 0, fmt.Errorf("%w; %s", ErrStalled, checkCamera)
 }
 
 // Close stops the reading. It is prompt even if a read is stuck: the source is
@@ -137,7 +168,7 @@ func (l *Latest) wait(ctx context.Context) (Frame, error) {
 func (l *Latest) Close() error {
 	l.stop()
 	select {
-	case <-l.ended:
+	case <-l.closed:
 		return l.closeErr
 	case <-time.After(closeWait):
 		return nil

@@ -95,7 +95,7 @@ func TestLatestReportsAStallAndRecovers(t *testing.T) {
 			_, err = l.Next(ctx)
 			cancel()
 		}
-		if !errors.Is(err, camera.ErrStalled) || time.Since(start) != patience {
+		if !errors.Is(err, camera.ErrStalled) || time.Since(start) > patience {
 			t.Fatalf("got %v after %v", err, time.Since(start))
 		}
 

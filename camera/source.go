@@ -1,12 +1,16 @@
 package camera
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // Source delivers frames to one goroutine.
 type Source interface {
 	// Next waits for a frame that it has not returned before. A live source
 	// returns its newest frame and drops the older ones; a recording returns
 	// every frame in turn and then io.EOF.
+	// An error that wraps ErrStalled is not the end.
 	Next(ctx context.Context) (Frame, error)
 	// Close frees the device or file.
 	Close() error
@@ -22,6 +26,11 @@ type BadFrameError struct {
 func (e *BadFrameError) Error() string { return e.Err.Error() }
 
 func (e *BadFrameError) Unwrap() error { return e.Err }
+
+func isBadFrame(err error) bool {
+	_, bad := errors.AsType[*BadFrameError](err)
+	return bad
+}
 
 // Turned returns a source whose frames are also given orientation o, as for a
 // camera that is mounted on its side.
