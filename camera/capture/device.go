@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"strings"
 	"syscall"
 
-	"example.org/saccade/camera"
 	"example.org/saccade/internal/opencv"
 )
 
@@ -32,17 +30,23 @@ func isDevice(source string) bool {
 	return info.Mode()&fs.ModeCharDevice != 0
 }
 
-func openDevice(ctx context.Context, source string, d deadlines) (camera.Source, error) {
-	return openLive(ctx, d, func() (*opencv.Capture, error) {
-		n, numbered := deviceNumber(source)
-		switch {
-		case runtime.GOOS == "darwin" && numbered:
-			return openMacCamera(n)
-		case numbered:
-			return openLinuxCamera("/dev/video" + strconv.Itoa(n))
-		}
-		return openLinuxCamera(source)
-	})
+func (o Opts) connectDevice(source string) (link, error) {
+	capture, err := openDevice(source)
+	if err != nil {
+		return nil, err
+	}
+	return &feed{Capture: capture, frameRate: o.negotiate(capture)}, nil
+}
+
+func openDevice(source string) (*opencv.Capture, error) {
+	n, numbered := deviceNumber(source)
+	switch {
+	case runtime.GOOS == "darwin" && numbered:
+		return openMacCamera(n)
+	case numbered:
+		return openLinuxCamera("/dev/video" + strconv.Itoa(n))
+	}
+	return openLinuxCamera(source)
 }
 
 func openMacCamera(n int) (*opencv.Capture, error) {

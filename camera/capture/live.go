@@ -3,76 +3,58 @@ package capture
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/opencv"
 )
 
-// deadlines bound the waits for a live source.
-type deadlines struct {
-	open  time.Duration
-	frame time.Duration
+// livePatience is how long a live source may be silent before it is given up on.
+// FFmpeg opens an H.264 stream only after a key frame and some seven more, which
+// at one frame a second is most of this.
+const livePatience = 15 * time.Second
+
+var errLost = errors.New("the camera or stream has gone away; check its cable or network")
+
+// link is one connection to a camera or stream.
+type link interface {
+	camera.Source
+	FrameRate() float64
 }
 
-// A stream may take several seconds to reach its first key frame, and a USB
-// camera to set its exposure.
-var liveDeadlines = deadlines{open: 10 * time.Second, frame: 5 * time.Second}
-
-var errLost = errors.New("the camera or stream has gone away; check its cable or network, and start again")
-
-// openLive starts the source that connect opens. connect cannot be interrupted,
-// so when it is late it is left to finish and clear up on its own.
-func openLive(ctx context.Context, d deadlines, connect func() (*opencv.Capture, error)) (camera.Source, error) {
-	silent := &fault{fmt.Sprintf("no picture within %v; check the camera and its cable or network", d.open), camera.ErrStalled}
-	ctx, cancel := context.WithTimeoutCause(ctx, d.open, silent)
-	defer cancel()
-
-	type result struct {
-		capture *opencv.Capture
-		err     error
-	}
-	opened := make(chan result)
-	go func() {
-		capture, err := connect()
-		select {
-		case opened <- result{capture, err}:
-		case <-ctx.Done():
-			if err == nil {
-				_ = capture.Close() // nobody is left to tell
-			}
+func (s *Source) openLive(ctx context.Context, patience time.Duration, connect func(context.Context) (link, error)) (err error) {
+	s.frames, err = camera.OpenLive(ctx, func(ctx context.Context) (camera.Source, error) {
+		l, err := connect(ctx)
+		if err != nil {
+			return nil, err
 		}
-	}()
-	select {
-	case r := <-opened:
-		if r.err != nil {
-			return nil, r.err
-		}
-		return camera.NewLatest(&feed{Capture: r.capture, orientation: orientationOf(r.capture)}, d.frame), nil
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+		s.frameRate.Store(l.FrameRate())
+		return l, nil
+	}, patience)
+	return err
 }
 
-// feed gives a live source's frames in the order in which they were queued.
+// feed gives OpenCV's frames in the order in which they were queued.
 type feed struct {
 	*opencv.Capture
 	orientation camera.Orientation
+	frameRate   float64 // 0 for a stream, whose rate is not measured
 }
+
+func (f *feed) FrameRate() float64 { return f.frameRate }
 
 // Next tries again after a failed read, which a signal or a damaged frame can
 // cause. On a source that has gone away, all the tries take under a second.
 func (f *feed) Next(ctx context.Context) (camera.Frame, error) {
 	for range maxBadFrames {
-		if pixels, ok := f.Read(); ok {
+		pixels, ok := f.Read()
+		if ctx.Err() != nil { // after a time-out FFmpeg gives up frames that it had held back
+			return camera.Frame{}, context.Cause(ctx)
+		}
+		if ok {
 			return toFrame(pixels, transparency{}, f.orientation), nil
 		}
-		select {
-		case <-ctx.Done():
-			return camera.Frame{}, ctx.Err()
-		case <-time.After(time.Millisecond):
-		}
+		time.Sleep(time.Millisecond)
 	}
 	return camera.Frame{}, errLost
 }

@@ -10,7 +10,7 @@ import (
 	"example.org/saccade/camera"
 )
 
-func openRecording(path string) (camera.Source, error) {
+func openRecording(path string) (*recording, error) {
 	info, err := os.Stat(path)
 	var frames reader
 	switch {

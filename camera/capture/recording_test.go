@@ -144,7 +144,6 @@ func TestUnusableSourcesAreExplained(t *testing.T) {
 		write(t, dir, "notes.txt", []byte("some notes")):      "not a PNG",
 		filepath.Join(dir, "missing.mp4"):                     "no such file",
 		dir:                                                   "no frames",
-		"rpicam":                                              "not supported",
 		"/dev/video65535":                                     "no such camera",
 		os.DevNull:                                            "not a camera",
 		"65535":                                               "camera",

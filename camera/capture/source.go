@@ -1,48 +1,59 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"strings"
+	"sync/atomic"
+	"time"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/camera/rpicam"
 )
 
 // Source is an open camera, stream or recording. It is a camera.Source.
 type Source struct {
-	name   string
-	frames camera.Source
+	name      string
+	frames    camera.Source
+	frameRate atomic.Value // a float64, which a reconnection may change
 }
 
-// Open opens a camera by number or /dev path, an rtsp:// or http(s):// stream, a
-// video, a folder of frames or a single picture. ctx covers the opening only.
-func Open(ctx context.Context, source string) (*Source, error) {
-	return open(ctx, source, liveDeadlines)
+// Open opens a source with the default Opts.
+func Open(ctx context.Context, source string) (*Source, error) { return Opts{}.Open(ctx, source) }
+
+// Open opens a camera by number or /dev path, a Raspberry Pi's camera module as
+// "rpicam", an rtsp:// or http(s):// stream, a video, a folder of frames or a single
+// picture. A live source must give a frame to count as open. ctx covers the opening only.
+func (o Opts) Open(ctx context.Context, source string) (*Source, error) {
+	return o.open(ctx, source, livePatience)
 }
 
-func open(ctx context.Context, source string, d deadlines) (*Source, error) {
-	if err := ctx.Err(); err != nil {
+func (o Opts) open(ctx context.Context, source string, patience time.Duration) (*Source, error) {
+	if err := cmp.Or(ctx.Err(), o.Check()); err != nil {
 		return nil, err
 	}
 	s := &Source{name: source}
-	var err error
+	var connect func(context.Context) (link, error)
 	switch {
 	case source == "":
-		return nil, errors.New("no source is named; give a camera number, a URL, a video or a folder of frames")
+		return nil, errors.New("no source is named; give a camera number, rpicam, a URL, a video or a folder of frames")
 	case source == "rpicam":
-		err = errors.New("the Raspberry Pi camera module is not supported; use a USB camera or a stream")
-	case strings.Contains(source, "://"):
+		connect = func(ctx context.Context) (link, error) { return rpicam.Open(ctx, rpicam.Opts(o)) }
+	case isURL(source):
 		s.name = withoutPasswords(source)
-		s.frames, err = openStream(ctx, source, d)
+		connect = func(context.Context) (link, error) { return connectStream(source, patience) }
 	case isDevice(source):
-		s.frames, err = openDevice(ctx, source, d)
+		connect = func(context.Context) (link, error) { return o.connectDevice(source) }
 	default:
-		// Errors here come with a name, which in a folder is that of one file.
-		if s.frames, err = openRecording(source); err != nil {
-			return nil, err
+		r, err := openRecording(source)
+		if err != nil {
+			return nil, err // it comes with a name, which in a folder is that of one file
 		}
+		s.frames = r
+		s.frameRate.Store(r.frameRate)
+		return s, nil
 	}
-	if err != nil {
+	if err := s.openLive(ctx, patience, connect); err != nil {
 		return nil, named(s.name, err)
 	}
 	return s, nil
@@ -51,10 +62,10 @@ func open(ctx context.Context, source string, d deadlines) (*Source, error) {
 // Name returns the source as it was given, less any password.
 func (s *Source) Name() string { return s.name }
 
-// FrameRate returns a video's frames a second, or else 30.
+// FrameRate returns the frames a second that a video or camera declares, or else 30.
 func (s *Source) FrameRate() float64 {
-	if r, ok := s.frames.(*recording); ok && r.frameRate >= 0.01 && r.frameRate <= 1000 {
-		return r.frameRate
+	if rate, _ := s.frameRate.Load().(float64); rate >= 0.01 && rate <= 1000 {
+		return rate
 	}
 	return 30
 }
@@ -68,14 +79,11 @@ func (s *Source) Live() bool {
 
 // Next returns a live source's newest frame, or a recording's next one and at
 // last io.EOF. After a *camera.BadFrameError the next call goes on. A live source
-// has no proper end, so it never returns io.EOF; when it falls silent the error
-// wraps camera.ErrStalled.
+// never ends: while it is silent or being reconnected, Next returns once a second
+// with an error that wraps camera.ErrStalled, and may be called again.
 func (s *Source) Next(ctx context.Context) (camera.Frame, error) {
 	frame, err := s.frames.Next(ctx)
-	switch {
-	case errors.Is(err, camera.ErrStalled):
-		err = named(s.name, &fault{"no frames are arriving; check the camera and its cable or network", err})
-	case errors.Is(err, errLost):
+	if errors.Is(err, camera.ErrStalled) {
 		err = named(s.name, err)
 	}
 	return frame, err

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,9 +16,16 @@ import (
 
 // webcam is an MJPEG server on loopback that sends the ramp's frames when told to.
 type webcam struct {
-	url, name string
-	send      chan int // close it to hang up
+	url, name       string
+	send            chan int
+	visits, viewers atomic.Int32
 }
+
+// What a webcam can be told to do besides sending a frame.
+const (
+	hangUp   = -1
+	cutFrame = -2 // hang up half-way through a frame
+)
 
 func newWebcam(t *testing.T, frames ...int) *webcam {
 	cam := &webcam{send: make(chan int, rampFrames)}
@@ -31,16 +39,26 @@ func newWebcam(t *testing.T, frames ...int) *webcam {
 			return
 		}
 		w.Header().Set("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+		cam.visits.Add(1)
+		cam.viewers.Add(1)
+		defer cam.viewers.Add(-1)
 		for {
 			select {
-			case n, open := <-cam.send:
-				if !open {
+			case n := <-cam.send:
+				if n == hangUp {
 					return
 				}
 				// The padding makes a frame as long as a real one, and so longer than FFmpeg's probe.
-				file := withEXIF(encodeJPEG(rampFrame(n)), make([]byte, 8000))
-				fmt.Fprintf(w, "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%s\r\n", len(file), file)
+				file := withEXIF(encodeJPEG(rampFrame(max(n, 0))), make([]byte, 8000))
+				fmt.Fprintf(w, "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n", len(file))
+				if n == cutFrame {
+					fmt.Fprintf(w, "%s", file[:len(file)-20])
+					return
+				}
+				fmt.Fprintf(w, "%s\r\n", file)
 				w.(http.Flusher).Flush()
+			case <-r.Context().Done():
+				return
 			case <-t.Context().Done():
 				return
 			}
@@ -87,30 +105,50 @@ func TestAStreamGivesItsNewestFrame(t *testing.T) {
 	if f, calls := reach(t, source, 12); calls != 1 || f.Seq != 12 {
 		t.Errorf("the newest frame took %d calls and has Seq %d", calls, f.Seq)
 	}
-
-	close(cam.send)
-	_, err := source.Next(t.Context())
-	wantFault(t, err, cam.name, "gone away")
 }
 
-func TestAStalledStreamIsReportedAndClosesPromptly(t *testing.T) {
+func TestAStreamThatBreaksIsReportedAndReconnected(t *testing.T) {
+	t.Parallel()
+	for name, fault := range map[string]int{"hangs up": hangUp, "cuts a frame": cutFrame} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cam := newWebcam(t, 0, 1)
+			source := must(Open(t.Context(), cam.url))
+			defer source.Close()
+			before, _ := reach(t, source, 1)
+			cam.send <- fault
+			_, err := source.Next(t.Context())
+			wantStall(t, err, cam.name)
+			cam.send <- 5
+			cam.send <- 5
+			if f := recovered(t, source); f.Seq <= before.Seq || difference(t, f, rampFrame(5)) >= 1 {
+				t.Errorf("after frame %d came a wrong picture, or Seq %d", before.Seq, f.Seq)
+			}
+		})
+	}
+}
+
+func TestAStalledStreamIsReportedDroppedAndClosesPromptly(t *testing.T) {
 	t.Parallel()
 	cam := newWebcam(t, 0, 1)
-	source := must(open(t.Context(), cam.url, deadlines{open: 10 * time.Second, frame: time.Second}))
+	source := must(Opts{}.open(t.Context(), cam.url, 2*time.Second))
 	reach(t, source, 1)
-	start := time.Now()
 	_, err := source.Next(t.Context())
+	wantStall(t, err, cam.name)
+	eventually(t, "a second connection", func() bool { return cam.visits.Load() > 1 })
+
+	start := time.Now()
 	must(0, source.Close())
-	wantFault(t, err, cam.name, "no frames")
-	if took := time.Since(start); !errors.Is(err, camera.ErrStalled) || took > 4*time.Second {
-		t.Errorf("got %v and closed after %v", err, took)
+	if took := time.Since(start); took > 2*time.Second {
+		t.Errorf("closed after %v", took)
 	}
+	eventually(t, "every connection to be closed", func() bool { return cam.viewers.Load() == 0 })
 }
 
 func TestOpeningASilentStreamEnds(t *testing.T) {
 	t.Parallel()
 	cam, start := newWebcam(t), time.Now()
-	_, err := open(t.Context(), cam.url, deadlines{open: 200 * time.Millisecond, frame: 10 * time.Second})
+	_, err := Opts{}.open(t.Context(), cam.url, 200*time.Millisecond)
 	wantFault(t, err, cam.name, "no picture within 200ms")
 
 	ctx, cancel := context.WithCancel(t.Context())
@@ -129,6 +167,10 @@ func TestStreamErrorsHideThePassword(t *testing.T) {
 	wantFault(t, err, cam.name, "no video stream")
 	_, err = Open(t.Context(), strings.Replace(cam.url, "http", "gopher", 1))
 	wantFault(t, err, strings.Replace(cam.name, "http", "gopher", 1), "not supported")
+	for _, typo := range []string{"", "http:/", "http//"} {
+		_, err = Open(t.Context(), strings.Replace(cam.url, "http://", typo, 1))
+		wantFault(t, err, cam.url[strings.Index(cam.url, "@")+1:], "not supported")
+	}
 
 	for url, want := range map[string]string{
 		"rtsp://cam.example:554/live":                      "rtsp://cam.example:554/live",

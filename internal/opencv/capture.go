@@ -72,6 +72,25 @@ func (c *Capture) Size() image.Point {
 // FrameRate returns the frames a second that the source declares, which may be nonsense.
 func (c *Capture) FrameRate() float64 { return c.video.Get(gocv.VideoCaptureFPS) }
 
+// Mode is how a camera delivers its frames.
+type Mode struct {
+	Format    string // a four-character code, such as YUYV
+	Size      image.Point
+	FrameRate float64
+}
+
+// Request asks a camera for a mode and returns the size and rate that it then
+// has. A driver that lacks a mode silently takes a near one.
+func (c *Capture) Request(m Mode) (size image.Point, frameRate float64) {
+	set := func(p gocv.VideoCaptureProperties, v float64) { C.saccade_set(*c.handle(), C.int(p), C.double(v)) }
+	// In this order, because the sizes depend on the format and the rates on the size.
+	set(gocv.VideoCaptureFOURCC, c.video.ToCodec(m.Format))
+	set(gocv.VideoCaptureFrameWidth, float64(m.Size.X))
+	set(gocv.VideoCaptureFrameHeight, float64(m.Size.Y))
+	set(gocv.VideoCaptureFPS, m.FrameRate)
+	return c.Size(), c.FrameRate()
+}
+
 // Rotation returns the clockwise turn, from 0 to 359 degrees, that stands a
 // video's frames upright.
 func (c *Capture) Rotation() int {

@@ -95,6 +95,10 @@ bool saccade_open_device(void **capture, const char *path, int index) {
 	});
 }
 
+bool saccade_set(void *capture, int property, double value) {
+	return guarded([=] { return static_cast<cv::VideoCapture *>(capture)->set(property, value); });
+}
+
 bool saccade_read(void *capture, void *mat) {
 	return guarded([=] { return static_cast<cv::VideoCapture *>(capture)->read(*static_cast<cv::Mat *>(mat)); });
 }

@@ -22,8 +22,9 @@ import (
 func init() {
 	// OpenCV takes these FFmpeg settings from the environment only.
 	setDefault("OPENCV_FFMPEG_LOGLEVEL", "-8") // quiet
-	// Measuring a stream's frame rate would queue up its first frames.
-	setDefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp|fpsprobesize;0")
+	// Measuring a stream's frame rate would queue up its first frames, and a frame
+	// that is cut off would be decoded with its missing part made up.
+	setDefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp|fpsprobesize;0|fflags;+discardcorrupt")
 	C.saccade_configure()
 }
 

@@ -1,0 +1,26 @@
+package capture
+
+import (
+	"time"
+
+	"example.org/saccade/camera/rpicam"
+)
+
+// Opts says what to ask of a camera; streams and recordings ignore it. A zero
+// field means the default.
+type Opts struct {
+	// Width and Height are in pixels, from 64 to 4096. The default width is 640, and
+	// the default height follows it: 4:3 over USB, the sensor's shape for rpicam.
+	// A camera gives the nearest size that it can.
+	Width, Height int
+	// FrameRate is from 1 to 240 frames a second. The default is 30.
+	FrameRate float64
+	// Focus fixes rpicam's lens, at 0.05 m or more. The default is autofocus.
+	Focus rpicam.Metres
+	// Shutter fixes rpicam's exposure, from 10 µs to one frame's time. The default is automatic.
+	Shutter time.Duration
+}
+
+// Check reports the first setting that is out of range. The ranges are the same
+// for every camera.
+func (o Opts) Check() error { return rpicam.Opts(o).Check() }
