@@ -3,16 +3,24 @@ package main
 import (
 	"context"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"image/png"
 	"io"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
+
+	"example.org/saccade/internal/display"
+	"example.org/saccade/internal/exhibit"
+	"example.org/saccade/internal/mnist"
 )
 
 type displayCommand struct {
-	Out string `required:"" placeholder:"DIR" help:"A new or empty folder for the pictures and labels.csv."`
+	Listen string `xor:"where" placeholder:"ADDR" help:"Show displays in a browser, at a PORT on this computer or at HOST:PORT (a free port)."`
+	Cards  string `xor:"where" placeholder:"FILE.pdf" help:"Write printable cards of the ten digits, which --seed picks."`
+	Out    string `xor:"where" placeholder:"DIR" help:"Write --trials displays and labels.csv to a new or empty folder."`
 	trialFlags
 }
 
@@ -20,6 +28,48 @@ func (c *displayCommand) Run(ctx context.Context) error {
 	if err := c.check(); err != nil {
 		return wrongCall{err}
 	}
+	if c.Out != "" {
+		return c.writePictures(ctx)
+	}
+	digits, err := mnist.Test()
+	if err != nil {
+		return err
+	}
+	if c.Cards != "" {
+		return c.writeCards(digits)
+	}
+	return c.serve(ctx, digits)
+}
+
+func (c *displayCommand) serve(ctx context.Context, digits []mnist.Digit) error {
+	address, err := exhibit.Address(c.Listen)
+	if err != nil {
+		return wrongCall{fmt.Errorf("--listen %w", err)}
+	}
+	condition := display.Condition{Contrast: c.Contrast, Eccentricity: display.Varied, Targets: c.Targets, Absent: c.Absent, Lens: c.Lens}
+	if c.Eccentricity != nil {
+		condition.Eccentricity = *c.Eccentricity
+	}
+	return exhibit.Serve(ctx, address, exhibit.NewSite(digits, c.Seed, condition), func(url string) {
+		fmt.Println(url)
+		fmt.Fprintln(os.Stderr, "Open this in a browser. Click or space: next. F: full screen. C or the top left corner: controls. Ctrl-C here: stop.")
+	})
+}
+
+func (c *displayCommand) writeCards(digits []mnist.Digit) error {
+	if !strings.EqualFold(filepath.Ext(c.Cards), ".pdf") {
+		return wrongCall{errors.New("--cards needs a name that ends in .pdf")}
+	}
+	if _, err := os.Lstat(c.Cards); err == nil {
+		return fmt.Errorf("%s exists; name a new file, so that nothing is overwritten", c.Cards)
+	}
+	if err := writeFile(c.Cards, func(w io.Writer) error { return exhibit.WriteCards(w, digits, c.Seed) }); err != nil {
+		return fmt.Errorf("cannot write %s (%w); check its folder and the disk", c.Cards, err)
+	}
+	return nil
+}
+
+func (c *displayCommand) writePictures(ctx context.Context) error {
 	trials, err := c.series()
 	if err != nil {
 		return err
