@@ -23,13 +23,11 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	move, err := head.Aim(actuator.Pose{Pan: 75 * physic.Degree, Tilt: -10 * physic.Degree})
-	if err != nil {
+	want := actuator.Pose{Pan: 75 * physic.Degree, Tilt: -10 * physic.Degree}
+	if err := head.Aim(want); err != nil {
 		log.Fatal(err)
 	}
-	_, still := head.PoseAt(move.Settles)
-	fmt.Println("within the limits:", move.To)
-	fmt.Println("still once settled:", still)
+	fmt.Println("within the limits:", head.PoseAt(time.Now().Add(time.Second)).Pose)
 	fmt.Println("pan pulse:", chip.Pulse(0).Round(time.Microsecond))
 
 	if err := head.Halt(); err != nil {
@@ -37,8 +35,7 @@ func Example() {
 	}
 	fmt.Println("after Halt:", chip.Pulse(0))
 	// Output:
-	// within the limits: pan 30.0°, tilt -10.0°
-	// still once settled: true
-	// pan pulse: 1.835ms
+	// within the limits: pan 20.0°, tilt -10.0°
+	// pan pulse: 1.723ms
 	// after Halt: 0s
 }

@@ -8,279 +8,222 @@ import (
 	"testing"
 	"time"
 
-	"periph.io/x/conn/v3/i2c/i2ctest"
-	"periph.io/x/conn/v3/physic"
-
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/pca9685"
-	"example.org/saccade/actuator/pca9685/pca9685test"
+	"example.org/saccade/internal/drill"
+	"example.org/saccade/internal/sim"
 )
 
 const ms = time.Millisecond
 
-// rig is a head on the real driver and an emulated chip, with a clock that the
-// test moves. It turns 100° a second, 30 ms late, and settles in 50 ms.
-type rig struct {
-	*actuator.Head
-	t    *testing.T
-	chip *pca9685test.Chip
-	bus  *i2ctest.Record
-	now  time.Time
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
 }
 
-func newRig(t *testing.T) *rig {
+func pose(pan, tilt float64) actuator.Pose { return must(actuator.Degrees(pan, tilt)) }
+
+// recorder is a real driver whose setpoints are kept.
+type recorder struct {
+	actuator.Driver
+	clock sim.Clock
+	times []time.Time
+	sets  []actuator.Angles
+}
+
+func (r *recorder) Set(a actuator.Angles) error {
+	r.times, r.sets = append(r.times, r.clock.Now()), append(r.sets, a)
+	return r.Driver.Set(a)
+}
+
+// rig is a head at home on a simulated gimbal, with no camera latency.
+type rig struct {
+	*actuator.Head
+	sim  *sim.Rig
+	log  *recorder
+	time *sim.VirtualTime
+}
+
+func newRig(t *testing.T, spec sim.Spec, change func(*actuator.Opts)) rig {
 	t.Helper()
-	r := &rig{t: t, chip: pca9685test.New(), now: time.Unix(1000, 0)}
-	r.bus = &i2ctest.Record{Bus: r.chip}
-	driver, err := pca9685.New(r.bus, pca9685.DefaultOpts)
-	if err != nil {
-		t.Fatal(err)
+	r := rig{time: new(sim.VirtualTime)}
+	spec.Latency = 0
+	opts := drill.Known(spec, nil).Head
+	if opts.Clock = r.time; change != nil {
+		change(&opts)
 	}
-	r.Head, err = actuator.New(driver, actuator.Opts{
-		Pan:    actuator.Range{Min: -45 * physic.Degree, Max: 45 * physic.Degree},
-		Tilt:   actuator.Range{Min: -18 * physic.Degree, Max: 27 * physic.Degree},
-		Speed:  100 * actuator.DegreePerSecond,
-		Delay:  30 * ms,
-		Settle: 50 * ms,
-		Now:    func() time.Time { return r.now },
-	})
-	if err != nil {
-		t.Fatal(err)
+	r.sim = sim.New(spec, sim.Void(), r.time, 1)
+	r.log = &recorder{Driver: must(pca9685.New(r.sim.Bus(), pca9685.DefaultOpts)), clock: r.time}
+	r.Head = must(actuator.New(r.log, opts))
+	if r.sim.Driven() || r.PoseAt(r.time.Now()).State != actuator.Unknown {
+		t.Fatal("the head is driven, or thought to be somewhere, before its first move")
 	}
+	r.aim(t, 0, 0)
 	return r
 }
 
-func (r *rig) aim(pan, tilt float64) actuator.Move {
-	r.t.Helper()
-	pose, err := actuator.Degrees(pan, tilt)
-	if err != nil {
-		r.t.Fatal(err)
+func (r rig) aim(t *testing.T, pan, tilt float64) {
+	t.Helper()
+	if err := r.Aim(pose(pan, tilt)); err != nil {
+		t.Fatal(err)
 	}
-	move, err := r.Aim(pose)
-	if err != nil {
-		r.t.Fatal(err)
-	}
-	return move
+	r.time.Sleep(time.Second)
 }
 
-func (r *rig) wantSettles(move actuator.Move, want time.Duration) {
-	r.t.Helper()
-	if got := move.Settles.Sub(r.now); (got - want).Abs() > time.Microsecond {
-		r.t.Errorf("the move to %v settles in %v, want %v", move.To, got, want)
-	}
+func (r rig) miss(p actuator.Pose) float64 {
+	at := r.sim.Pose(r.sim.Elapsed())
+	return p.Distance(pose(at.Pan, at.Tilt))
 }
 
-func (r *rig) wantPose(after time.Duration, pan, tilt float64, still bool) {
-	r.t.Helper()
-	pose, gotStill := r.PoseAt(r.now.Add(after))
-	if gotPan, gotTilt := pose.Degrees(); math.Hypot(gotPan-pan, gotTilt-tilt) > 1e-3 || gotStill != still {
-		r.t.Errorf("after %v: got %v, still %v; want %v, %v, still %v", after, pose, gotStill, pan, tilt, still)
-	}
-}
-
-func (r *rig) driven() bool { return r.chip.Pulse(0) != 0 || r.chip.Pulse(1) != 0 }
-
-func TestDegreesRefusesNonNumbers(t *testing.T) {
-	for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
-		for _, angles := range [][2]float64{{bad, 0}, {0, bad}} {
-			if pose, err := actuator.Degrees(angles[0], angles[1]); err == nil {
-				t.Errorf("%v gave %v", angles, pose)
-			}
-		}
-	}
-}
-
-func TestNewRefusesBadOpts(t *testing.T) {
-	for name, spoil := range map[string]func(*actuator.Opts){
-		"crossed limits":  func(o *actuator.Opts) { o.Tilt.Min = o.Tilt.Max + 1 },
-		"over half a lap": func(o *actuator.Opts) { o.Pan.Max = 181 * physic.Degree },
-		"no speed":        func(o *actuator.Opts) { o.Speed = 0 },
-		"NaN speed":       func(o *actuator.Opts) { o.Speed = actuator.Speed(math.NaN()) },
-		"negative delay":  func(o *actuator.Opts) { o.Delay = -ms },
-	} {
-		opts := actuator.DefaultOpts
-		spoil(&opts)
-		if _, err := actuator.New(nil, opts); err == nil {
-			t.Errorf("%s was accepted", name)
-		}
-	}
-}
-
-func TestAimStaysWithinLimits(t *testing.T) {
-	r := newRig(t)
-	if r.driven() {
-		t.Error("the servos are driven before the first Aim")
-	}
-	for _, c := range []struct {
-		pan, tilt           float64
-		panPulse, tiltPulse int // µs
-	}{
-		{9, -9, 1600, 1400},
-		{46, 28, 2000, 1800},
-		{-46, -19, 1000, 1300},
-		{1e300, -1e300, 2000, 1300},
-	} {
-		move := r.aim(c.pan, c.tilt)
-		pan, tilt := move.To.Degrees()
-		if pan != min(max(c.pan, -45), 45) || tilt != min(max(c.tilt, -18), 27) {
-			t.Errorf("%v, %v: commanded %v", c.pan, c.tilt, move.To)
-		}
-		for channel, want := range []int{c.panPulse, c.tiltPulse} {
-			if got := r.chip.Pulse(channel); (got - time.Duration(want)*time.Microsecond).Abs() > 3*time.Microsecond {
-				t.Errorf("%v, %v: channel %d has %v, want %d µs", c.pan, c.tilt, channel, got, want)
-			}
-		}
-	}
-}
-
-func TestUnchangedPoseWritesNothing(t *testing.T) {
-	r := newRig(t)
-	first := r.aim(50, 0)
-	before := len(r.bus.Ops)
-	r.now = r.now.Add(time.Minute)
-	if again := r.aim(60, 0); again != first || len(r.bus.Ops) != before {
-		t.Errorf("got %v after %d transactions, want %v after none", again, len(r.bus.Ops)-before, first)
-	}
-}
-
-func TestPoseFollowsTheCommands(t *testing.T) {
-	r := newRig(t)
-	r.now = r.aim(0, 0).Settles
-	r.wantSettles(r.aim(40, -10), 480*ms)
-	r.wantPose(29*ms, 0, 0, true)
-	r.wantPose(80*ms, 5, -5, false)
-	r.wantPose(230*ms, 20, -10, false)
-	r.wantPose(479*ms, 40, -10, false)
-	r.wantPose(481*ms, 40, -10, true)
-
-	// A reversal takes over from where the head has got to, after the delay.
-	r.now = r.now.Add(200 * ms)
-	r.wantSettles(r.aim(0, -10), 280*ms)
-	r.wantPose(-120*ms, 5, -5, false)
-	r.wantPose(30*ms, 20, -10, false)
-	r.wantPose(180*ms, 5, -10, false)
-}
-
-func TestFirstMoveAllowsForAnyStart(t *testing.T) {
-	r := newRig(t)
-	r.wantPose(0, 0, 0, false)
-	r.wantSettles(r.aim(20, 0), (30+1100+50)*ms)
-	r.wantPose(time.Second, 20, 0, false)
-	r.wantPose(1181*ms, 20, 0, true)
-}
-
-// A servo that starts anywhere and obeys the model must be on target whenever
-// the head says so, however the first moves interrupt one another.
-func TestStillMeansOnTarget(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	stills := 0
-	for range 50 {
-		r := newRig(t)
-		pan := 180*random.Float64() - 90
-		target := pan
-		pending := map[int]float64{} // by the step at which the command takes effect
-		for step := range 300 {
-			if pose, still := r.PoseAt(r.now); still {
-				stills++
-				if estimate, _ := pose.Degrees(); math.Abs(estimate-pan) > 1e-3 {
-					t.Fatalf("step %d: said to be still at %v, but at %v", step, estimate, pan)
-				}
-			}
-			if step == 0 || random.IntN(40) == 0 {
-				pending[step+3], _ = r.aim(90*random.Float64()-45, 0).To.Degrees()
-			}
-			if next, ok := pending[step]; ok {
-				target = next
-			}
-			pan += min(max(target-pan, -1), 1)
-			r.now = r.now.Add(10 * ms)
-		}
-	}
-	if stills < 1000 {
-		t.Errorf("still in only %d of 15000 steps", stills)
-	}
-}
-
-func TestOldCommandsAreForgotten(t *testing.T) {
-	r := newRig(t)
-	first := r.aim(0, 0).Settles
-	r.now = first
-	for i := 1; i <= 256; i++ {
-		if _, still := r.PoseAt(first); !still {
-			t.Fatalf("forgotten after %d commands", i)
-		}
-		r.now = r.aim(float64(i%2), 0).Settles
-	}
-	if _, still := r.PoseAt(first); still {
-		t.Error("the history has no bound")
-	}
-}
-
-func TestFailedAimLosesThePose(t *testing.T) {
-	r := newRig(t)
-	r.now = r.aim(10, 0).Settles.Add(time.Second)
-	r.chip.FailNext(100)
-	if _, err := r.Aim(actuator.Pose{}); !errors.Is(err, pca9685test.ErrBus) {
-		t.Fatalf("got %v, want a bus error", err)
-	}
-	r.wantPose(-ms, 10, 0, true)
-	r.wantPose(time.Hour, 10, 0, false)
-
-	r.chip.FailNext(0)
-	r.chip.BrownOut()
-	r.wantSettles(r.aim(10, 0), (30+1000+50)*ms)
-	if !r.driven() {
-		t.Error("the pose from before the error was not sent again")
-	}
-}
-
-func TestHaltIsRetriedUntilItWorks(t *testing.T) {
-	r := newRig(t)
-	r.now = r.aim(10, 0).Settles
-	r.chip.FailNext(100)
-	if err := r.Halt(); !errors.Is(err, pca9685test.ErrBus) {
-		t.Errorf("Halt on a dead bus: got %v", err)
-	}
-	r.chip.FailNext(0)
-	if _, err := r.Aim(actuator.Pose{}); !errors.Is(err, actuator.ErrHalted) {
-		t.Errorf("Aim after Halt: got %v", err)
-	}
-	if err := r.Halt(); err != nil || r.driven() {
-		t.Errorf("second Halt: got %v, driven %v", err, r.driven())
-	}
-	r.wantPose(ms, 10, 0, false)
-
-	r.chip.FailNext(100) // as when the bus has been closed
-	if err := r.Halt(); err != nil {
-		t.Errorf("third Halt: %v", err)
-	}
-}
-
-func TestHaltBeatsConcurrentAims(t *testing.T) {
-	r := newRig(t)
-	var aiming, all sync.WaitGroup
-	aiming.Add(3)
-	for range 3 {
-		all.Go(func() {
-			_, err := r.Aim(actuator.Pose{})
-			aiming.Done()
-			for pan := physic.Angle(1); err == nil; pan++ {
-				r.PoseAt(r.now)
-				_, err = r.Aim(actuator.Pose{Pan: pan})
-			}
-			if !errors.Is(err, actuator.ErrHalted) {
-				t.Error(err)
-			}
+func TestNoCallerCanPassTheLimitsOfTravelSpeedOrAcceleration(t *testing.T) {
+	for _, limits := range [][2]float64{{400, 20000}, {60, 300}, {500, 2000}} {
+		r := newRig(t, sim.DefaultSpec, func(o *actuator.Opts) {
+			o.MaxSpeed, o.MaxAcceleration = actuator.Speed(limits[0]), actuator.Acceleration(limits[1])
 		})
+		rng, opts, dt := rand.New(rand.NewPCG(1, 1)), r.Opts(), r.log.Traits().Interval
+		for range 600 {
+			c := actuator.Course{At: r.time.Now(), Pose: pose(80*rng.NormFloat64(), 60*rng.NormFloat64())}
+			if rng.IntN(2) == 0 {
+				c.Velocity[rng.IntN(2)], c.Acceleration[rng.IntN(2)] = actuator.Speed(500*rng.NormFloat64()), actuator.Acceleration(1e4*rng.NormFloat64())
+			}
+			if err := r.Pursue(c); err != nil {
+				t.Fatal(err)
+			}
+			r.time.Sleep(time.Duration(rng.ExpFloat64() * float64(100*ms)))
+		}
+		fastest := 0.0
+		for axis, travel := range [2]actuator.Range{opts.Pan.Range, opts.Tilt.Range} {
+			for i, before := 1, 0.0; i < len(r.log.sets); i++ {
+				at, gap := r.log.sets[i][axis], r.log.times[i].Sub(r.log.times[i-1])
+				speed := actuator.InDegrees(at-r.log.sets[i-1][axis]) / dt.Seconds()
+				if gap > dt { // it has stopped in between
+					speed, before = max(math.Abs(speed), math.Abs(before)), 0
+				}
+				if travel.Clamp(at) != at || gap < dt || math.Abs(speed) > limits[0]+0.01 || math.Abs(speed-before) > limits[1]*dt.Seconds()+0.01 {
+					t.Fatalf("limits %v, setpoint %d: %v after %v, at %g°/s from %g°/s", limits, i, at, gap, speed, before)
+				}
+				fastest, before = max(fastest, speed), actuator.InDegrees(at-r.log.sets[i-1][axis])/dt.Seconds()
+			}
+		}
+		if fastest < 0.9*limits[0] || r.sim.Log().Stalled > 0 {
+			t.Errorf("limits %v: at most %g°/s, and %v against a stop", limits, fastest, r.sim.Log().Stalled)
+		}
+	}
+}
+
+func TestAMoveArrivesDespiteBacklashAndItsEstimateKeepsUp(t *testing.T) {
+	spec := drill.Wired(sim.DefaultSpec, 3)
+	spec.Backlash, spec.Pan.MinStop, spec.Pan.MaxStop, spec.Tilt.Horn, spec.Tilt.Gain = 3, -60, 60, 7, 1.2
+	r, rng := newRig(t, spec, nil), rand.New(rand.NewPCG(2, 2))
+	r.aim(t, 10, 10)
+	for range 40 {
+		to, states := pose(100*rng.Float64()-50, 60*rng.Float64()-30), []actuator.State(nil)
+		if err := r.Aim(to); err != nil {
+			t.Fatal(err)
+		}
+		for range 100 {
+			b := r.PoseAt(r.time.Now())
+			if miss := r.miss(b.Pose); miss > 7 || b.AtRest() && miss > 0.8 {
+				t.Fatalf("%+v is %.1f° from the head", b, miss)
+			}
+			if len(states) == 0 || states[len(states)-1] != b.State {
+				states = append(states, b.State)
+			}
+			r.time.Sleep(5 * ms)
+		}
+		if miss := r.miss(to); miss > 0.6 || [3]actuator.State(states) != [3]actuator.State{actuator.Waiting, actuator.Moving, actuator.Arrived} {
+			t.Fatalf("%.1f° from %v, after the states %v", miss, to, states)
+		}
+	}
+}
+
+func TestPursuitLeadsByTheLatencyAndStopsWhenItIsLeftAlone(t *testing.T) {
+	r := newRig(t, sim.DefaultSpec, nil)
+	start := r.time.Now()
+	for range 30 {
+		seen := r.time.Now().Add(-70 * ms)
+		if err := r.Pursue(actuator.Course{At: seen, Pose: pose(40*seen.Sub(start).Seconds(), 0), Velocity: [2]actuator.Speed{40}}); err != nil {
+			t.Fatal(err)
+		}
+		r.time.Sleep(time.Second / 30)
+	}
+	if miss := r.miss(pose(40, 0)); miss > 0.8 {
+		t.Errorf("%.1f° from the target", miss)
+	}
+	if r.time.Sleep(5 * time.Second); r.miss(pose(50, 0)) > 2 {
+		t.Errorf("it ran on to %v", r.sim.Pose(r.sim.Elapsed()))
+	}
+}
+
+func TestWhatIsNoDirectionIsRefused(t *testing.T) {
+	r := newRig(t, sim.DefaultSpec, nil)
+	for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
+		_, err := actuator.Degrees(0, bad)
+		opts := r.Opts()
+		opts.Tilt.Gain = bad
+		if _, optsErr := actuator.New(r.log, opts); err == nil || optsErr == nil ||
+			r.Pursue(actuator.Course{Velocity: [2]actuator.Speed{actuator.Speed(bad)}}) == nil ||
+			r.Pursue(actuator.Course{Acceleration: [2]actuator.Acceleration{1: actuator.Acceleration(bad)}}) == nil {
+			t.Errorf("%v is accepted", bad)
+		}
+	}
+	opts := r.Opts()
+	opts.Pan.Max = actuator.Angle(100)
+	if _, err := actuator.New(r.log, opts); err == nil || len(r.log.sets) != 1 {
+		t.Errorf("travel beyond the motor's reach gives %v, and there are %d setpoints", err, len(r.log.sets))
+	}
+}
+
+func TestAHeadThatHoldsStillWritesNothingButMendsABrownOut(t *testing.T) {
+	r := newRig(t, sim.DefaultSpec, nil)
+	r.aim(t, 20, 30)
+	writes := r.sim.Log().Writes
+	if r.aim(t, 20, 30); r.sim.Log().Writes != writes {
+		t.Errorf("%d writes", r.sim.Log().Writes-writes)
+	}
+	r.sim.Inject(sim.Fault{Trouble: sim.BrownOut, At: r.sim.Elapsed() + ms})
+	r.time.Sleep(600 * ms)
+	if fatal, err := r.Fault(); fatal || err == nil || !r.sim.Driven() || r.miss(pose(20, 30)) > 0.8 {
+		t.Errorf("fault %v, fatal %v, at %v", err, fatal, r.sim.Pose(r.sim.Elapsed()))
+	}
+}
+
+func TestBusErrorsAreOutlastedForTwoSeconds(t *testing.T) {
+	r := newRig(t, sim.DefaultSpec, nil)
+	r.sim.Inject(sim.Fault{Trouble: sim.BusErrors, At: r.sim.Elapsed() + 25*ms, For: 20 * ms})
+	r.aim(t, -60, 0)
+	if fatal, err := r.Fault(); fatal || err == nil || r.miss(pose(-60, 0)) > 0.6 {
+		t.Errorf("fault %v, fatal %v, at %v", err, fatal, r.sim.Pose(r.sim.Elapsed()))
+	}
+	r.sim.Inject(sim.Fault{Trouble: sim.BusErrors, At: r.sim.Elapsed() + ms, For: 700 * ms})
+	r.time.Sleep(3 * time.Second)
+	if fatal, _ := r.Fault(); !fatal || r.Aim(pose(0, 0)) == nil || r.sim.Driven() {
+		t.Errorf("fatal %v, driven %v", fatal, r.sim.Driven())
+	}
+}
+
+func TestRestLastsUntilTheNextMoveAndHaltForGood(t *testing.T) {
+	r := newRig(t, sim.DefaultSpec, nil)
+	err := r.Rest()
+	if r.time.Sleep(time.Second); err != nil || r.sim.Driven() || r.PoseAt(r.time.Now()).State != actuator.Limp || r.miss(pose(0, 0)) < 2 {
+		t.Errorf("resting: %v, %+v", err, r.PoseAt(r.time.Now()))
+	}
+	if r.aim(t, 0, 0); r.miss(pose(0, 0)) > 0.8 {
+		t.Error("it has not come back from its sag")
+	}
+	_ = r.Aim(pose(70, 0))
+	var all sync.WaitGroup
+	for range 4 {
 		all.Go(func() {
-			aiming.Wait()
 			if err := r.Halt(); err != nil {
 				t.Error(err)
 			}
 		})
 	}
-	all.Wait()
-	if r.driven() {
-		t.Error("the servos are driven after Halt")
+	r.time.Sleep(time.Second)
+	if all.Wait(); !errors.Is(r.Aim(pose(5, 5)), actuator.ErrHalted) || r.sim.Driven() {
+		t.Error("it is driven after Halt")
 	}
 }

@@ -16,6 +16,8 @@ const (
 	// keep is What's log odds above which a target that is being followed is still
 	// there. It is far below what a new one needs.
 	keep = 0
+	// retake is those above which it is taken up again in another place.
+	retake = 2
 	// unlike is the probability of its own label under which it is another target.
 	unlike = 0.03
 	// trialFrames is how many frames a find has in which to be confirmed.
@@ -32,6 +34,7 @@ const (
 	lookAgain verdict = iota // at follower.gaze, in the same frame
 	seen
 	missed
+	refuted // a find is there, but is no target
 	pending // a find is neither confirmed nor refuted yet
 )
 
@@ -112,7 +115,7 @@ func (f *follower) recognises(presence float64, labels []float64) bool {
 // judge weighs a frame of the trial by its worst view. A live loop sees thousands
 // of views where a search sees one, so a chance likeness gets as many tries.
 func (f *follower) judge(v View, seq uint64) verdict {
-	const refuted = -3
+	const hopeless = -3
 	evidence := f.opts.Evidence
 	f.moveTo(f.now.at, seq)
 	f.trial.add(&models.Glimpse{Labels: f.now.labels}, f.now.at, 1)
@@ -120,13 +123,13 @@ func (f *follower) judge(v View, seq uint64) verdict {
 	f.score += evidence.LogOdds(clues) - math.Log(evidence.Threshold())
 	label, frames := floats.MaxIdx(f.trial.labels), f.trial.weight
 	switch mean := f.score / frames; {
-	case mean < refuted || f.opts.Find != "" && f.manifest.Labels[label] != f.opts.Find:
-		return missed
+	case mean < hopeless || f.opts.Find != "" && f.manifest.Labels[label] != f.opts.Find:
+		return refuted
 	case mean > f.opts.Scan.Confirm+haste/(frames*frames):
 		f.onTrial, f.answer.Guess, f.answer.Confidence = false, f.manifest.Labels[label], f.answer.Presence*f.trial.labels[label]
 		return seen
 	case frames >= trialFrames:
-		return missed
+		return refuted
 	}
 	return pending
 }
@@ -144,11 +147,12 @@ func (f *follower) moveTo(at camera.Gaze, seq uint64) {
 	f.answer.Gaze, f.seq, f.misses = at, seq, 0
 }
 
-// resume takes up a search's answer if that is the target that was missed.
+// resume takes up a search's answer if that is the target that was missed. It need
+// not be as clear as a new one.
 func (f *follower) resume(a Answer, seq uint64) bool {
 	const heights, octaves = 5, 0.7
 	expected := f.expected(seq).Gaze
-	same := f.recognises(math.Inf(1), a.labels) && distance(expected, a.Gaze) < heights*f.manifest.TargetHeight &&
+	same := (a.Found || a.what > retake) && f.recognises(math.Inf(1), a.labels) && distance(expected, a.Gaze) < heights*f.manifest.TargetHeight &&
 		math.Abs(math.Log2(a.Gaze.Scale/expected.Scale)) < octaves
 	if same {
 		f.moveTo(a.Gaze, seq)

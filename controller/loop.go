@@ -59,8 +59,9 @@ type Loop struct {
 	awaited   bool     // the head has been sent to next
 	spent     Result   // on the earlier views of an exploration
 
-	result      Result   // of the last search
-	held, found follower // the target, and a find that is still on trial
+	result      Result    // of the last search
+	answers     [1]Answer // of that, once its find has been on trial
+	held, found follower  // the target, and a find that is still on trial
 	expected    Answer
 	recall      bool // the next search begins where the target was lost
 }

@@ -170,14 +170,15 @@ func (n *neck) keepOn(v View, place camera.Gaze, height float64, followed bool) 
 		return fmt.Errorf("controller: aim: %w", err)
 	}
 	pan, tilt := pose.Degrees()
-	blur, wasMoving := max(0.15, 0.015*height/v.Focal*180/math.Pi), n.target.moving
+	degrees, wasMoving := height/v.Focal*180/math.Pi, n.target.moving
+	blur, nearEnough := max(0.15, 0.025*degrees), max(0.9, 0.1*degrees)
 	if !followed || !n.smooth() {
 		n.target.reset()
 	}
 	n.target.see(fix{n.now, [2]float64{pan, tilt}}, blur, n.bearing)
 	if n.target.moving {
 		n.witness.forget()
-	} else if n.driven && !wasMoving && n.Head.Opts().Clamp(pose).Distance(n.aimed) < 6*blur {
+	} else if n.driven && !wasMoving && n.Head.Opts().Clamp(pose).Distance(n.aimed) < nearEnough {
 		return nil
 	}
 	return n.steer(n.target.course())

@@ -22,11 +22,12 @@ type pursuit struct {
 	moving bool
 	atRest []fix // the latest since the head last moved
 	dwell  fix   // near which a moving target has stayed since then
+	// The way that it last clearly went, and when that was last reversed.
+	heading  [2]float64
+	reversed time.Time
 
-	// A Kalman filter of each axis's angle, speed and acceleration.
-	last       fix
-	state      [2][3]float64
-	covariance [3][3]float64
+	last fix
+	axes [2]kalman
 }
 
 func (p *pursuit) reset() { *p = pursuit{atRest: p.atRest[:0]} }
@@ -37,15 +38,12 @@ func (p *pursuit) see(f fix, blur float64, head actuator.Bearing) {
 		// A target that is this far from its course has jumped, or is another.
 		jumped = 6
 		// One that stays within this for so long has stopped.
-		dwellWithin, dwellFor = 1.0, 500 * time.Millisecond
-		// timing is the doubt, in seconds, about when the head passed a pose.
-		timing = 0.005
+		dwellWithin, dwellFor = 1.5, 600 * time.Millisecond
 	)
-	noise := blur + timing*math.Hypot(float64(head.Velocity[0]), float64(head.Velocity[1]))
 	if f.distance(p.dwell) > dwellWithin {
 		p.dwell = f
 	}
-	if p.moving && (p.filter(f, noise) > jumped || f.at.Sub(p.dwell.at) > dwellFor) {
+	if p.moving && (p.filter(f, blur, head) > jumped || f.at.Sub(p.dwell.at) > dwellFor || p.shakes(f.at)) {
 		p.reset()
 	}
 	if p.last = f; p.moving {
@@ -58,9 +56,25 @@ func (p *pursuit) see(f fix, blur float64, head actuator.Bearing) {
 	if p.atRest = append(p.atRest, f); len(p.atRest) > enough {
 		p.atRest = append(p.atRest[:0], p.atRest[1:]...)
 	}
-	if head.AtRest() && steady(p.atRest, 4*blur) {
-		p.start(noise)
+	if head.AtRest() && steady(p.atRest, 8*blur) {
+		p.start(blur)
 	}
+}
+
+// shakes reports whether the target seems to turn back twice in half a second. The
+// head cannot keep up with that, and is more likely its cause.
+func (p *pursuit) shakes(now time.Time) bool {
+	const clear, soon = 6, 500 * time.Millisecond
+	velocity, before := [2]float64{p.axes[0].state[1], p.axes[1].state[1]}, p.heading
+	if math.Hypot(velocity[0], velocity[1]) < clear {
+		return false
+	}
+	if p.heading = velocity; velocity[0]*before[0]+velocity[1]*before[1] >= 0 {
+		return false
+	}
+	again := now.Sub(p.reversed) < soon
+	p.reversed = now
+	return again
 }
 
 // interrupt notes a frame in which the head was moving.
@@ -75,46 +89,23 @@ func steady(fixes []fix, least float64) bool {
 	return way > least && longest < 0.72*way
 }
 
-func (p *pursuit) start(noise float64) {
-	const anySpeed, anyAcceleration = 100, 60
+func (p *pursuit) start(blur float64) {
 	p.moving, p.last, p.dwell = true, p.atRest[0], p.last
-	p.state = [2][3]float64{{p.last.place[0]}, {p.last.place[1]}}
-	p.covariance = [3][3]float64{{noise * noise}, {1: anySpeed * anySpeed}, {2: anyAcceleration * anyAcceleration}}
+	p.axes = [2]kalman{newKalman(p.last.place[0], blur), newKalman(p.last.place[1], blur)}
 	for _, f := range p.atRest[1:] {
-		p.filter(f, noise)
-		p.last = f
+		p.filter(f, blur, actuator.Bearing{})
 	}
 }
 
-var TuneJerk, TuneSwerve, TuneSurprise = 12000.0, 400.0, 3.0
-
 // filter moves the estimate on to a fix, and returns how far that was from the prediction.
-func (p *pursuit) filter(f fix, noise float64) (surprise float64) {
-	dt := f.at.Sub(p.last.at).Seconds()
-	advance := func(x [3]float64) [3]float64 { return [3]float64{x[0] + dt*x[1] + dt*dt/2*x[2], x[1] + dt*x[2], x[2]} }
-	c := &p.covariance
-	for range 2 { // F·C·Fᵀ, as C is symmetric
-		a, b, d := advance(c[0]), advance(c[1]), advance(c[2])
-		*c = [3][3]float64{{a[0], b[0], d[0]}, {a[1], b[1], d[1]}, {a[2], b[2], d[2]}}
+func (p *pursuit) filter(f fix, blur float64, head actuator.Bearing) (surprise float64) {
+	// The head's pose is known to its dead band, and the time at which it passed one to a few milliseconds.
+	const deadBand, timing = 0.2, 0.006
+	for i := range p.axes {
+		noise := math.Hypot(math.Hypot(blur, deadBand), timing*float64(head.Velocity[i]))
+		surprise = math.Hypot(surprise, p.axes[i].see(f.at.Sub(p.last.at).Seconds(), f.place[i], noise))
 	}
-	drift := func(density float64, effect [3]float64) {
-		for i := range 9 {
-			c[i/3][i%3] += density * effect[i/3] * effect[i%3]
-		}
-	}
-	drift(TuneJerk*dt, [3]float64{dt * dt / 4, dt / 2, 1})
-	p.state = [2][3]float64{advance(p.state[0]), advance(p.state[1])}
-	miss := [2]float64{f.place[0] - p.state[0][0], f.place[1] - p.state[1][0]}
-	// More than noise can explain is a swerve: a change of speed, and not of acceleration.
-	if surprise = math.Hypot(miss[0], miss[1]); surprise > TuneSurprise*math.Sqrt(c[0][0]+noise*noise) {
-		drift(TuneSwerve, [3]float64{1.5 * dt, 1, 0})
-	}
-	first, spread := c[0], c[0][0]+noise*noise
-	for i := range 3 {
-		gain := first[i] / spread
-		p.state[0][i], p.state[1][i] = p.state[0][i]+gain*miss[0], p.state[1][i]+gain*miss[1]
-		c[i] = [3]float64{c[i][0] - gain*first[0], c[i][1] - gain*first[1], c[i][2] - gain*first[2]}
-	}
+	p.last = f
 	return surprise
 }
 
@@ -122,7 +113,8 @@ func (p *pursuit) filter(f fix, noise float64) (surprise float64) {
 func (p *pursuit) course() actuator.Course {
 	c, place := actuator.Course{At: p.last.at}, p.last.place
 	for i := 0; p.moving && i < 2; i++ {
-		place[i], c.Velocity[i], c.Acceleration[i] = p.state[i][0], actuator.Speed(p.state[i][1]), actuator.Acceleration(p.state[i][2])
+		state := p.axes[i].state
+		place[i], c.Velocity[i], c.Acceleration[i] = state[0], actuator.Speed(state[1]), actuator.Acceleration(state[2])
 	}
 	c.Pose = actuator.Pose{Pan: actuator.Angle(place[0]), Tilt: actuator.Angle(place[1])}
 	return c

@@ -79,8 +79,8 @@ type Answer struct {
 	Presence   float64     // the probability that a target has been seen at all
 	Gaze       camera.Gaze // the target's centre, in the world
 
-	where  float64   // Where's log odds for it
-	labels []float64 // valid as long as the answer
+	what, where float64   // each network's log odds for it
+	labels      []float64 // valid as long as the answer
 }
 
 // mind is what a search remembers between glimpses.

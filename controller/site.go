@@ -54,7 +54,7 @@ func (s *site) doubt(chance float64) float64 {
 // answer reads a site that holds a target by some chance. It leaves Found to the caller.
 func (s *site) answer(m *models.Manifest, chance float64) Answer {
 	label := floats.MaxIdx(s.labels)
-	return Answer{Guess: m.Labels[label], Confidence: chance * s.labels[label], Presence: chance, Gaze: s.at, where: s.where, labels: s.labels}
+	return Answer{Guess: m.Labels[label], Confidence: chance * s.labels[label], Presence: chance, Gaze: s.at, what: s.presence, where: s.where, labels: s.labels}
 }
 
 func chanceOf(odds float64) float64 { return odds / (1 + odds) }

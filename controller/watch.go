@@ -33,7 +33,7 @@ func (w *watch) run() error {
 		}
 	}
 	if w.found.active {
-		return w.try()
+		return w.try(true)
 	}
 	return w.search()
 }
@@ -46,6 +46,8 @@ func (w *watch) keepHold() (bool, error) {
 		w.searching, w.found.active = false, false
 		return true, w.track()
 	}
+	// The likeliest places are worth another look in the new frame before the rest get their first.
+	w.searching = w.searching && w.Rig.FixedEye
 	if w.held.misses++; w.held.misses > graceFrames {
 		return false, w.lose()
 	}
@@ -81,9 +83,11 @@ func (w *watch) eyeGaze(place camera.Gaze) camera.Gaze {
 func (w *watch) search() error {
 	if !w.searching {
 		var expected *Answer
-		if w.held.active || w.recall {
-			w.expected, w.recall = w.held.expected(w.frame.Seq), false
-			expected = &w.expected
+		switch {
+		case w.found.active:
+			w.expected, expected = w.found.expected(w.frame.Seq), &w.expected
+		case w.held.active || w.recall:
+			w.expected, expected, w.recall = w.held.expected(w.frame.Seq), &w.expected, false
 		}
 		w.searching, w.next, w.awaited = true, w.Seeker.begin(w.view, expected), false
 	}
@@ -125,12 +129,13 @@ func (w *watch) conclude() error {
 	switch {
 	case opts.All || opts.Rule == models.Memoryless:
 		return w.report()
-	case !best.Found && w.held.active:
-		return nil
-	case !best.Found:
-		return w.report()
 	case w.held.active && w.held.resume(best, w.frame.Seq):
 		return w.track()
+	case w.found.active && w.found.resume(best, w.frame.Seq):
+		return w.try(false)
+	}
+	if w.found.active = false; !best.Found {
+		return w.nothing()
 	}
 	if w.found.start(best, w.frame.Seq); !w.found.onTrial {
 		return w.hold()
@@ -138,24 +143,38 @@ func (w *watch) conclude() error {
 	if w.Rig.FixedEye && !w.centred(best.Gaze) {
 		return w.neck.face(w.view, best.Gaze)
 	}
-	return w.try()
+	return w.try(false)
 }
 
-// try gives a find one more frame in which to be confirmed.
-func (w *watch) try() error {
+// try gives a find one more frame in which to be confirmed. If it may have moved
+// since the last, and is not where it was, it is sought.
+func (w *watch) try(mayHaveMoved bool) error {
 	start := time.Now()
 	verdict, err := w.follow(&w.found)
 	w.result.Frame, w.result.View, w.result.Computed = w.frame.Seq, w.view, w.result.Computed+time.Since(start)
-	if err != nil || verdict == pending {
+	if verdict == missed {
+		w.found.misses++
+	}
+	switch {
+	case err != nil || verdict == pending:
 		return err
-	}
-	if verdict == seen {
+	case verdict == seen:
+		w.searching = false
 		return w.hold()
+	case verdict == missed && mayHaveMoved && !w.Rig.FixedEye && w.found.misses <= graceFrames:
+		w.searching = false
+		return w.search()
 	}
-	if w.found.active = false; w.held.active {
+	w.answers[0] = w.found.answer
+	w.searching, w.found.active, w.answers[0].Found, w.result.Answers = false, false, false, w.answers[:]
+	return w.nothing()
+}
+
+// nothing ends a search that has found nothing. It says so unless a target may yet come back.
+func (w *watch) nothing() error {
+	if w.held.active {
 		return nil
 	}
-	w.result.Answers[0].Found = false
 	return w.report()
 }
 
@@ -167,7 +186,7 @@ func (w *watch) hold() error {
 		}
 	}
 	w.held, w.found, w.recall = w.found, w.held, false
-	w.result.Answers[0] = w.held.answer
+	w.result.Answers = append(w.answers[:0], w.held.answer)
 	return w.report()
 }
 

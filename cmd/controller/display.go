@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"example.org/saccade/internal/display"
 	"example.org/saccade/internal/exhibit"
 	"example.org/saccade/internal/mnist"
 )
@@ -46,11 +45,7 @@ func (c *displayCommand) serve(ctx context.Context, digits []mnist.Digit) error 
 	if err != nil {
 		return wrongCall{fmt.Errorf("--listen %w", err)}
 	}
-	condition := display.Condition{Contrast: c.Contrast, Eccentricity: display.Varied, Targets: c.Targets, Absent: c.Absent, Lens: c.Lens}
-	if c.Eccentricity != nil {
-		condition.Eccentricity = *c.Eccentricity
-	}
-	return exhibit.Serve(ctx, address, exhibit.NewSite(digits, c.Seed, condition), func(url string) {
+	return exhibit.Serve(ctx, address, exhibit.NewSite(digits, c.Seed, c.condition()), func(url string) {
 		fmt.Println(url)
 		fmt.Fprintln(os.Stderr, "Open this in a browser. Click or space: next. F: full screen. C or the top left corner: controls. Ctrl-C here: stop.")
 	})

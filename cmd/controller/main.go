@@ -34,7 +34,7 @@ type commandLine struct {
 	Release   releaseCommand   `cmd:"" help:"Stop driving the head, as after a kill."`
 	Eval      evalCommand      `cmd:"" help:"Measure accuracy by contrast, eccentricity and number of saccades."`
 	Train     trainCommand     `cmd:"" help:"Train a pack."`
-	Display   displayCommand   `cmd:"" help:"Write synthetic displays as pictures, with their labels."`
+	Display   displayCommand   `cmd:"" help:"Show displays in a browser, print cards, or write pictures."`
 	Bench     benchCommand     `cmd:"" help:"Time fixations and searches against their baselines."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`
 }

@@ -43,15 +43,17 @@ func (f *trialFlags) check() error {
 	return nil
 }
 
+func (f *trialFlags) condition() display.Condition {
+	c := display.Condition{Contrast: f.Contrast, Eccentricity: display.Varied, Targets: f.Targets, Absent: f.Absent, Lens: f.Lens}
+	override(&c.Eccentricity, f.Eccentricity)
+	return c
+}
+
 // series returns the function from a trial's index to the trial.
 func (f *trialFlags) series() (func(int) display.Trial, error) {
 	digits, err := mnist.Test()
 	generator := display.NewGenerator(digits, display.PaperClutter)
-	c := display.Condition{Contrast: f.Contrast, Eccentricity: display.Varied, Targets: f.Targets, Absent: f.Absent, Lens: f.Lens}
-	if f.Eccentricity != nil {
-		c.Eccentricity = *f.Eccentricity
-	}
-	return func(i int) display.Trial { return generator.Trial(f.Seed, i, c) }, err
+	return func(i int) display.Trial { return generator.Trial(f.Seed, i, f.condition()) }, err
 }
 
 func (c *runCommand) synthetic(ctx context.Context, s *session) error {

@@ -26,7 +26,8 @@ type bench struct {
 	view        *picture      // at rest there
 	lag         time.Duration // by when a move has begun to show
 	period      time.Duration // between frames
-	perDegree   [2]point      // how far the picture's middle shifts
+	noise       float64
+	perDegree   [2]point // how far the picture's middle shifts
 }
 
 // step is one motor's move, and the corners that were followed through it.
@@ -53,7 +54,7 @@ func (b *bench) next(ctx context.Context) (*picture, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newPicture(frame), nil
+	return newPicture(frame, b.noise), nil
 }
 
 // command starts a move, and returns when it did.
@@ -127,9 +128,15 @@ func (b *bench) stepBy(ctx context.Context, motor int, by float64) (s step, err 
 // wake sends the motors to the start, and sees that there is something to go by.
 func (b *bench) wake(ctx context.Context) error {
 	const jump, leastBlocks, dark = 1500 * time.Millisecond, 8, 20
-	if _, err := b.next(ctx); err != nil { // no pulse until the camera works
-		return err
+	// No pulse until the camera works, and has had a moment to set its exposure.
+	var limp []*picture
+	for len(limp) < 3 || limp[len(limp)-1].Captured.Sub(limp[0].Captured) < time.Second/2 {
+		p, err := b.next(ctx)
+		if limp = append(limp, p); err != nil {
+			return err
+		}
 	}
+	b.noise = max(noiseOf(limp[len(limp)-1], limp[len(limp)-2]), noiseOf(limp[len(limp)-1], limp[len(limp)-3]))
 	commanded, err := b.command(motors{b.Start, b.Start})
 	if err != nil {
 		return err

@@ -157,7 +157,7 @@ func (b *bench) turn(steps []step) {
 	b.perDegree = [2]point{turned(b.perDegree[0]), turned(b.perDegree[1])}
 	frame := b.view.Frame
 	frame.Orientation = frame.Orientation.Then(camera.Rotate90)
-	b.source, b.view = camera.Turned(b.source, camera.Rotate90), newPicture(frame)
+	b.source, b.view = camera.Turned(b.source, camera.Rotate90), newPicture(frame, b.noise)
 }
 
 // verify makes a head with the result aim round home, and checks that the picture

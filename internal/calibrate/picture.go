@@ -15,9 +15,12 @@ const detailSide, thumbSide = 384, 96
 type picture struct {
 	camera.Frame
 	thumb, detail *image.Gray
+	noise         float64 // the most by which a block of the thumb differs from itself in another frame
 }
 
-func newPicture(f camera.Frame) *picture { return &picture{Frame: f, thumb: shrink(&f, thumbSide)} }
+func newPicture(f camera.Frame, noise float64) *picture {
+	return &picture{Frame: f, thumb: shrink(&f, thumbSide), noise: noise}
+}
 
 // shrink returns a frame upright, in grey, with its longer side so long.
 func shrink(f *camera.Frame, side int) *image.Gray {
@@ -40,32 +43,46 @@ func (p *picture) detailed() *image.Gray {
 	return p.detail
 }
 
-// compare counts the blocks of a picture that have changed in another, and those
-// that have not and whose detail would have shown a shift of a sixth of a degree.
-func (p *picture) compare(q *picture) (changed, steady int) {
-	const block, noise, detail, shift = 8, 1.2, 1.6, 0.25
+// block is part of a thumb: its mean steps in grey from pixel to pixel, and its change in another.
+type block struct{ across, down, change float64 }
+
+func (p *picture) blocks(q *picture) (blocks []block) {
+	const side, count = 8, 7 * 7
 	a, b, stride := p.thumb.Pix, q.thumb.Pix, p.thumb.Stride
-	if p.thumb.Rect != q.thumb.Rect {
-		return 1, 0
-	}
-	for top := 0; top+block <= p.thumb.Rect.Dy(); top += block {
-		for left := 0; left+block <= stride; left += block {
+	for top := 0; top+side <= p.thumb.Rect.Dy() && p.thumb.Rect == q.thumb.Rect; top += side {
+		for left := 0; left+side <= stride; left += side {
 			var across, down, sum, squares float64
-			const count = (block - 1) * (block - 1)
 			for i := range count {
-				at := (top+i/(block-1))*stride + left + i%(block-1)
-				v, difference := float64(a[at]), float64(a[at])-float64(b[at])
-				right, below := float64(a[at+1])-v, float64(a[at+stride])-v
-				across, down = across+right*right, down+below*below
-				sum, squares = sum+difference, squares+difference*difference
+				at := (top+i/(side-1))*stride + left + i%(side-1)
+				v := float64(a[at])
+				right, below, difference := float64(a[at+1])-v, float64(a[at+stride])-v, v-float64(b[at])
+				across, down, sum, squares = across+right*right, down+below*below, sum+difference, squares+difference*difference
 			}
 			// A change of exposure is the same all over a block.
-			switch change := math.Sqrt(max(squares/count-sum*sum/count/count, 0)); {
-			case change > noise+shift*math.Sqrt(max(across, down)/count):
-				changed++
-			case math.Sqrt(min(across, down)/count) > detail:
-				steady++
-			}
+			blocks = append(blocks, block{math.Sqrt(across / count), math.Sqrt(down / count), math.Sqrt(max(squares/count-sum*sum/count/count, 0))})
+		}
+	}
+	return blocks
+}
+
+// noiseOf returns what counts as noise, from two pictures of a view that is mostly still.
+func noiseOf(p, q *picture) float64 {
+	const least = 1.2
+	changes := []float64{0}
+	for _, b := range p.blocks(q) {
+		changes = append(changes, b.change)
+	}
+	return max(least, 1.3*median(changes))
+}
+
+// compare counts the blocks of a picture that have changed in another, and those
+// that have not and whose detail would have shown a shift of a quarter of a pixel.
+func (p *picture) compare(q *picture) (changed, steady int) {
+	for _, b := range p.blocks(q) {
+		if b.change > p.noise+max(b.across, b.down)/4 {
+			changed++
+		} else if min(b.across, b.down) > 1.3*p.noise {
+			steady++
 		}
 	}
 	return changed, steady

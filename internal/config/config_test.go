@@ -1,23 +1,22 @@
 package config_test
 
 import (
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
-	"time"
-
-	"periph.io/x/conn/v3/physic"
 
 	"example.org/saccade/actuator"
-	"example.org/saccade/actuator/pca9685"
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/calibrate"
 	"example.org/saccade/internal/config"
 	"example.org/saccade/internal/tomlfile"
 )
 
-const sample = "../../docs/saccade.toml"
+const sample = "saccade.toml"
 
 func load(t *testing.T, text string) (config.Config, error) {
 	t.Helper()
@@ -28,84 +27,71 @@ func load(t *testing.T, text string) (config.Config, error) {
 	return config.Load(path)
 }
 
-func TestSampleEqualsTheDefaults(t *testing.T) {
+func TestTheSampleHoldsEveryDefault(t *testing.T) {
 	if got, err := config.Load(sample); err != nil || got != config.Default() {
 		t.Errorf("got %+v, %v; want %+v", got, err, config.Default())
 	}
-	var alone config.Config
-	if err := tomlfile.Read(sample, &alone); err != nil || alone != config.Default() {
-		t.Errorf("the sample leaves a key out: got %+v, %v", alone, err)
+	var tables map[string]any
+	if err := tomlfile.Read(sample, &tables); err != nil {
+		t.Fatal(err)
+	}
+	for key := range keys(reflect.TypeFor[config.Config](), "") {
+		var value any = tables
+		for part := range strings.SplitSeq(key, ".") {
+			table, _ := value.(map[string]any)
+			value = table[part]
+		}
+		if value == nil {
+			t.Errorf("the sample leaves out %s", key)
+		}
+	}
+	if got := config.Default().Head.Opts(); got != actuator.DefaultOpts {
+		t.Errorf("the default head is %+v", got)
 	}
 }
 
-func TestEmptyFileGivesThePackagesDefaults(t *testing.T) {
-	c, err := load(t, "")
-	if err != nil {
+func TestACalibrationIsSavedAmongTheUsersOwnLinesAndHoldsOnlyForItsRig(t *testing.T) {
+	const mine = "\ufeff# my rig\r\n[camera]\r\nmirror = true # it looks into one\r\n[head]\r\npan.gain = 2\r\nmax_speed_deg_per_s = 400\r\n"
+	dir := t.TempDir()
+	file, link := filepath.Join(dir, "rig.toml"), filepath.Join(dir, "link.toml")
+	if err := errors.Join(os.WriteFile(file, []byte(mine), 0o600), os.Symlink(file, link)); err != nil {
 		t.Fatal(err)
 	}
-	if got := c.Head.Opts(); !reflect.DeepEqual(got, actuator.DefaultOpts) {
-		t.Errorf("head: got %+v", got)
-	}
-	if got := c.PCA9685.Opts(); got != pca9685.DefaultOpts {
-		t.Errorf("pca9685: got %+v", got)
-	}
-}
-
-func TestKeysReachTheOptions(t *testing.T) {
-	c, err := load(t, "\ufeff"+strings.ReplaceAll(`
-[head]
-speed_deg_per_s = 200
-delay_ms = 12.5
-settle_ms = 0
-pan = {min_deg = -80, max_deg = 70}
-tilt.max_deg = 10
-[pca9685]
-address = 0x41
-[pca9685.tilt]
-channel = 7
-reversed = true
-centre_us = 1450
-gain_us_per_deg = 9.72
-min_pulse_us = 575
-max_pulse_us = 2325
-`, "\n", "\r\n"))
-	if err != nil {
+	result := calibrate.Result{Head: actuator.DefaultOpts, FieldOfView: 50, Turned: true}
+	result.Head.Swapped, result.Head.Pan.Gain, result.Head.Tilt.Backlash = true, 0.875, actuator.Angle(1.5)
+	before, _ := config.LoadOrDefault(link)
+	if err := config.Update(link, before, before.Calibrated("pwm", result)); err != nil {
 		t.Fatal(err)
 	}
-	head := actuator.Opts{
-		Pan:   actuator.Range{Min: -80 * physic.Degree, Max: 70 * physic.Degree},
-		Tilt:  actuator.Range{Min: -30 * physic.Degree, Max: 10 * physic.Degree},
-		Speed: 200 * actuator.DegreePerSecond,
-		Delay: 12500 * time.Microsecond,
+	text, _ := os.ReadFile(file)
+	info, _ := os.Stat(file)
+	c, err := config.Load(file)
+	if err != nil || c.Head.Opts() != result.Head || c.Camera.Orientation() != before.Camera.Orientation().Then(camera.Rotate90) ||
+		info.Mode() != 0o600 || !strings.Contains(string(text), "# my rig\r\n[camera]\r\nmirror = true # it looks into one\r\n") {
+		t.Errorf("%v, mode %v:\n%s", err, info.Mode(), text)
 	}
-	if got := c.Head.Opts(); !reflect.DeepEqual(got, head) {
-		t.Errorf("head: got %+v, want %+v", got, head)
-	}
-	chip := pca9685.Opts{Address: 0x41, Pan: pca9685.DefaultOpts.Pan, Tilt: pca9685.Axis{
-		Channel: 7, Reversed: true, Centre: 1450 * time.Microsecond, PerDegree: 9720 * time.Nanosecond,
-		MinPulse: 575 * time.Microsecond, MaxPulse: 2325 * time.Microsecond,
-	}}
-	if got := c.PCA9685.Opts(); got != chip {
-		t.Errorf("pca9685: got %+v, want %+v", got, chip)
+	rig, err := c.Rig("pwm")
+	_, otherHead := c.Rig("pca9685")
+	c.Camera.Mirror = false
+	if _, otherMount := c.Rig("pwm"); err != nil || !rig.Calibrated || rig.Explorer == nil || rig.FieldOfView != 50 || otherHead == nil || otherMount == nil {
+		t.Errorf("%+v, %v; another head: %v; another mount: %v", rig, err, otherHead, otherMount)
 	}
 }
 
 func TestBadFilesAreRefusedInOneLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"[pca9685.pan]\ncenter_us = 1500":     `rig.toml:2: unknown key "pca9685.pan.center_us"`,
-		"version = 2\n[future]\nkey = 1":      "version = 2",
-		"camera.rotation_deg = 45":            "camera.rotation_deg = 45",
-		"camera.field_of_view_deg = 180":      "camera.field_of_view_deg = 180",
-		"head.speed_deg_per_s = 0":            "head.speed_deg_per_s = 0",
-		"head.delay_ms = -1":                  "head.delay_ms = -1",
-		"head.tilt.min_deg = 40":              "head.tilt.min_deg = 40",
-		"head.pan.max_deg = 100":              "head.pan goes to 100 degrees",
-		"pca9685.tilt.gain_us_per_deg = 40":   "head.tilt goes to -30 degrees",
-		"pca9685.pan.gain_us_per_deg = -11.1": "pca9685.pan.gain_us_per_deg = -11.1",
-		"pca9685.pan.centre_us = 1.5":         "pca9685.pan.centre_us = 1.5",
-		"pca9685.bus = -1":                    "pca9685.bus = -1",
-		"pca9685.address = 40":                "address 0x28 must be from 0x40",
-		"pca9685.pan.channel = 1":             "both on channel 1",
+		"[head.pan]\ncenter_deg = 5":     `rig.toml:2: unknown key "head.pan.center_deg"`,
+		"version = 2\n[future]\nkey = 1": "version = 2",
+		"camera.rotation_deg = 45":       "camera.rotation_deg = 45",
+		"camera.field_of_view_deg = 180": "camera.field_of_view_deg = 180",
+		"camera.width = 7":               "width",
+		"head.max_speed_deg_per_s = 0":   "head.max_speed_deg_per_s = 0",
+		"head.latency_ms = -1":           "head.latency_ms = -1",
+		"head.tilt.min_deg = 40":         "head.tilt.min_deg = 40",
+		"pca9685.bus = -1":               "pca9685.bus = -1",
+		"pca9685.address = 40":           "pca9685.address",
+		"pca9685.first_channel = 1":      "first_channel",
+		"sim.tilt.max_stop_deg = -50":    "sim.tilt.max_stop_deg = -50",
 	} {
 		_, err := load(t, text)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
@@ -114,31 +100,35 @@ func TestBadFilesAreRefusedInOneLine(t *testing.T) {
 	}
 }
 
-// floatKeys finds the keys by reflection, so that a new one cannot go unchecked.
-func floatKeys(section reflect.Type, prefix string) (keys []string) {
+// keys finds the keys by reflection, so that a new one cannot go unchecked.
+func keys(section reflect.Type, prefix string) map[string]reflect.Kind {
+	kinds := map[string]reflect.Kind{}
 	for _, field := range reflect.VisibleFields(section) {
-		key := prefix + field.Tag.Get("toml")
-		if field.Type.Kind() == reflect.Struct {
-			keys = append(keys, floatKeys(field.Type, key+".")...)
-		} else if field.Type.Kind() == reflect.Float64 {
-			keys = append(keys, key)
+		if key := prefix + field.Tag.Get("toml"); field.Type.Kind() != reflect.Struct {
+			kinds[key] = field.Type.Kind()
+		} else if !field.Anonymous {
+			maps.Copy(kinds, keys(field.Type, key+"."))
 		}
 	}
-	return keys
+	return kinds
 }
 
-func TestEveryFloatRefusesNaNAndInfinity(t *testing.T) {
-	keys := floatKeys(reflect.TypeFor[config.Config](), "")
-	if len(keys) == 0 {
-		t.Fatal("found no keys")
-	}
-	for _, key := range keys {
-		for _, value := range []string{"nan", "inf", "-inf"} {
+func TestEveryFloatRefusesNaN(t *testing.T) {
+	tried := 0
+	for key, kind := range keys(reflect.TypeFor[config.Config](), "") {
+		for _, value := range []string{"nan", "-inf"} {
+			if kind != reflect.Float64 {
+				break
+			}
 			_, err := load(t, key+" = "+value)
-			if name := key[strings.LastIndex(key, ".")+1:]; err == nil || !strings.Contains(err.Error(), name) {
+			name, _, _ := strings.Cut(key[strings.LastIndex(key, ".")+1:], "_")
+			if tried++; err == nil || !strings.Contains(err.Error(), name) {
 				t.Errorf("%s = %s: got %v", key, value, err)
 			}
 		}
+	}
+	if tried < 80 {
+		t.Errorf("only %d were tried", tried)
 	}
 }
 

@@ -2,6 +2,7 @@ package drill
 
 import (
 	"context"
+	"errors"
 	"math"
 	"time"
 
@@ -64,53 +65,54 @@ func (j *Job) ideal(r *run, t aimTrial) error {
 }
 
 func (j *Job) aim(ctx context.Context) error {
-	const allow, tuning = 1300 * time.Millisecond, 9
+	const allow, tuning = 1300 * time.Millisecond, 7
 	trials := make([]aimTrial, max(j.Trials/3, 1))
 	for i := range trials {
 		trials[i] = j.aimTrial(i)
 	}
-	best, err := bestGains(ctx, func(g gains) (_ float64, err error) {
-		times := make([]float64, min(tuning, len(trials)))
-		for i := 0; i < len(times) && err == nil; i++ {
-			times[i], err = trials[i].time(j.setup, allow, func(r *run) error { return r.trackTold(g, j.latency()) })
-		}
-		return median(times), err
-	})
-	type control func(*run, *controller.Seeker, aimTrial) error
-	saccade := func(slowdown float64, fixedEye bool) control {
-		return func(r *run, seeker *controller.Seeker, _ aimTrial) error {
-			r.slowdown, r.Loop.Rig.FixedEye = slowdown, fixedEye
-			return r.loop(ctx, seeker)
-		}
-	}
-	for _, c := range []struct {
-		name  string
-		allow time.Duration
-		share int // of the trials
-		control
-	}{
-		{"ideal", allow, 1, func(r *run, _ *controller.Seeker, t aimTrial) error { return j.ideal(r, t) }},
-		{"Saccade", allow, 1, saccade(1, false)},
-		{"Saccade, computing ten times slower", allow, 1, saccade(10, false)},
-		{"Saccade, --eye=false", 30 * time.Second, 10, saccade(1, true)},
-		{"PID (" + best.String() + ")", allow, 1, func(r *run, s *controller.Seeker, _ aimTrial) error { return r.track(ctx, s, best, j.Spec.FieldOfView) }},
-		{"PID, told the place in every frame", allow, 1, func(r *run, _ *controller.Seeker, _ aimTrial) error { return r.trackTold(best, j.latency()) }},
-	} {
-		if err != nil {
-			break
-		}
-		var times []float64
-		times, err = each(ctx, j, "aim: "+c.name, (len(trials)+c.share-1)/c.share, func(seeker *controller.Seeker, i int) (float64, error) {
-			return trials[i].time(j.setup, c.allow, func(r *run) error { return c.control(r, seeker, trials[i]) })
+	measure := func(name string, trials []aimTrial, allow time.Duration, control func(*run, *controller.Seeker, aimTrial) error) error {
+		times, err := each(ctx, j, "aim: "+name, len(trials), func(seeker *controller.Seeker, i int) (float64, error) {
+			return trials[i].time(j.setup, allow, func(r *run) error { return control(r, seeker, trials[i]) })
 		})
 		arrived := 0
 		for i, t := range times {
-			if times[i] = min(t, float64(c.allow.Milliseconds())); !math.IsInf(t, 1) {
+			if times[i] = min(t, float64(allow.Milliseconds())); !math.IsInf(t, 1) {
 				arrived++
 			}
 		}
-		j.note("aim, median: "+c.name, math.Round(median(times)), "ms")
-		j.count("  centred within "+c.allow.String(), arrived, len(times))
+		j.note("aim, median: "+name, math.Round(median(times)), "ms")
+		j.count("  centred within "+allow.String(), arrived, len(times))
+		return err
 	}
-	return err
+	pids, err := j.pids(ctx, func(control func(*run) error) (_ float64, err error) {
+		times := make([]float64, min(tuning, len(trials)))
+		for i := 0; i < len(times) && err == nil; i++ {
+			times[i], err = trials[i].time(j.setup, allow, control)
+		}
+		return median(times), err
+	})
+	if err == nil {
+		err = measure("ideal", trials, allow, func(r *run, _ *controller.Seeker, t aimTrial) error { return j.ideal(r, t) })
+	}
+	for _, c := range append(saccade(ctx), pids...) {
+		if err == nil {
+			err = measure(c.name, trials, allow, func(r *run, s *controller.Seeker, _ aimTrial) error { return c.control(r, s) })
+		}
+	}
+	if err != nil {
+		return err
+	}
+	// Its search of the empty view would take half a minute, so it starts as the card appears.
+	return measure("Saccade, --eye=false", trials[:(len(trials)+4)/5], 15*time.Second, func(r *run, s *controller.Seeker, t aimTrial) error {
+		r.Loop.Rig.FixedEye = true
+		err := r.Head.Aim(actuator.Pose{})
+		r.Clock.Sleep(r.Exposed(t.frame-1) + j.latency() - r.Elapsed())
+		r.Loop.Report = func(result controller.Result) error {
+			if result.Answers[0].Found {
+				r.until = min(r.until, r.Elapsed()+time.Second)
+			}
+			return nil
+		}
+		return errors.Join(err, r.loop(ctx, s))
+	})
 }

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
@@ -14,12 +16,18 @@ import (
 	"example.org/saccade/internal/sim"
 )
 
-// gains are those of a PID tracker, which adds its output to the head's pose in each frame.
-type gains struct{ p, i, d float64 }
+// gains are those of a PID tracker. Its output is the head's pose, as in most
+// trackers, or else a rate that is added to the pose in each frame.
+type gains struct {
+	rate    bool
+	p, i, d float64
+}
 
-func (g gains) String() string { return fmt.Sprintf("%g, %g, %g", g.p, g.i, g.d) }
+func (g gains) String() string {
+	return fmt.Sprintf("%s PID (%g, %g, %g)", map[bool]string{false: "position", true: "rate"}[g.rate], g.p, g.i, g.d)
+}
 
-// pid is the usual tracker. It has the same head, which makes up for backlash.
+// pid has the same head as Saccade, which makes up for backlash.
 type pid struct {
 	gains
 	head            *actuator.Head
@@ -33,12 +41,13 @@ func (c *pid) step(off [2]float64) error {
 		if c.sum[i] += e; !c.started {
 			c.last[i] = e
 		}
+		if !c.rate {
+			c.pose[i] = 0
+		}
 		c.pose[i], c.last[i] = c.pose[i]+c.p*e+c.i*c.sum[i]+c.d*(e-c.last[i]), e
 	}
-	pose := c.head.Opts().Clamp(poseOf(sim.Direction{Pan: c.pose[0], Tilt: c.pose[1]}))
-	c.pose[0], c.pose[1] = pose.Degrees()
 	c.started = true
-	return c.head.Aim(pose)
+	return c.head.Aim(poseOf(sim.Direction{Pan: c.pose[0], Tilt: c.pose[1]}))
 }
 
 // track runs a PID on the detections of the same networks.
@@ -80,24 +89,46 @@ func (r *run) trackTold(g gains, latency time.Duration) error {
 	return err
 }
 
-// bestGains searches a grid for the gains with the least cost.
-func bestGains(ctx context.Context, cost func(gains) (float64, error)) (gains, error) {
-	var grid []gains
-	for _, p := range []float64{0.08, 0.11, 0.14, 0.17, 0.2, 0.24, 0.28, 0.33, 0.38, 0.44, 0.5} {
-		for _, i := range []float64{0, 0.005, 0.015, 0.03, 0.05, 0.08} {
-			for _, d := range []float64{0, 0.1, 0.2, 0.35, 0.5, 0.7} {
-				grid = append(grid, gains{p, i, d})
+// rival is a controller with a name.
+type rival struct {
+	name    string
+	control func(*run, *controller.Seeker) error
+}
+
+// pids searches a grid of each kind of PID for the gains with the least cost, and
+// returns them with the same detections as Saccade, and told the truth.
+func (j *Job) pids(ctx context.Context, cost func(control func(*run) error) (float64, error)) (rivals []rival, err error) {
+	for _, rate := range []bool{false, true} {
+		var grid []gains
+		for _, main := range []float64{0.11, 0.14, 0.17, 0.2, 0.24, 0.28, 0.33, 0.38, 0.44, 0.5} {
+			for _, damping := range []float64{0, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85} {
+				for _, third := range []float64{0, 0.015, 0.04, 0.08, 0.12} {
+					grid = append(grid, map[bool]gains{false: {false, damping, main, 2 * third}, true: {true, main, third, damping}}[rate])
+				}
 			}
 		}
-	}
-	costs, best := make([]float64, len(grid)), 0
-	err := parallel.Each(ctx, len(grid), func(_, i int) (err error) { costs[i], err = cost(grid[i]); return err })
-	for i := range costs {
-		if costs[i] < costs[best] {
-			best = i
+		costs := make([]float64, len(grid))
+		err := parallel.Each(ctx, len(grid), func(_, i int) (err error) {
+			costs[i], err = cost(func(r *run) error { return r.trackTold(grid[i], j.latency()) })
+			return err
+		})
+		if err != nil {
+			return nil, err
 		}
+		best := grid[floats.MinIdx(costs)]
+		rivals = append(rivals,
+			rival{best.String(), func(r *run, s *controller.Seeker) error { return r.track(ctx, s, best, j.Spec.FieldOfView) }},
+			rival{best.String() + ", told the place", func(r *run, _ *controller.Seeker) error { return r.trackTold(best, j.latency()) }})
 	}
-	return grid[best], err
+	return rivals, nil
+}
+
+// saccade returns the controller itself, on this machine and on one that is ten times slower.
+func saccade(ctx context.Context) []rival {
+	return []rival{
+		{"Saccade", func(r *run, s *controller.Seeker) error { return r.loop(ctx, s) }},
+		{"Saccade, computing ten times slower", func(r *run, s *controller.Seeker) error { r.slowdown = 10; return r.loop(ctx, s) }},
+	}
 }
 
 func (j *Job) latency() time.Duration {

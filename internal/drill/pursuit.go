@@ -33,18 +33,8 @@ func (j *Job) pursuit(ctx context.Context) error {
 			}
 			return r.rms(countsFrom), nil
 		}
-		best, err := bestGains(ctx, func(g gains) (float64, error) {
-			return measure(0, func(r *run) error { return r.trackTold(g, j.latency()) })
-		})
-		for _, c := range []struct {
-			name    string
-			control func(*run, *controller.Seeker) error
-		}{
-			{"Saccade", func(r *run, s *controller.Seeker) error { return r.loop(ctx, s) }},
-			{"Saccade, computing ten times slower", func(r *run, s *controller.Seeker) error { r.slowdown = 10; return r.loop(ctx, s) }},
-			{"PID (" + best.String() + ")", func(r *run, s *controller.Seeker) error { return r.track(ctx, s, best, j.Spec.FieldOfView) }},
-			{"PID, told the place in every frame", func(r *run, _ *controller.Seeker) error { return r.trackTold(best, j.latency()) }},
-		} {
+		pids, err := j.pids(ctx, func(control func(*run) error) (float64, error) { return measure(0, control) })
+		for _, c := range append(saccade(ctx), pids...) {
 			if err != nil {
 				return err
 			}

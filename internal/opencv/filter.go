@@ -36,10 +36,18 @@ func Blur(src *image.Gray, across, down float64) *image.Gray {
 
 // Resize returns a picture at another size: averaged if smaller, interpolated if larger.
 func Resize(src *image.Gray, size image.Point) *image.Gray {
-	method := gocv.InterpolationArea
 	if size.X > src.Rect.Dx() {
-		method = gocv.InterpolationLinear
+		return resize(src, size, gocv.InterpolationLinear)
 	}
+	return Average(src, size)
+}
+
+// Average is Resize for a picture whose pixels are squares: each new one is the mean of those under it.
+func Average(src *image.Gray, size image.Point) *image.Gray {
+	return resize(src, size, gocv.InterpolationArea)
+}
+
+func resize(src *image.Gray, size image.Point, method gocv.InterpolationFlags) *image.Gray {
 	return filter(src, func(in gocv.Mat, out *gocv.Mat) {
 		gocv.Resize(in, out, image.Pt(max(size.X, 1), max(size.Y, 1)), 0, 0, method)
 	})

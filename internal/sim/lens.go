@@ -41,13 +41,13 @@ func (l *lens) open() {
 	}
 }
 
-// show shrinks the targets' pictures to the size at which they are seen, which averages their detail.
+// show brings the targets' pictures to the size at which they are seen. Their pixels are
+// squares, as on a screen.
 func (l *lens) show(targets []Target) {
 	l.targets, l.painted = slices.Clone(targets), nil
 	for i, t := range targets {
-		if size, seen := t.Picture.Rect.Size(), int(t.span()*l.focal); seen < size.Y {
-			l.targets[i].Picture = opencv.Resize(t.Picture, image.Pt(size.X*seen/size.Y, seen))
-		}
+		size, seen := t.Picture.Rect.Size(), int(math.Round(t.span()*l.focal))
+		l.targets[i].Picture = opencv.Average(t.Picture, image.Pt(size.X*seen/size.Y, seen))
 	}
 }
 
@@ -71,6 +71,8 @@ func (l *lens) rayAt(view axes, x, y float64) vector {
 }
 
 // expose returns a new picture whose exposure has its middle at some time.
+//
+//go:norace
 func (l *lens) expose(middle time.Duration, pose func(time.Duration) Direction, faults []Fault) []byte {
 	if l.clean == nil {
 		l.open()

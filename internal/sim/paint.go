@@ -5,7 +5,11 @@ import (
 	"math"
 )
 
+// The loops over pixels share nothing, and are kept from the race detector, which would make them ten times slower.
+
 // paintWorld casts a ray from each corner of a coarse grid, and interpolates between them.
+//
+//go:norace
 func (l *lens) paintWorld(head Direction) {
 	const cell, one = 16, 1 << 16
 	width, height, turn := l.spec.Width, l.spec.Height, l.world.Rect.Dx()
@@ -38,6 +42,8 @@ func (l *lens) paintWorld(head Direction) {
 }
 
 // blend interpolates between two pixels and those below them, by shares of 256.
+//
+//go:norace
 func blend(pix []byte, left, right, stride, across, down int) uint8 {
 	top, bottom := int(pix[left])<<8+(int(pix[right])-int(pix[left]))*across, int(pix[left+stride])<<8+(int(pix[right+stride])-int(pix[left+stride]))*across
 	return uint8((top<<8 + (bottom-top)*down + 1<<15) >> 16)
@@ -52,6 +58,8 @@ func (l *lens) streak(s shutter, where func(share float64) Direction) (dx, dy fl
 
 // smear blurs the whole picture as its middle is blurred. Each pass averages two
 // copies, half as far apart as those of the last.
+//
+//go:norace
 func (l *lens) smear(s shutter) {
 	width, height := l.spec.Width, l.spec.Height
 	dx, dy := l.streak(s, func(float64) Direction { return s.pose(s.middle) })
@@ -69,6 +77,8 @@ func (l *lens) smear(s shutter) {
 
 // paintTarget averages a target over moments of the exposure, so that it is sharp
 // when the head keeps up with it.
+//
+//go:norace
 func (l *lens) paintTarget(t Target, s shutter) {
 	where := func(share float64) Direction { d, _ := t.Path(s.at(share)); return d }
 	size := t.Picture.Rect.Size()

@@ -62,7 +62,7 @@ func (s Spec) Check() error {
 	return cmp.Or(
 		tomlfile.Within("sim.width", s.Width, 64, 4096), tomlfile.Within("sim.height", s.Height, 64, 4096),
 		within("sim.field_of_view_deg", s.FieldOfView, 10, 120), within("sim.frame_rate", s.FrameRate, 1, 240),
-		within("sim.camera_latency_ms", s.Latency, s.Exposure/2, 2000), within("sim.exposure_ms", s.Exposure, 0, 100),
+		within("sim.exposure_ms", s.Exposure, 0, 100), within("sim.camera_latency_ms", s.Latency, s.Exposure/2, 2000),
 		within("sim.noise", s.Noise, 0, 30), within("sim.roll_deg", s.Roll, -45, 45),
 		within("sim.servo_delay_ms", s.Delay, 10, 1000), within("sim.speed_deg_per_s", s.Speed, 1, 2000),
 		within("sim.backlash_deg", s.Backlash, 0, 10), within("sim.dead_band_deg", s.DeadBand, 0, 10),

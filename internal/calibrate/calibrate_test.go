@@ -1,0 +1,121 @@
+package calibrate_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"example.org/saccade/actuator"
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/internal/drill"
+	"example.org/saccade/internal/sim"
+)
+
+var room = sim.Room()
+
+// smallSpec has a small picture and little travel, so that it is quick.
+func smallSpec(way int) sim.Spec {
+	spec := drill.Wired(sim.DefaultSpec, way)
+	spec.Width, spec.Height = 256, 192
+	spec.Pan.MinStop, spec.Pan.MaxStop, spec.Tilt.MinStop, spec.Tilt.MaxStop = -40, 40, -32, 36
+	return spec
+}
+
+// run calibrates a rig whose settings know nothing but its camera's orientation.
+func run(ctx context.Context, t *testing.T, setup drill.Setup, change func(*drill.Stand, *calibrate.Job)) (drill.Setup, calibrate.Result, error) {
+	t.Helper()
+	setup.Head = actuator.DefaultOpts
+	stand, err := setup.Build(new(sim.VirtualTime), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	job := stand.Calibration()
+	if change != nil {
+		change(stand, &job)
+	}
+	result, err := calibrate.Run(ctx, job)
+	if stand.Clock.Sleep(time.Second); stand.Driven() || stand.Log().Stalled > 3*time.Second {
+		t.Errorf("driven %v; %+v", stand.Driven(), stand.Log())
+	}
+	setup.Head, setup.Rig = result.Head, controller.Rig{FieldOfView: result.FieldOfView, Roll: result.Roll}
+	return setup, result, err
+}
+
+func expectTruth(t *testing.T, setup drill.Setup, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := setup.Misfit()
+	if m.Wiring || m.Scale > 0.03 || m.Gain > 0.03 || m.Speed > 0.2 || m.Latency > 15 || m.Backlash > 0.5 || m.Level > 1 || m.Clearance < 1.5 || m.Clearance > 5 ||
+		math.Abs(setup.Rig.Roll-setup.Spec.Roll) > 0.3 {
+		t.Errorf("%+v\nfrom %+v, %+v", m, setup.Head, setup.Rig)
+	}
+}
+
+func TestItFindsTheTruthOfAnyMounting(t *testing.T) {
+	// Between them these have each swap, sign, rotation and clock.
+	for _, way := range []int{1, 10, 20, 31} {
+		t.Run(fmt.Sprint(way), func(t *testing.T) {
+			t.Parallel()
+			spec := smallSpec(way)
+			if way > 10 {
+				spec.Mirror, spec.Roll, spec.Pan.Gain, spec.Tilt.Horn, spec.Backlash, spec.Latency, spec.Speed = way == 20, -3, 1.3, 6, 2, 160, 150
+			}
+			setup, result, err := run(t.Context(), t, drill.Known(spec, room), nil)
+			if expectTruth(t, setup, err); result.Turned || result.Ends[1] != [2]calibrate.Reason{calibrate.AtStop, calibrate.AtStop} || result.Took > time.Minute {
+				t.Errorf("turned %v, ends %v, after %v", result.Turned, result.Ends, result.Took)
+			}
+		})
+	}
+}
+
+func TestItStandsASidewaysCameraUpAndIgnoresAPasserBy(t *testing.T) {
+	t.Parallel()
+	setup := drill.Known(smallSpec(8), room)
+	setup.Orientation = camera.Upright
+	setup, result, err := run(t.Context(), t, setup, func(stand *drill.Stand, job *calibrate.Job) {
+		job.MayTurn = true
+		stand.Inject(sim.Fault{Trouble: sim.PasserBy, At: 5 * time.Second, For: 3 * time.Second}, sim.Fault{Trouble: sim.BrownOut, At: 10 * time.Second})
+	})
+	if expectTruth(t, setup, err); !result.Turned || result.Snapshot.Orientation != camera.Rotate90 {
+		t.Errorf("turned %v, to %v", result.Turned, result.Snapshot.Orientation)
+	}
+}
+
+func TestItRefusesWithTheReason(t *testing.T) {
+	for reason, spoil := range map[string]func(*drill.Setup) sim.Fault{
+		"blank wall":                 func(s *drill.Setup) sim.Fault { s.World = sim.Void(); return sim.Fault{} },
+		"too dark":                   func(*drill.Setup) sim.Fault { return sim.Fault{Trouble: sim.Dark} },
+		"second motor does not move": func(*drill.Setup) sim.Fault { return sim.Fault{Trouble: sim.TiltJam} },
+		"stopped moving the picture": func(*drill.Setup) sim.Fault { return sim.Fault{Trouble: sim.NoPower, At: 14 * time.Second} },
+		"no frame":                   func(*drill.Setup) sim.Fault { return sim.Fault{Trouble: sim.Stall, At: 4 * time.Second} },
+		"--preset":                   func(s *drill.Setup) sim.Fault { s.Spec.Tilt.MaxStop = -6; return sim.Fault{} },
+		"on its side":                func(s *drill.Setup) sim.Fault { s.Spec.Rotation = 270; return sim.Fault{} },
+	} {
+		t.Run(reason, func(t *testing.T) {
+			t.Parallel()
+			setup := drill.Known(smallSpec(0), room)
+			fault := spoil(&setup)
+			fault.For = time.Hour
+			_, _, err := run(t.Context(), t, setup, func(stand *drill.Stand, _ *calibrate.Job) { stand.Inject(fault) })
+			if err == nil || !strings.Contains(err.Error(), reason) {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+func TestAnInterruptionReleasesTheMotors(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	_, _, err := run(ctx, t, drill.Known(smallSpec(0), room), func(stand *drill.Stand, _ *calibrate.Job) { stand.Clock.AfterFunc(2*time.Second, cancel) })
+	if !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
+}
