@@ -109,7 +109,7 @@ func (n *neck) check(f *camera.Frame, v View, holding bool) error {
 	case stuck, wrongWay:
 		n.strikes++
 	}
-	if wanted := n.target.course().Pose; holding && n.Head.Opts().Clamp(wanted) == wanted || !holding && n.strikes < 2 {
+	if wanted := n.target.course().Pose; holding && n.Head.Opts().Clamp(wanted) == wanted || !holding && n.strikes < 2 && (n.Calibrated || testimony == stuck) {
 		return nil
 	}
 	if n.strikes = 0; testimony == wrongWay {

@@ -184,9 +184,9 @@ func TestALostTargetIsSoughtEverywhereAndThenTheHeadRestsUntilItsPatrol(t *testi
 		if at < 4*second {
 			return sim.Direction{Pan: -70, Tilt: 40}, true
 		}
-		return sim.Direction{Pan: 65, Tilt: -30}, at > 11*second
+		return sim.Direction{Pan: 65, Tilt: -30}, at > 10*second
 	})
-	r.run("7 lost nothing 7", r.centredAt(4*second), r.restingAt(11*second), r.centredAt(17*second))
+	r.run("7 lost nothing 7", r.centredAt(7*second/2), r.restingAt(10*second), r.centredAt(15*second))
 }
 
 func TestATargetThatLeavesTheHeadsReachIsHeldFromTheLimit(t *testing.T) {

@@ -98,7 +98,7 @@ func (w *witness) bestIn(shifts image.Rectangle) (best image.Point, likeness flo
 // hear judges the way that the head has come since the frame that is remembered.
 // Small moves add up until they can be judged.
 func (w *witness) hear(f *camera.Frame, v View) testimony {
-	const visible, alike, clearly = 3, 0.65, 0.2
+	const visible, alike, clearly = 3, 0.5, 0.2
 	if w.view.Size != v.Size || w.view.Focal == 0 {
 		w.remember(f, v)
 		return noEvidence

@@ -10,9 +10,15 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"example.org/saccade/camera/rpicam/rpicamtest"
+	"example.org/saccade/internal/scene/scenetest"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"controller": main}) }
+func TestMain(m *testing.M) {
+	rpicamtest.Main()
+	testscript.Main(m, map[string]func(){"controller": main})
+}
 
 // TestScripts runs the real program through the sessions in testdata/script.
 func TestScripts(t *testing.T) {
@@ -31,7 +37,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("DATA", filepath.Join(root, "cmd", "controller", "testdata"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "between": between, "truncate": truncate},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "between": between, "truncate": truncate, "corpus": corpus},
 	})
 }
 
@@ -67,4 +73,9 @@ func truncate(ts *testscript.TestScript, _ bool, args []string) {
 	size, err := strconv.ParseInt(args[1], 10, 64)
 	ts.Check(err)
 	ts.Check(os.Truncate(ts.MkAbs(args[0]), size))
+}
+
+// corpus DIR writes a small one.
+func corpus(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(scenetest.Write(ts.MkAbs(args[0])))
 }
