@@ -27,7 +27,10 @@ func Example() {
 	if err := head.Aim(want); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("within the limits:", head.PoseAt(time.Now().Add(time.Second)).Pose)
+	for head.PoseAt(time.Now()).State != actuator.Arrived {
+		time.Sleep(10 * time.Millisecond)
+	}
+	fmt.Println("within the limits:", head.PoseAt(time.Now()).Pose)
 	fmt.Println("pan pulse:", chip.Pulse(0).Round(time.Microsecond))
 
 	if err := head.Halt(); err != nil {

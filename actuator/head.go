@@ -30,6 +30,9 @@ type Head struct {
 	opts     Opts
 	interval time.Duration
 
+	// device is held across calls of the driver, which may be slow, and taken before
+	// mu, which guards the rest and is not.
+	device sync.Mutex
 	mu     sync.Mutex
 	course Course
 	since  time.Time // when the course was given
@@ -91,12 +94,8 @@ func (h *Head) Pursue(c Course) error {
 		return nil
 	}
 	h.driving, h.moving = true, true
-	if wait := h.stepped.Add(h.interval).Sub(now); wait > 0 {
-		h.schedule(wait)
-	} else {
-		h.step(now)
-	}
-	return h.broken
+	h.schedule(max(h.stepped.Add(h.interval).Sub(now), 0))
+	return nil
 }
 
 // PoseAt estimates the head at t, usually a frame's time stamp, over the last five seconds.
@@ -121,10 +120,23 @@ func (h *Head) Fault() (fatal bool, err error) {
 	return false, err
 }
 
+// lock takes both locks, and returns the function that frees them.
+func (h *Head) lock() (unlock func()) {
+	h.device.Lock()
+	h.mu.Lock()
+	return func() { h.mu.Unlock(); h.device.Unlock() }
+}
+
+// call calls the driver, with mu free meanwhile.
+func (h *Head) call(do func() error) error {
+	h.mu.Unlock()
+	defer h.mu.Lock()
+	return do()
+}
+
 // Rest releases the motors until the next move.
 func (h *Head) Rest() error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+	defer h.lock()()
 	if h.broken != nil || !h.driving {
 		return h.broken
 	}
@@ -134,8 +146,7 @@ func (h *Head) Rest() error {
 // Halt releases the motors for good. It is safe to repeat, from any goroutine;
 // after a failure a repeat tries again.
 func (h *Head) Halt() error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+	defer h.lock()()
 	if h.released {
 		return nil
 	}
@@ -152,8 +163,8 @@ func (h *Head) release() error {
 	h.timers++
 	h.lose()
 	h.path.release(h.opts.Clock.Now())
-	start, err := time.Now(), h.driver.Release()
-	for ; err != nil && time.Since(start) < tryFor; err = h.driver.Release() {
+	start, err := time.Now(), h.call(h.driver.Release)
+	for ; err != nil && time.Since(start) < tryFor; err = h.call(h.driver.Release) {
 		time.Sleep(pause)
 	}
 	if err != nil {
@@ -170,8 +181,7 @@ func (h *Head) schedule(after time.Duration) {
 	h.timers++
 	timer := h.timers
 	h.opts.Clock.AfterFunc(after, func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
+		defer h.lock()()
 		// A panic on the timer's goroutine would end the process with its motors driven.
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -183,7 +193,7 @@ func (h *Head) schedule(after time.Duration) {
 		case h.moving:
 			h.step(now)
 		default:
-			h.done(now, h.driver.Check())
+			h.done(now, h.call(h.driver.Check))
 		}
 	})
 }
@@ -192,7 +202,7 @@ func (h *Head) schedule(after time.Duration) {
 func (h *Head) step(now time.Time) {
 	next, coasting := h.ramps, now.Sub(h.since) < coast && (h.course.Velocity != [2]Speed{} || h.course.Acceleration != [2]Acceleration{})
 	// A setpoint holds for an interval, so it is the one for the middle of that.
-	lead := h.since.Sub(h.course.At.Add(-h.opts.Latency - h.interval/2 - min(now.Sub(h.since), coast)))
+	lead := h.since.Add(min(now.Sub(h.since), coast) + h.opts.Latency + h.interval/2).Sub(h.course.At)
 	for i := range next {
 		goal, speed := h.course.ahead(i, lead)
 		if !coasting {
@@ -211,14 +221,15 @@ func (h *Head) step(now time.Time) {
 		return
 	}
 	h.stepped = now
-	err := h.driver.Set(h.opts.Angles(Pose{Angle(next[0].setpoint), Angle(next[1].setpoint)}))
+	angles, course := h.opts.Angles(Pose{Angle(next[0].setpoint), Angle(next[1].setpoint)}), h.course
+	err := h.call(func() error { return h.driver.Set(angles) })
 	switch {
 	case err == nil:
 		h.path.add(now, [2]float64{next[0].setpoint, next[1].setpoint}, h.doubt)
 		h.ramps, h.doubt = next, 0
 	case errors.Is(err, ErrOutOfReach) && h.doubt != anywhere:
 		h.ramps[0].speed, h.ramps[1].speed = 0, 0
-		h.fault, h.moving, err = fmt.Errorf("actuator: %w", err), false, nil
+		h.fault, h.moving, err = fmt.Errorf("actuator: %w", err), h.course != course, nil
 	}
 	h.done(now, err)
 }

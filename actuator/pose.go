@@ -51,7 +51,7 @@ type Course struct {
 // ahead returns one axis's angle and speed, in degrees, so long after At.
 func (c Course) ahead(axis int, after time.Duration) (angle, speed float64) {
 	// No target keeps its acceleration for long, nor its speed for much longer.
-	const accelerates, moves = 0.16, 0.5
+	const accelerates, moves = 0.16, 0.7
 	t := min(after.Seconds(), moves)
 	u, v, a := min(t, accelerates), float64(c.Velocity[axis]), float64(c.Acceleration[axis])
 	angle = InDegrees([2]physic.Angle{c.Pose.Pan, c.Pose.Tilt}[axis]) + v*t + a*u*(t-u/2)

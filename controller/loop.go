@@ -194,5 +194,5 @@ func (l *Loop) orient(f *camera.Frame) (view View, usable bool, err error) {
 		l.fault(err)
 		err = nil
 	}
-	return view, usable, err
+	return view, usable && !l.neck.testing, err
 }

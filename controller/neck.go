@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -26,11 +27,11 @@ type Rig struct {
 	// FieldOfView is in degrees across the width of the frames as they are stored.
 	// Roll is the clockwise turn, in degrees, that would level the upright picture.
 	FieldOfView, Roll float64
-	// Calibrated lets the head pursue smoothly, which needs its latency. Otherwise
-	// it moves, waits and looks again.
+	// Calibrated lets the head pursue smoothly, if its latency is at most 0.3 s.
+	// Otherwise it moves, waits and looks again.
 	Calibrated bool
 	// FixedEye keeps the fovea in the middle of the frame, so that every saccade
-	// is a move of the head.
+	// is a move of the head. Such a head neither explores nor rests.
 	FixedEye bool
 	// Explorer, if not nil, is followed when the view holds nothing: at the start,
 	// after a loss and, unless Patrol is 0, after each rest of that length.
@@ -47,6 +48,8 @@ var (
 const (
 	// linger is how long the head waits where it has lost a target that was not leaving.
 	linger = time.Second
+	// adapts is how long a view that is too dark or too bright is given to get its exposure.
+	adapts = 1200 * time.Millisecond
 	// coolOff is how long a stuck head is left limp before it is tried again.
 	coolOff = 5 * time.Second
 )
@@ -61,10 +64,14 @@ type neck struct {
 	driven  bool
 	target  pursuit
 	witness witness
-	strikes int // moves in a row that the picture has denied
+	// The picture has denied a move from some pose, and a test move back is under way.
+	denied  *actuator.Pose
+	testing bool
 
 	exploring bool
 	waitUntil time.Time // before it explores
+	patrolAt  time.Time
+	steered   time.Time // when the head was last sent somewhere
 	limpUntil time.Time // after it was stuck
 }
 
@@ -90,33 +97,40 @@ func (n *neck) view(f *camera.Frame, holding bool) (v View, usable bool) {
 	}
 }
 
-func (n *neck) smooth() bool { return n.Calibrated && !n.FixedEye }
+func (n *neck) smooth() bool {
+	return n.Calibrated && !n.FixedEye && !n.testing && n.Head.Opts().Latency <= 300*time.Millisecond
+}
 
-// check returns ErrStuck or ErrWrongWay if the picture has denied the head's moves.
-// A target that fills the view and moves can do that too, so with one in hand the
-// head gets the benefit of the doubt until it is at a limit.
+// check returns ErrStuck or ErrWrongWay if the picture has denied a move, and then a
+// test move back. A target that fills the view and moves can deny one too, so with a
+// target in hand the test waits until the head is at a limit.
 func (n *neck) check(f *camera.Frame, v View, holding bool) error {
 	if n.bearing.State != actuator.Arrived {
 		return nil
 	}
+	from, tested := n.witness.view.Pose, n.testing
 	testimony := n.witness.hear(f, v)
-	switch testimony {
-	case noEvidence:
-		return nil
-	case confirmed:
-		n.strikes = 0
-		return nil
-	case stuck, wrongWay:
-		n.strikes++
-	}
-	if wanted := n.target.course().Pose; holding && n.Head.Opts().Clamp(wanted) == wanted || !holding && n.strikes < 2 && (n.Calibrated || testimony == stuck) {
-		return nil
-	}
-	if n.strikes = 0; testimony == wrongWay {
+	switch n.testing = false; {
+	case tested && testimony == wrongWay:
 		return ErrWrongWay
+	case tested && testimony == stuck:
+		n.denied, n.limpUntil = nil, n.now.Add(coolOff)
+		return cmp.Or(n.rest(f, v), ErrStuck)
+	case tested || testimony == confirmed:
+		n.denied = nil
+	case testimony != noEvidence:
+		n.denied = new(from)
 	}
-	n.limpUntil = n.now.Add(coolOff)
-	return errors.Join(n.rest(f, v), ErrStuck)
+	if wanted := n.target.course().Pose; n.denied == nil || holding && n.Head.Opts().Clamp(wanted) == wanted {
+		return nil
+	}
+	// A fifth of the view is far enough to see, and near enough to match.
+	reach := actuator.Angle(0.2 * float64(min(v.Size.X, v.Size.Y)) / v.Focal * 180 / math.Pi)
+	back := actuator.Range{Min: -reach, Max: reach}
+	n.witness.remember(f, v)
+	err := n.aim(actuator.Pose{Pan: v.Pose.Pan + back.Clamp(n.denied.Pan-v.Pose.Pan), Tilt: v.Pose.Tilt + back.Clamp(n.denied.Tilt-v.Pose.Tilt)})
+	n.testing = true
+	return err
 }
 
 // cooled reports, once, that a stuck head may be tried again.
@@ -132,11 +146,12 @@ func (n *neck) cooled() bool {
 func (n *neck) start() error {
 	n.restart(nil, 0)
 	n.witness.forget()
+	n.denied, n.testing = nil, false
 	return n.aim(actuator.Pose{})
 }
 
 func (n *neck) restart(lost *actuator.Course, wait time.Duration) {
-	if n.exploring, n.waitUntil = n.Explorer != nil, n.now.Add(wait); n.exploring {
+	if n.exploring, n.waitUntil = n.Explorer != nil && !n.FixedEye, n.now.Add(wait); n.exploring {
 		n.Explorer.Restart(lost)
 	}
 	n.target.reset()
@@ -146,7 +161,7 @@ func (n *neck) steer(c actuator.Course) error {
 	if !n.limpUntil.IsZero() {
 		return nil
 	}
-	n.aimed, n.driven = n.Head.Opts().Clamp(c.Pose), true
+	n.aimed, n.driven, n.steered = n.Head.Opts().Clamp(c.Pose), true, n.now
 	return n.Head.Pursue(c)
 }
 
@@ -176,9 +191,7 @@ func (n *neck) keepOn(v View, place camera.Gaze, height float64, followed bool) 
 		n.target.reset()
 	}
 	n.target.see(fix{n.now, [2]float64{pan, tilt}}, blur, n.bearing)
-	if n.target.moving {
-		n.witness.forget()
-	} else if n.driven && !wasMoving && n.Head.Opts().Clamp(pose).Distance(n.aimed) < nearEnough {
+	if n.driven && !n.target.moving && !wasMoving && n.Head.Opts().Clamp(pose).Distance(n.aimed) < nearEnough {
 		return nil
 	}
 	return n.steer(n.target.course())
@@ -196,7 +209,7 @@ func (n *neck) lose() {
 
 // roam goes on from a view that holds nothing, and reports whether there is more to explore.
 func (n *neck) roam(f *camera.Frame, v View) (more bool, err error) {
-	if !n.driven && n.Patrol > 0 && n.Explorer != nil && n.now.After(n.waitUntil) {
+	if !n.driven && n.Patrol > 0 && n.now.After(n.patrolAt) {
 		n.restart(nil, 0)
 	}
 	switch home := n.Head.Opts().Clamp(actuator.Pose{}); {
@@ -204,6 +217,8 @@ func (n *neck) roam(f *camera.Frame, v View) (more bool, err error) {
 		return false, nil
 	case n.driven && n.now.Before(n.waitUntil):
 		return n.exploring, nil
+	case n.exploring && n.now.Sub(n.steered) < adapts && n.witness.dazzled(f, v):
+		return true, nil
 	case n.exploring:
 		next, more := n.Explorer.Next(v)
 		if n.exploring = more; more {
@@ -212,7 +227,7 @@ func (n *neck) roam(f *camera.Frame, v View) (more bool, err error) {
 		return false, n.aim(home)
 	case n.aimed != home:
 		return false, n.aim(home)
-	case n.bearing.State == actuator.Arrived:
+	case n.bearing.State == actuator.Arrived && !n.FixedEye:
 		return false, n.rest(f, v)
 	}
 	return false, nil
@@ -220,7 +235,7 @@ func (n *neck) roam(f *camera.Frame, v View) (more bool, err error) {
 
 func (n *neck) rest(f *camera.Frame, v View) error {
 	n.witness.remember(f, v)
-	n.driven, n.waitUntil = false, n.now.Add(n.Patrol)
+	n.driven, n.patrolAt = false, n.now.Add(n.Patrol)
 	return n.Head.Rest()
 }
 

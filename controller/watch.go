@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"example.org/saccade/camera"
@@ -110,17 +112,15 @@ func (w *watch) search() error {
 	return nil
 }
 
-// eyeReaches reports whether a place can be read without turning the head. A pack
-// of one scale needs its whole fovea in the picture.
+// eyeReaches reports whether a place can be read without turning the head. A scan
+// keeps to its picture, and a pack of one scale needs its whole fovea in that.
 func (w *watch) eyeReaches(place camera.Gaze) bool {
-	g, margin := w.view.Picture(place), 0.0
+	g := w.view.Picture(place)
 	if w.Rig.FixedEye {
 		return distance(g, w.eyeGaze(place)) < 1
 	}
-	if w.Seeker.search.opts.Rule != models.Scan {
-		margin = float64(w.Seeker.eye.Manifest().Fovea.Size) / 2 * g.Scale
-	}
-	return min(g.X, g.Y, float64(w.view.Size.X)-g.X, float64(w.view.Size.Y)-g.Y) >= margin
+	margin := float64(w.Seeker.eye.Manifest().Fovea.Size) / 2 * g.Scale
+	return w.Seeker.search.opts.Rule == models.Scan || min(g.X, g.Y, float64(w.view.Size.X)-g.X, float64(w.view.Size.Y)-g.Y) >= margin
 }
 
 // conclude acts on a finished search.
@@ -193,8 +193,12 @@ func (w *watch) hold() error {
 // report gives the result, unless the head goes on to search another view.
 func (w *watch) report() (err error) {
 	more := false
-	if best := w.result.Answers[0]; best.Found {
-		err = w.keepOn(best.Gaze)
+	if w.result.Answers[0].Found {
+		// Of several, the one that the head is on: which is surest changes with the noise.
+		middle := w.view.World(middle(w.Seeker.eye.Manifest(), w.view.Size))
+		err = w.keepOn(slices.MinFunc(w.result.Answers, func(a, b Answer) int {
+			return cmp.Compare(distance(middle, a.Gaze), distance(middle, b.Gaze))
+		}).Gaze)
 	} else if w.neck != nil {
 		more, err = w.neck.roam(w.frame, w.view)
 	}

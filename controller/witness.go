@@ -36,15 +36,30 @@ func (w *witness) forget() { w.view = View{} }
 
 func pitchOf(v View) float64 { return float64(min(v.Size.X, v.Size.Y)) / sketchSize }
 
-// draw takes from each pixel the mean of those round it, so that neither light nor a plain slope counts.
-func (w *witness) draw(s *sketch, f *camera.Frame, v View) {
-	const radius, taps = 3, 6
+func (w *witness) read(f *camera.Frame, v View) []byte {
+	const taps = 6
 	if w.window == nil {
 		w.window = camera.NewWindow(sketchSize, false)
 		w.window.Taps = taps
 	}
 	w.window.Read(f, camera.Gaze{X: float64(v.Size.X) / 2, Y: float64(v.Size.Y) / 2, Scale: pitchOf(v)})
-	pixels := w.window.Planes[0]
+	return w.window.Planes[0]
+}
+
+// dazzled reports whether a frame is as dark or as bright as a camera's first of a new view can be.
+func (w *witness) dazzled(f *camera.Frame, v View) bool {
+	sum := 0
+	for _, p := range w.read(f, v) {
+		sum += int(p)
+	}
+	mean := sum / (sketchSize * sketchSize)
+	return mean < 40 || mean > 215
+}
+
+// draw takes from each pixel the mean of those round it, so that neither light nor a plain slope counts.
+func (w *witness) draw(s *sketch, f *camera.Frame, v View) {
+	const radius = 3
+	pixels := w.read(f, v)
 	for i, p := range pixels {
 		x, y, sum := i%sketchSize, i/sketchSize, 0
 		box := image.Rect(x-radius, y-radius, x+radius+1, y+radius+1).Intersect(image.Rect(0, 0, sketchSize, sketchSize))

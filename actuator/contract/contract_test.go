@@ -230,13 +230,16 @@ func TestAHeadRecoversFromAResetByItself(t *testing.T) {
 			b.wantDriven(false)
 		}()
 		must(b.T, head.Aim(actuator.Pose{Pan: actuator.Angle(15), Tilt: actuator.Angle(-9)}))
-		b.wantAt([2]float64{15, -9})
-		b.reset()
-		for start := time.Now(); !b.isAt([2]float64{15, -9}); time.Sleep(10 * time.Millisecond) {
-			if time.Since(start) > 5*time.Second {
-				b.Fatalf("the device is still at %v", b.angles())
+		arrive := func() {
+			for start := time.Now(); !b.isAt([2]float64{15, -9}); time.Sleep(10 * time.Millisecond) {
+				if time.Since(start) > 5*time.Second {
+					b.Fatalf("the device is still at %v", b.angles())
+				}
 			}
 		}
+		arrive()
+		b.reset()
+		arrive()
 	})
 }
 

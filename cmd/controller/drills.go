@@ -16,10 +16,9 @@ import (
 
 // drillFlags switch eval to the simulated rig.
 type drillFlags struct {
-	Sim    bool     `help:"Measure calibration, aiming, pursuit, exploration and faults on the simulated rig, by default with the digits pack."`
-	Only   []string `enum:"calibration,aim,pursuit,exploration,faults" placeholder:"PART" help:"With --sim, only these parts."`
-	Scene  string   `placeholder:"FILE" help:"With --sim, a panorama for the rig to stand in."`
-	Config string   `placeholder:"FILE" help:"With --sim, a file whose [sim] section describes the rig."`
+	Sim    bool   `help:"Measure calibration, aiming, pursuit, exploration and faults on the simulated rig, by default with the digits pack."`
+	Scene  string `placeholder:"FILE" help:"With --sim, a panorama for the rig to stand in."`
+	Config string `placeholder:"FILE" help:"With --sim, a file whose [sim] section describes the rig."`
 }
 
 func (c *evalCommand) drills(ctx context.Context, pack *models.Pack, digits []mnist.Digit) error {
@@ -40,12 +39,10 @@ func (c *evalCommand) drills(ctx context.Context, pack *models.Pack, digits []mn
 		return wrongCall{errors.New("--sim needs a pack for targets of any size, and any --scene to be a panorama twice as wide as high")}
 	}
 	job := drill.Job{
-		Parts: drill.Parts, Spec: settings.Sim, World: world, Pack: pack, Opts: controller.Opts{Decision: e.Decision},
+		Parts: c.Only, Spec: settings.Sim, World: world, Pack: pack, Opts: controller.Opts{Decision: e.Decision},
 		Digits: digits, Seed: e.Seed, Trials: 300, Progress: os.Stderr,
 		Report: func(f drill.Figure) error { return events.Writer{To: os.Stdout, JSON: c.JSON}.Write(f) },
 	}
-	if override(&job.Trials, c.Trials); c.Only != nil {
-		job.Parts = c.Only
-	}
+	override(&job.Trials, c.Trials)
 	return drill.Run(ctx, job)
 }

@@ -8,11 +8,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
+	"example.org/saccade/internal/drill"
 	"example.org/saccade/internal/eval"
 	"example.org/saccade/internal/experiment"
+	"example.org/saccade/internal/field"
 	"example.org/saccade/internal/figure"
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/train"
@@ -24,6 +28,7 @@ type evalCommand struct {
 	packFlags
 	sceneFlags
 	drillFlags
+	Only         []string  `placeholder:"PART" help:"Only these of --scenes: cards, empty, monitor, films. Or of --sim: calibration, aim, pursuit, exploration, faults."`
 	Experiment   string    `placeholder:"FILE" help:"Settings in TOML. Flags override them."`
 	Trials       *int      `placeholder:"N" help:"Trials for each cell (1000), or with --sim of exploration (300)."`
 	Contrast     []float64 `placeholder:"C" help:"The contrasts (0.7,0.5,0.3)."`
@@ -102,8 +107,17 @@ func (c *evalCommand) check() error {
 		return errors.New("give either --scenes or --sim")
 	case (c.Scenes || c.Sim) && (c.Contrast != nil || c.Eccentricity != nil || c.Absent != nil || c.Lens || c.Out != ""):
 		return errors.New("--contrast, --eccentricity, --absent, --lens and --out apply only to the paper's display")
-	case !c.Sim && (c.Only != nil || c.Scene != "" || c.Config != ""):
-		return errors.New("--only, --scene and --config apply only to --sim")
+	case !c.Sim && (c.Scene != "" || c.Config != ""):
+		return errors.New("--scene and --config apply only to --sim")
+	}
+	parts := map[[2]bool][]string{{true, false}: field.Parts, {false, true}: drill.Parts}[[2]bool{c.Scenes, c.Sim}]
+	for _, part := range c.Only {
+		if !slices.Contains(parts, part) {
+			return fmt.Errorf("--only takes %s with --scenes, and %s with --sim", strings.Join(field.Parts, ","), strings.Join(drill.Parts, ","))
+		}
+	}
+	if c.Only == nil {
+		c.Only = parts
 	}
 	return c.sceneFlags.check()
 }

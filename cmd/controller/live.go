@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"example.org/saccade/actuator"
@@ -72,7 +73,12 @@ func (c *runCommand) mount(rig *controller.Rig, settings config.Config) (_ func(
 	if err != nil {
 		return nil, err
 	}
-	head, err := actuator.New(device, settings.Head.Opts())
+	opts := settings.Head.Opts()
+	// A network's delays are not known before they are measured.
+	if networked := strings.Contains(c.Camera, "://") || c.Actuator.Kind() == "visca"; networked && !rig.Calibrated {
+		opts.Settle = max(opts.Settle, 1500*time.Millisecond)
+	}
+	head, err := actuator.New(device, opts)
 	if err != nil {
 		return nil, errors.Join(err, device.Close())
 	}

@@ -40,7 +40,7 @@ func (c *evalCommand) scenes(ctx context.Context, pack *models.Pack, digits []mn
 	if err != nil {
 		return err
 	}
-	job := field.Job{Pack: pack, Opts: controller.Opts{Decision: e.Decision}, Seed: e.Seed, Trials: e.Eval.Trials, Progress: os.Stderr}
+	job := field.Job{Parts: c.Only, Pack: pack, Opts: controller.Opts{Decision: e.Decision}, Seed: e.Seed, Trials: e.Eval.Trials, Progress: os.Stderr}
 	if job.Corpus, err = c.load(ctx, pack, map[bool]scene.Part{false: scene.Test, true: scene.Tune}[c.HeldBack], digits); err != nil {
 		return err
 	}

@@ -84,6 +84,15 @@ func (v *Video) Add(picture *image.RGBA) {
 	}
 }
 
+// Abandon deletes what has been written, and leaves any earlier video at the path.
+func (v *Video) Abandon() {
+	if v.writer != nil {
+		_ = v.writer.Close()
+		_ = os.Remove(v.draft.hidden)
+	}
+	v.writer, v.err = nil, nil
+}
+
 // Close puts the video in place, if it has any frames.
 func (v *Video) Close() error {
 	if v.writer == nil && v.err == nil {

@@ -2,6 +2,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/camera/capture"
@@ -64,7 +66,7 @@ type run struct {
 // Run does a job. Its error is one that ended the whole run.
 func Run(ctx context.Context, job Job) error {
 	if job.Out != "" {
-		if err := os.MkdirAll(job.Out, 0o777); err != nil {
+		if err := cmp.Or(job.checkOut(), os.MkdirAll(job.Out, 0o777)); err != nil {
 			return err
 		}
 	}
@@ -78,6 +80,9 @@ func Run(ctx context.Context, job Job) error {
 			}
 		}
 	}, r.search, r.deliver)
+	if err != nil && r.writing != nil {
+		r.writing.Abandon()
+	}
 	r.switchVideo(nil)
 	for _, eye := range r.eyes {
 		if eye != nil && eye != job.Eye {
@@ -85,6 +90,21 @@ func Run(ctx context.Context, job Job) error {
 		}
 	}
 	return err
+}
+
+// checkOut refuses to write over an input, as a second run on the output's own folder would.
+func (j Job) checkOut() error {
+	inputs := map[string]bool{}
+	for _, path := range j.Paths {
+		absolute, _ := filepath.Abs(path) // fails only with no working directory
+		inputs[absolute] = true
+	}
+	for i, name := range j.Names {
+		if out, _ := filepath.Abs(annotate.Path(j.Out, name, capture.IsVideo(j.Paths[i]))); inputs[out] {
+			return fmt.Errorf("the annotated copy of %s would replace another input; name another folder with --out", j.Paths[i])
+		}
+	}
+	return nil
 }
 
 // read yields one file's items, and reports whether more are wanted.

@@ -27,6 +27,7 @@ type bench struct {
 	lag         time.Duration // by when a move has begun to show
 	period      time.Duration // between frames
 	noise       float64
+	jitter      float64  // the most seconds by which a frame has been late
 	perDegree   [2]point // how far the picture's middle shifts
 }
 
@@ -36,6 +37,7 @@ type step struct {
 	from     motors
 	by       float64
 	reverses bool // so it takes up the backlash first
+	before   *picture
 	shift    point
 	pairs    []pair // none if the two pictures could not be matched
 }
@@ -114,13 +116,12 @@ func (b *bench) stepBy(ctx context.Context, motor int, by float64) (s step, err 
 		if err := b.goTo(ctx, from); err != nil {
 			return s, err
 		}
-		before := b.view
-		s = step{motor: motor, from: from, by: by, reverses: b.heading[motor]*by < 0}
+		s = step{before: b.view, motor: motor, from: from, by: by, reverses: b.heading[motor]*by < 0}
 		if err := b.goTo(ctx, from.with(motor, from[motor]+by)); err != nil {
 			return s, err
 		}
 		// Halfway, since it may have met a stop.
-		s.shift, s.pairs = shiftOf(before.match(b.view, b.perDegree[motor].times(by/2)))
+		s.shift, s.pairs = shiftOf(s.before.match(b.view, b.perDegree[motor].times(by/2)))
 	}
 	return s, nil
 }
@@ -158,7 +159,10 @@ func (b *bench) wake(ctx context.Context) error {
 // probe finds, with the smallest moves that tell, how long a motor takes to show
 // and how it shifts the picture.
 func (b *bench) probe(ctx context.Context, motor int) error {
-	const patience = 3 * time.Second
+	patience := 3 * time.Second
+	if b.lag > 0 { // the other motor has shown what to expect, and this one may be stalled
+		patience = 3 * b.lag
+	}
 	var onset time.Duration
 	for _, back := range []float64{3, 7} { // the first may be lost in the gears
 		before := b.view
@@ -179,7 +183,7 @@ func (b *bench) probe(ctx context.Context, motor int) error {
 			break
 		}
 	}
-	stuck := fmt.Errorf("the %s motor does not move the picture; check its plug and its power, and that nothing blocks it", ordinal[motor])
+	stuck := fmt.Errorf("the %s motor does not move the picture; check its plug and its power, and that nothing blocks it; if it is at an end stop, name the kit with --preset or change calibration.start_deg", ordinal[motor])
 	if onset == 0 {
 		return stuck
 	}

@@ -143,7 +143,9 @@ func (b *bench) measure(ctx context.Context, opts actuator.Opts) (r Result, err 
 	}
 	focal := g.focal * float64(max(b.view.Width, b.view.Height)) / detailSide
 	r.Head, r.Roll, r.FieldOfView = opts, g.roll, 2*math.Atan(float64(b.view.Width)/2/focal)/degree
-	return r, nil
+	// Home, so that the next head's first pulse is no jump.
+	home := opts.Angles(opts.Clamp(actuator.Pose{}))
+	return r, b.goTo(ctx, motors{actuator.InDegrees(home[0]), actuator.InDegrees(home[1])})
 }
 
 // turn gives the pictures, and what was seen in them, a quarter turn clockwise.

@@ -37,6 +37,7 @@ func (b *bench) survey(ctx context.Context) (steps []step, err error) {
 			return nil, fmt.Errorf("the %s motor stops within %.0f° of where it started; name the kit with --preset, or change calibration.start_deg",
 				ordinal[s.motor], half*stride)
 		}
+		s.before = nil
 		steps = append(steps, s)
 	}
 	return steps, nil

@@ -39,7 +39,7 @@ func (b *bench) time(ctx context.Context, g *geometry, motor int, ends [2]end) (
 	slack := g.backlash[motor] + 0.2
 	ramp := math.Sqrt(2*slack/float64(b.MaxAcceleration)) - b.Driver.Traits().Interval.Seconds()
 	p.latency = max((begins[0]+begins[1])/2-max(slack/p.speed, ramp), 0)
-	p.settle = max(stops[0]-p.latency-g.gain[motor]*ways[0]/p.speed, 0)
+	p.settle = max(stops[0]-p.latency-g.gain[motor]*ways[0]/p.speed, 0) + b.jitter
 	return p, nil
 }
 
@@ -76,6 +76,7 @@ func (b *bench) shuttle(ctx context.Context, motor int, from, to float64) (begin
 		}
 		allBegin, allStop = append(allBegin, between(first)), append(allStop, between(last))
 	}
+	b.jitter = max(b.jitter, slices.Max(allStop)-b.typical(allStop)-b.period.Seconds())
 	return b.typical(allBegin), b.typical(allStop), nil
 }
 

@@ -31,6 +31,7 @@ func (b *bench) widen(ctx context.Context, g *geometry, motor int, sign float64)
 		margin   = 3    // true degrees short of a stop
 		spare    = 0.2  // own degrees short of the motor's range, for rounding
 		short    = 0.65 // of a step, which then has met a stop
+		touched  = 0.6  // true degrees lost from a step, which rounding does not explain
 		steepest = 80
 	)
 	stride, reach := b.stride(), b.Driver.Traits().Reach[motor]
@@ -46,7 +47,10 @@ func (b *bench) widen(ctx context.Context, g *geometry, motor int, sign float64)
 		from := b.at[motor]
 		way := sign * (furthest - from)
 		if way < stride/2 {
-			return end{from, why}, whole, nil
+			if lost > touched {
+				return end{from - sign*(lost+margin)/g.gain[motor], AtStop}, whole, b.goTo(ctx, b.at.with(motor, from-sign*stride))
+			}
+			return end{from - sign*2*touched/g.gain[motor], why}, whole, nil
 		}
 		s, err := b.stepBy(ctx, motor, sign*min(way, stride))
 		if err != nil {
@@ -60,7 +64,16 @@ func (b *bench) widen(ctx context.Context, g *geometry, motor int, sign float64)
 		if s.reverses {
 			due -= g.backlash[motor]
 		}
-		if turned < short*due {
+		if turned < short*due { // unless its frames were only late
+			if _, err := b.settle(ctx, b.Clock.Now(), b.lag); err != nil {
+				return end{}, nil, err
+			}
+			if _, later := shiftOf(s.before.match(b.view, b.perDegree[motor].times(s.by/2))); later != nil {
+				s.pairs = later
+				turned = g.turnOf(s)
+			}
+		}
+		if s.before = nil; turned < short*due {
 			// The step before may have touched it too.
 			found := end{b.at[motor] - sign*(due-turned+lost+margin)/g.gain[motor], AtStop}
 			return found, whole[:max(len(whole)-1, 0)], b.goTo(ctx, b.at.with(motor, found.limit))

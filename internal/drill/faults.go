@@ -6,16 +6,23 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"example.org/saccade/actuator"
+	"example.org/saccade/actuator/pca9685/pca9685test"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/sim"
 )
 
 // Harm is what must never happen in a run.
-type Harm struct{ Pulse, Stop, Hang, Driven bool }
+type Harm struct {
+	Pulse, Stop, Driven bool
+	// Hang is a loop that does not end, or that has said nothing for eight seconds
+	// after its last fault.
+	Hang bool
+}
 
 var errEnded = errors.New("the run's time is up")
 
@@ -34,9 +41,10 @@ func (e ending) Next(ctx context.Context) (camera.Frame, error) {
 }
 
 // Abuse runs a setup for up to some time with a random target and random faults, and
-// ends it by an error, a cancellation or a panic.
+// one run in ten for twelve seconds more. It ends it by an error, a cancellation or a
+// panic, unless the loop gives up first; its error is then the loop's.
 func (s Setup) Abuse(ctx context.Context, seeker *controller.Seeker, rng *rand.Rand, card Exhibit, longest time.Duration) (h Harm, err error) {
-	const hangs = 30 * time.Second
+	const hangs, recovers, silence = 2 * time.Minute, 12 * time.Second, 8 * time.Second
 	upTo := func(d time.Duration) time.Duration { return time.Duration(rng.Int64N(int64(d))) }
 	stand, err := s.Build(new(sim.VirtualTime), rng.Uint64())
 	if err != nil {
@@ -53,28 +61,41 @@ func (s Setup) Abuse(ctx context.Context, seeker *controller.Seeker, rng *rand.R
 	for range 1 + rng.IntN(4) {
 		f := sim.Fault{Trouble: sim.Troubles[rng.IntN(len(sim.Troubles))], At: upTo(lasts), For: upTo(2 * time.Second)}
 		if f.Trouble == sim.BusErrors {
-			f.For /= 20
+			f.For = upTo(map[bool]time.Duration{false: 60, true: 900}[rng.IntN(8) == 0] * time.Millisecond)
 		}
 		stand.Inject(f)
 	}
-	run, cancel := context.WithTimeout(ctx, hangs)
+	if rng.IntN(10) == 0 {
+		lasts += recovers
+	}
+	run, cancel := context.WithCancel(ctx)
 	defer cancel()
+	var heard time.Duration
 	stand.CountFixations()
 	stand.Loop.Seeker, stand.Loop.Rig.Explorer = seeker, controller.NewExplorer(s.Head)
-	stand.Loop.Report = func(controller.Result) error { return nil }
+	stand.Loop.Report = func(controller.Result) error { heard = stand.Elapsed(); return nil }
+	stand.Loop.Track = func(controller.Sighting) error { heard = stand.Elapsed(); return nil }
 	stand.Loop.Source = ending{stand.Loop.Source, func() bool { return stand.Elapsed() > lasts }, []func() error{
 		func() error { return errEnded }, func() error { cancel(); return run.Err() }, func() error { panic(errEnded) },
 	}[rng.IntN(3)]}
-	err = func() (err error) {
+	ended := make(chan error, 1)
+	go func() {
 		defer func() {
-			if cause := recover(); cause != nil && cause != any(errEnded) {
+			if cause := recover(); cause == any(errEnded) {
+				ended <- errEnded
+			} else if cause != nil {
 				panic(cause)
 			}
 		}()
-		return stand.Loop.Run(run)
+		ended <- stand.Loop.Run(run)
 	}()
-	if h.Hang = errors.Is(err, context.DeadlineExceeded); h.Hang || errors.Is(err, errEnded) || errors.Is(err, context.Canceled) {
-		err = ctx.Err()
+	select {
+	case err = <-ended:
+	case <-time.After(hangs):
+		return Harm{Hang: true}, nil
+	}
+	if errors.Is(err, errEnded) || errors.Is(err, context.Canceled) {
+		h.Hang, err = stand.Elapsed()-heard > silence, ctx.Err()
 	}
 	stand.Clock.Sleep(time.Second) // for any timer that is still set
 	h.Driven, h.Stop, h.Pulse = stand.Driven(), stand.Log().Stalled > 0, !s.withinLimits(stand.Log())
@@ -113,10 +134,14 @@ func (j *Job) faults(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var gaveUp atomic.Int64
 	harms, err := each(ctx, j, "faults", trials, func(seeker *controller.Seeker, i int) (Harm, error) {
 		rng := j.rng("faults", i)
 		harm, err := setups[i%len(setups)].Abuse(ctx, seeker, rng, NewCard(rng, j.Digits), longest)
-		if err != nil && ctx.Err() == nil {
+		if errors.Is(err, pca9685test.ErrBus) {
+			gaveUp.Add(1)
+			err = nil
+		} else if err != nil && ctx.Err() == nil {
 			err = fmt.Errorf("run %d with faults: %w", i, err)
 		}
 		return harm, err
@@ -130,5 +155,6 @@ func (j *Job) faults(ctx context.Context) error {
 		}
 		j.count("runs with random faults and "+name, count, trials)
 	}
+	j.count("runs that gave up on a bus that kept failing", int(gaveUp.Load()), trials)
 	return err
 }

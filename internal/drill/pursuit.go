@@ -61,11 +61,11 @@ func (j *Job) stillness(ctx context.Context, trials int) error {
 			return o, err
 		}
 		before := 0
+		r.Clock.AfterFunc(countsFrom, func() { before = r.Log().Writes })
+		r.Clock.AfterFunc(pursuitEnds-time.Second/10, func() { o.writes = r.Log().Writes - before })
 		r.Loop.Track = func(controller.Sighting) error {
-			if r.Elapsed() < countsFrom {
-				before = r.Log().Writes
-			} else {
-				o = outcome{o.frames + 1, r.Log().Writes - before}
+			if r.Elapsed() > countsFrom {
+				o.frames++
 			}
 			return nil
 		}

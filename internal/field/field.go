@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 
 	"example.org/saccade/camera"
@@ -23,8 +24,12 @@ import (
 	"example.org/saccade/models"
 )
 
-// Job is one measurement.
+// Parts names the measurements, in the order in which they are made.
+var Parts = []string{"cards", "empty", "monitor", "films"}
+
+// Job is some of them.
 type Job struct {
+	Parts  []string
 	Pack   *models.Pack
 	Opts   controller.Opts
 	Corpus *scene.Corpus
@@ -60,10 +65,13 @@ func (t *table) row(name string) *score.Rate {
 	return &(*t)[len(*t)-1].Rate
 }
 
-// Run makes all measurements.
+// Run makes the measurements.
 func Run(ctx context.Context, job Job) ([]Measure, error) {
 	var t table
-	for _, measure := range []func(context.Context, *table) error{job.cards, job.empties, job.monitors, job.films} {
+	for i, measure := range []func(context.Context, *table) error{job.cards, job.empties, job.monitors, job.films} {
+		if !slices.Contains(job.Parts, Parts[i]) {
+			continue
+		}
 		if err := measure(ctx, &t); err != nil {
 			return nil, err
 		}
