@@ -24,7 +24,7 @@ const (
 	trialFrames = 5
 	// haste is the extra log odds that confirm a find in its first frame. The
 	// demand falls with the square of the number of frames.
-	haste = 4
+	haste = 2
 )
 
 // verdict is what a follower makes of a frame.
@@ -54,7 +54,7 @@ type follower struct {
 
 	gaze  camera.Gaze // the next look, in the world
 	now   spot        // the looks at the present frame
-	worst float64     // the least of What's log odds among those that were centred
+	views float64 // the sum of What's log odds in those after it was centred
 	trial site        // all looks of the trial
 	score float64     // the sum over its frames of the log odds above the threshold
 }
@@ -79,7 +79,7 @@ func (f *follower) expected(seq uint64) Answer {
 // enter prepares for the looks at a frame.
 func (f *follower) enter(seq uint64) {
 	f.now.start(len(f.manifest.Labels), f.answer.where)
-	f.gaze, f.worst = f.expected(seq).Gaze, math.Inf(1)
+	f.gaze, f.views = f.expected(seq).Gaze, 0
 }
 
 func (f *follower) step(g *models.Glimpse, v View, seq uint64) verdict {
@@ -88,7 +88,7 @@ func (f *follower) step(g *models.Glimpse, v View, seq uint64) verdict {
 	wasCentred := f.now.centred
 	f.now.add(f.manifest, g, v)
 	if wasCentred {
-		f.worst = min(f.worst, g.Presence)
+		f.views += g.Presence
 	}
 	switch {
 	case f.now.blank && !wasCentred:
@@ -112,14 +112,14 @@ func (f *follower) recognises(presence float64, labels []float64) bool {
 	return presence > keep && labels[slices.Index(f.manifest.Labels, f.answer.Guess)] > unlike
 }
 
-// judge weighs a frame of the trial by its worst view. A live loop sees thousands
+// judge weighs a frame of the trial by its shifted views. A live loop sees thousands
 // of views where a search sees one, so a chance likeness gets as many tries.
 func (f *follower) judge(v View, seq uint64) verdict {
 	const hopeless = -3
 	evidence := f.opts.Evidence
 	f.moveTo(f.now.at, seq)
 	f.trial.add(&models.Glimpse{Labels: f.now.labels}, f.now.at, 1)
-	clues := models.Clues{What: f.worst, Where: f.now.where, Size: sizeClue(v, f.now.at.Scale*f.manifest.TargetHeight)}
+	clues := models.Clues{What: f.views / float64(len(otherViews)), Where: f.now.where, Size: sizeClue(v, f.now.at.Scale*f.manifest.TargetHeight)}
 	f.score += evidence.LogOdds(clues) - math.Log(evidence.Threshold())
 	label, frames := floats.MaxIdx(f.trial.labels), f.trial.weight
 	switch mean := f.score / frames; {

@@ -52,7 +52,7 @@ func (r *run) calibrate(ctx context.Context, what, where []byte) (*models.Pack, 
 			return nil, err
 		}
 		if round == fits {
-			m.Decision.Evidence.Found = foundThreshold(records, falseFinds)
+			m.Decision.Evidence.Found = foundThreshold(records, falseFinds, 0.5)
 			return models.New(*m, what, where)
 		}
 		var digits []sighting
@@ -183,8 +183,8 @@ func fitLabels(m *models.Manifest, digits []sighting) error {
 
 // foundThreshold returns the presence that a share of empty pictures exceed. It is at
 // least a half: a target that is likelier absent is not found.
-func foundThreshold(empty []record, share float64) float64 {
-	threshold, presences := 0.5, map[bool][]float64{}
+func foundThreshold(empty []record, share, least float64) float64 {
+	threshold, presences := least, map[bool][]float64{}
 	for _, r := range empty {
 		presences[r.lens] = append(presences[r.lens], r.presence)
 	}

@@ -18,7 +18,11 @@ import (
 
 // falseScenes is the share of photographs with no digit that the threshold for
 // "found" lets through.
-const falseScenes = 0.025
+const falseScenes = 0.02
+
+// leastFound bounds that threshold. It is under a half because the odds are fitted
+// for a world with far fewer digits than the scenes have.
+const leastFound = 0.1
 
 // sighting is a site of a scan, and its truth.
 type sighting struct {
@@ -61,7 +65,7 @@ func (r *run) calibrateScan(ctx context.Context, corpus *scene.Corpus, soFar fun
 			return nil, err
 		}
 		if round == fits {
-			m.Decision.Evidence.Found = foundThreshold(searches, falseScenes)
+			m.Decision.Evidence.Found = foundThreshold(searches, falseScenes, leastFound)
 			return soFar()
 		}
 		all := slices.Concat(seen...)
