@@ -14,6 +14,8 @@ const (
 	tileCost = 4
 	// saccadesPerTile sets the default budget. It is enough for a page of digits.
 	saccadesPerTile = 100
+	// rival is the odds, once a target is found, of a clearer one in all the rest of the picture.
+	rival = 0.02
 	// beside is how far the next digit of a number lies, in heights.
 	beside = 0.7
 )
@@ -229,7 +231,7 @@ func (s *scan) prospect() Prospect {
 	}
 	// Until something is found, any lead is worth its look: Where's threshold has seen to that.
 	remaining := max(s.unknown, 2*math.Expm1(s.opts.Cost))
-	next.Next = next.Now * (1 + s.opts.Evidence.Accuracy*remaining/(1+odds))
+	next.Next = next.Now * (1 + s.opts.Evidence.Accuracy*remaining/(1+odds/rival))
 	return next
 }
 

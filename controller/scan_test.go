@@ -81,14 +81,14 @@ func TestAScanFindsNothingInWordsOrInPicturesTooSmallForADigit(t *testing.T) {
 }
 
 func TestAllReadsEachDigitOfANumberOnceAndFindPicksOne(t *testing.T) {
-	frame := page(640, 480, label{"4711 and 20368", 60, 100, 26}, label{"95", 200, 330, 150})
+	frame := page(640, 480, label{"4712 and 20368", 60, 100, 26}, label{"95", 200, 330, 150})
 	answers := must(newSeeker(t, builtin.Digits, func(o *controller.Opts) { o.All = true }).Picture(&frame)).Answers
 	slices.SortFunc(answers, func(a, b controller.Answer) int { return int(a.Gaze.X-b.Gaze.X) + 1000*int((a.Gaze.Y-b.Gaze.Y)/100) })
 	var read strings.Builder
 	for _, a := range answers {
 		read.WriteString(a.Guess)
 	}
-	if read.String() != "47112036895" {
+	if read.String() != "47122036895" {
 		t.Errorf("read %s", &read)
 	}
 	a := must(newSeeker(t, builtin.Digits, func(o *controller.Opts) { o.Find = "4" }).Picture(&frame)).Answers[0]

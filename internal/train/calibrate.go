@@ -181,8 +181,8 @@ func fitLabels(m *models.Manifest, digits []sighting) error {
 	return err
 }
 
-// foundThreshold returns the presence that a share of empty pictures exceed. It is at
-// least a half: a target that is likelier absent is not found.
+// foundThreshold returns the presence that a share of empty pictures exceed. It is
+// never below least.
 func foundThreshold(empty []record, share, least float64) float64 {
 	threshold, presences := least, map[bool][]float64{}
 	for _, r := range empty {
