@@ -54,7 +54,7 @@ type follower struct {
 
 	gaze  camera.Gaze // the next look, in the world
 	now   spot        // the looks at the present frame
-	views float64 // the sum of What's log odds in those after it was centred
+	views float64     // the sum of What's log odds in those after it was centred
 	trial site        // all looks of the trial
 	score float64     // the sum over its frames of the log odds above the threshold
 }

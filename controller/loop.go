@@ -56,6 +56,7 @@ type Loop struct {
 
 	searching bool
 	next      Prospect // while searching
+	startled  bool     // the search began at a change in the picture
 	awaited   bool     // the head has been sent to next
 	spent     Result   // on the earlier views of an exploration
 

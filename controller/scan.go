@@ -199,7 +199,7 @@ func (s *scan) strayed(a Answer) float64 {
 	switch {
 	case s.expected == nil || within(s.manifest, a.Gaze, s.expected.Gaze):
 		return 0
-	case a.Guess == s.expected.Guess:
+	case a.Guess == s.expected.Guess || s.expected.Guess == "":
 		return distance(s.expected.Gaze, a.Gaze)
 	}
 	return math.Inf(1)

@@ -140,7 +140,7 @@ func NewSearch(m *models.Manifest, o Opts) (*Search, error) {
 
 // Begin starts a search of the picture that v places in the world, and returns the
 // gaze for its first glimpse. It looks first where a target is expected, unless
-// that is nil.
+// that is nil. One with no Guess may have any label.
 func (s *Search) Begin(v View, expected *Answer) camera.Gaze {
 	first := s.mind.begin(v, expected)
 	s.saccades, s.surveying, s.budget = 0, false, s.opts.MaxSaccades

@@ -83,9 +83,11 @@ func (w *watch) eyeGaze(place camera.Gaze) camera.Gaze {
 
 // search takes the search as far as the frame allows, and at least one fixation.
 func (w *watch) search() error {
-	if !w.searching {
+	if novel := w.novelty(); !w.searching || novel {
 		var expected *Answer
-		switch {
+		switch w.startled = novel; {
+		case novel:
+			expected = &w.expected
 		case w.found.active:
 			w.expected, expected = w.found.expected(w.frame.Seq), &w.expected
 		case w.held.active || w.recall:
@@ -110,6 +112,26 @@ func (w *watch) search() error {
 		w.next, w.awaited = d.Prospect, false
 	}
 	return nil
+}
+
+// novelty reports whether something has just come into a resting head's view, and
+// if so makes that the expected target. It cuts into a search only once, so that a
+// busy scene cannot keep every search from its end.
+func (w *watch) novelty() bool {
+	// digitShare is about how much of a changed area's height its target takes.
+	const digitShare = 0.45
+	if w.neck == nil || w.neck.driven || w.held.active || w.found.active || w.Seeker.search.opts.Rule != models.Scan {
+		return false
+	}
+	area := w.neck.witness.change(w.frame, w.view)
+	if area.Empty() || w.searching && w.startled {
+		return false
+	}
+	w.expected = Answer{Gaze: w.view.World(camera.Gaze{
+		X: float64(area.Min.X+area.Max.X) / 2, Y: float64(area.Min.Y+area.Max.Y) / 2,
+		Scale: digitShare * float64(area.Dy()) / w.Seeker.eye.Manifest().TargetHeight,
+	})}
+	return true
 }
 
 // eyeReaches reports whether a place can be read without turning the head. A scan

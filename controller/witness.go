@@ -29,6 +29,7 @@ type witness struct {
 	view      View // of before; with no Focal if there is none
 	before    sketch
 	now       sketch
+	last      []byte  // the plain sketch of the last frame that was asked for a change
 	saggedFor float64 // the last that sag returned
 }
 
@@ -36,20 +37,20 @@ func (w *witness) forget() { w.view = View{} }
 
 func pitchOf(v View) float64 { return float64(min(v.Size.X, v.Size.Y)) / sketchSize }
 
-func (w *witness) read(f *camera.Frame, v View) []byte {
+func (w *witness) read(f *camera.Frame, v View, pitch float64) []byte {
 	const taps = 6
 	if w.window == nil {
 		w.window = camera.NewWindow(sketchSize, false)
 		w.window.Taps = taps
 	}
-	w.window.Read(f, camera.Gaze{X: float64(v.Size.X) / 2, Y: float64(v.Size.Y) / 2, Scale: pitchOf(v)})
+	w.window.Read(f, camera.Gaze{X: float64(v.Size.X) / 2, Y: float64(v.Size.Y) / 2, Scale: pitch})
 	return w.window.Planes[0]
 }
 
 // dazzled reports whether a frame is as dark or as bright as a camera's first of a new view can be.
 func (w *witness) dazzled(f *camera.Frame, v View) bool {
 	sum := 0
-	for _, p := range w.read(f, v) {
+	for _, p := range w.read(f, v, pitchOf(v)) {
 		sum += int(p)
 	}
 	mean := sum / (sketchSize * sketchSize)
@@ -59,7 +60,7 @@ func (w *witness) dazzled(f *camera.Frame, v View) bool {
 // draw takes from each pixel the mean of those round it, so that neither light nor a plain slope counts.
 func (w *witness) draw(s *sketch, f *camera.Frame, v View) {
 	const radius = 3
-	pixels := w.read(f, v)
+	pixels := w.read(f, v, pitchOf(v))
 	for i, p := range pixels {
 		x, y, sum := i%sketchSize, i/sketchSize, 0
 		box := image.Rect(x-radius, y-radius, x+radius+1, y+radius+1).Intersect(image.Rect(0, 0, sketchSize, sketchSize))
@@ -170,4 +171,22 @@ func (w *witness) sag(f *camera.Frame, v View) float64 {
 		w.saggedFor = -math.Atan(rows*pitchOf(v)/v.Focal) * 180 / math.Pi
 	}
 	return w.saggedFor
+}
+
+// change returns the part of the picture that is new since the last call, unless
+// that is none of it or much of it.
+func (w *witness) change(f *camera.Frame, v View) (area image.Rectangle) {
+	const clearly, most = 24, sketchSize / 2 // grey levels
+	side := float64(max(v.Size.X, v.Size.Y))
+	pixels := w.read(f, v, side/sketchSize)
+	for i := range w.last {
+		if difference := int(pixels[i]) - int(w.last[i]); max(difference, -difference) > clearly {
+			area = area.Union(image.Rect(0, 0, 1, 1).Add(image.Pt(i%sketchSize, i/sketchSize)))
+		}
+	}
+	if w.last = append(w.last[:0], pixels...); area.Empty() || max(area.Dx(), area.Dy()) > most {
+		return image.Rectangle{}
+	}
+	area = area.Sub(image.Pt(sketchSize/2, sketchSize/2))
+	return image.Rectangle{area.Min.Mul(int(side)).Div(sketchSize), area.Max.Mul(int(side)).Div(sketchSize)}.Add(v.Size.Div(2))
 }

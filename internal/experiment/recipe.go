@@ -44,7 +44,7 @@ func (r Recipe) Default() Experiment {
 		e.Decision = models.Decision{
 			Rule: models.Scan, Policy: models.Max, MaxSaccades: models.AsNeeded, Cost: 0.003,
 			Evidence: models.Evidence{Clues: models.Clues{What: 1}, Accuracy: 0.95, Found: 0.5}, // until calibrated
-			Scan:     models.ScanOpts{Smallest: 16, Band: 8, Pitch: 84, Lead: 0.1, Confirm: 1.5},
+			Scan:     models.ScanOpts{Smallest: 16, Band: 8, Pitch: 84, Lead: 0.1, Confirm: 1.8},
 		}
 		e.Train = Train{
 			Samples: 1000,

@@ -18,7 +18,7 @@ import (
 
 // falseScenes is the share of photographs with no digit that the threshold for
 // "found" lets through.
-const falseScenes = 0.02
+const falseScenes = 0.03
 
 // leastFound bounds that threshold. It is under a half because the odds are fitted
 // for a world with far fewer digits than the scenes have.
