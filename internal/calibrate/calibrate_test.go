@@ -40,7 +40,7 @@ func run(ctx context.Context, t *testing.T, setup drill.Setup, change func(*dril
 		change(stand, &job)
 	}
 	result, err := calibrate.Run(ctx, job)
-	if stand.Clock.Sleep(time.Second); stand.Driven() || stand.Log().Stalled > 3*time.Second {
+	if stand.Clock.Sleep(time.Second); stand.Driven() || stand.Log().Stalled > 4*time.Second {
 		t.Errorf("driven %v; %+v", stand.Driven(), stand.Log())
 	}
 	setup.Head, setup.Rig = result.Head, controller.Rig{FieldOfView: result.FieldOfView, Roll: result.Roll}

@@ -12,7 +12,6 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/parallel"
 	"example.org/saccade/internal/sim"
 )
 
@@ -95,30 +94,44 @@ type rival struct {
 	control func(*run, *controller.Seeker) error
 }
 
-// pids searches a grid of each kind of PID for the gains with the least cost, and
-// returns them with the same detections as Saccade, and told the truth.
+// pids returns each kind of PID told the truth, with the gains of a grid that cost
+// least, and with the same detections as Saccade. Those may suit gentler gains, so
+// the best with each of three weaker main gains are tried on them too.
 func (j *Job) pids(ctx context.Context, cost func(control func(*run) error) (float64, error)) (rivals []rival, err error) {
+	mains := []float64{0.11, 0.14, 0.17, 0.2, 0.24, 0.28, 0.33, 0.38, 0.44, 0.5}
+	told := func(g gains) func(*run, *controller.Seeker) error {
+		return func(r *run, _ *controller.Seeker) error { return r.trackTold(g, j.latency()) }
+	}
+	seeing := func(g gains) func(*run, *controller.Seeker) error {
+		return func(r *run, s *controller.Seeker) error { return r.track(ctx, s, g, j.Spec.FieldOfView) }
+	}
+	costsOf := func(grid []gains, control func(gains) func(*run, *controller.Seeker) error) ([]float64, error) {
+		return each(ctx, j, "tuning a PID", len(grid), func(s *controller.Seeker, i int) (float64, error) {
+			return cost(func(r *run) error { return control(grid[i])(r, s) })
+		})
+	}
 	for _, rate := range []bool{false, true} {
-		var grid []gains
-		for _, main := range []float64{0.11, 0.14, 0.17, 0.2, 0.24, 0.28, 0.33, 0.38, 0.44, 0.5} {
+		var grid, finalists []gains
+		for _, main := range mains {
 			for _, damping := range []float64{0, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85} {
 				for _, third := range []float64{0, 0.015, 0.04, 0.08, 0.12} {
 					grid = append(grid, map[bool]gains{false: {false, damping, main, 2 * third}, true: {true, main, third, damping}}[rate])
 				}
 			}
 		}
-		costs := make([]float64, len(grid))
-		err := parallel.Each(ctx, len(grid), func(_, i int) (err error) {
-			costs[i], err = cost(func(r *run) error { return r.trackTold(grid[i], j.latency()) })
-			return err
-		})
+		costs, err := costsOf(grid, told)
 		if err != nil {
 			return nil, err
 		}
-		best := grid[floats.MinIdx(costs)]
-		rivals = append(rivals,
-			rival{best.String(), func(r *run, s *controller.Seeker) error { return r.track(ctx, s, best, j.Spec.FieldOfView) }},
-			rival{best.String() + ", told the place", func(r *run, _ *controller.Seeker) error { return r.trackTold(best, j.latency()) }})
+		best, row := floats.MinIdx(costs), len(grid)/len(mains)
+		for first := best / row * row; first >= 0 && len(finalists) < 4; first -= row {
+			finalists = append(finalists, grid[first+floats.MinIdx(costs[first:first+row])])
+		}
+		if costs, err = costsOf(finalists, seeing); err != nil {
+			return nil, err
+		}
+		winner := finalists[floats.MinIdx(costs)]
+		rivals = append(rivals, rival{winner.String(), seeing(winner)}, rival{grid[best].String() + ", told the place", told(grid[best])})
 	}
 	return rivals, nil
 }
