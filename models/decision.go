@@ -32,7 +32,7 @@ const (
 // SaccadeLimit is the largest budget of saccades that a search may be given.
 const SaccadeLimit = 1_000_000
 
-// AsNeeded, as the Scan rule's MaxSaccades, lets the budget follow from the picture.
+// AsNeeded is the Scan rule's MaxSaccades that lets the budget follow from the picture.
 const AsNeeded = -1
 
 // Decision holds the settings of the search, which package controller applies.

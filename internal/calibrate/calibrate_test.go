@@ -90,20 +90,24 @@ func TestItStandsASidewaysCameraUpAndIgnoresAPasserBy(t *testing.T) {
 }
 
 func TestItRefusesWithTheReason(t *testing.T) {
-	for reason, spoil := range map[string]func(*drill.Setup) sim.Fault{
-		"blank wall":                 func(s *drill.Setup) sim.Fault { s.World = sim.Void(); return sim.Fault{} },
-		"too dark":                   func(*drill.Setup) sim.Fault { return sim.Fault{Trouble: sim.Dark} },
-		"second motor does not move": func(*drill.Setup) sim.Fault { return sim.Fault{Trouble: sim.TiltJam} },
-		"stopped moving the picture": func(*drill.Setup) sim.Fault { return sim.Fault{Trouble: sim.NoPower, At: 14 * time.Second} },
-		"no frame":                   func(*drill.Setup) sim.Fault { return sim.Fault{Trouble: sim.Stall, At: 4 * time.Second} },
-		"--preset":                   func(s *drill.Setup) sim.Fault { s.Spec.Tilt.MaxStop = -6; return sim.Fault{} },
-		"on its side":                func(s *drill.Setup) sim.Fault { s.Spec.Rotation = 270; return sim.Fault{} },
+	for reason, c := range map[string]struct {
+		sim.Fault
+		spoil func(*drill.Setup)
+	}{
+		"blank wall":                 {spoil: func(s *drill.Setup) { s.World = sim.Void() }},
+		"--preset":                   {spoil: func(s *drill.Setup) { s.Spec.Tilt.MaxStop = -6 }},
+		"on its side":                {spoil: func(s *drill.Setup) { s.Spec.Rotation = 270 }},
+		"too dark":                   {Fault: sim.Fault{Trouble: sim.Dark}},
+		"second motor does not move": {Fault: sim.Fault{Trouble: sim.TiltJam}},
+		"stopped moving the picture": {Fault: sim.Fault{Trouble: sim.NoPower, At: 14 * time.Second}},
+		"no frame":                   {Fault: sim.Fault{Trouble: sim.Stall, At: 4 * time.Second}},
 	} {
 		t.Run(reason, func(t *testing.T) {
 			t.Parallel()
-			setup := drill.Known(smallSpec(0), room)
-			fault := spoil(&setup)
-			fault.For = time.Hour
+			setup, fault := drill.Known(smallSpec(0), room), c.Fault
+			if fault.For = time.Hour; c.spoil != nil {
+				c.spoil(&setup)
+			}
 			_, _, err := run(t.Context(), t, setup, func(stand *drill.Stand, _ *calibrate.Job) { stand.Inject(fault) })
 			if err == nil || !strings.Contains(err.Error(), reason) {
 				t.Error(err)

@@ -61,7 +61,7 @@ func (s Setup) Abuse(ctx context.Context, seeker *controller.Seeker, rng *rand.R
 	for range 1 + rng.IntN(4) {
 		f := sim.Fault{Trouble: sim.Troubles[rng.IntN(len(sim.Troubles))], At: upTo(lasts), For: upTo(2 * time.Second)}
 		if f.Trouble == sim.BusErrors {
-			f.For = upTo(map[bool]time.Duration{false: 60, true: 900}[rng.IntN(8) == 0] * time.Millisecond)
+			f.For = upTo(map[bool]time.Duration{false: 60 * time.Millisecond, true: 900 * time.Millisecond}[rng.IntN(8) == 0])
 		}
 		stand.Inject(f)
 	}
