@@ -119,7 +119,10 @@ func (f *follower) judge(v View, seq uint64) verdict {
 	evidence := f.opts.Evidence
 	f.moveTo(f.now.at, seq)
 	f.trial.add(&models.Glimpse{Labels: f.now.labels}, f.now.at, 1)
-	clues := models.Clues{What: f.views / float64(len(otherViews)), Where: f.now.where, Size: sizeClue(v, f.now.at.Scale*f.manifest.TargetHeight)}
+	clues := models.Clues{
+		What: f.views / float64(len(otherViews)), Where: f.now.where, Clearance: f.now.clearance,
+		Size: sizeClue(v, f.now.at.Scale*f.manifest.TargetHeight),
+	}
 	f.score += evidence.LogOdds(clues) - math.Log(evidence.Threshold())
 	label, frames := floats.MaxIdx(f.trial.labels), f.trial.weight
 	switch mean := f.score / frames; {
@@ -145,6 +148,12 @@ func (f *follower) moveTo(at camera.Gaze, seq uint64) {
 		at.Scale = before.Scale + sizeGain*(at.Scale-before.Scale)
 	}
 	f.answer.Gaze, f.seq, f.misses = at, seq, 0
+}
+
+// isBack reports whether a find is like the target that was lost a moment ago. It then needs no trial.
+func (f *follower) isBack(a Answer, seq uint64) bool {
+	const frames = 60
+	return !f.active && a.Guess == f.answer.Guess && seq-f.seq < frames && math.Abs(math.Log2(a.Gaze.Scale/f.answer.Gaze.Scale)) < 0.5
 }
 
 // resume takes up a search's answer if that is the target that was missed. It need

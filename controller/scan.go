@@ -94,7 +94,7 @@ func (s *scan) weigh(index int) {
 	const slack = 1.35 // for heights just outside the range, which are measured roughly
 	p, evidence := &s.spots[index], &s.opts.Evidence
 	height := p.at.Scale * s.manifest.TargetHeight
-	p.clues, p.odds, p.sure = models.Clues{What: p.presence, Where: p.where, Size: sizeClue(s.view, height)}, 0, false
+	p.clues, p.odds, p.sure = models.Clues{What: p.presence, Where: p.where, Size: sizeClue(s.view, height), Clearance: p.clearance}, 0, false
 	if height >= s.sizes.Min/slack && height <= s.sizes.Max*slack {
 		p.sure = oddsOf(evidence.LogOdds(p.clues)) > 3*evidence.Threshold()
 		p.clues.Company = s.company.clue(p.at.Scale, p.counted)

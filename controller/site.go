@@ -15,8 +15,8 @@ import (
 type site struct {
 	at camera.Gaze
 	// Means over its looks, weighted by how well each was centred.
-	weight, presence float64
-	logLabels        []float64
+	weight, presence, clearance float64
+	logLabels                   []float64
 
 	where  float64 // Where's log odds for it
 	odds   float64
@@ -39,6 +39,7 @@ func (s *site) add(g *models.Glimpse, at camera.Gaze, weight float64) {
 	s.weight += weight
 	share := weight / s.weight
 	s.at, s.presence = towards(s.at, at, share), s.presence+share*(g.Presence-s.presence)
+	s.clearance += share * (g.Clearance - s.clearance)
 	for k, p := range g.Labels {
 		s.logLabels[k] += share * (math.Log(max(p, 1e-30)) - s.logLabels[k])
 		s.labels[k] = math.Exp(s.logLabels[k])

@@ -159,7 +159,8 @@ func (w *watch) conclude() error {
 	if w.found.active = false; !best.Found {
 		return w.nothing()
 	}
-	if w.found.start(best, w.frame.Seq); !w.found.onTrial {
+	if w.found.start(best, w.frame.Seq); !w.found.onTrial || w.held.isBack(best, w.frame.Seq) {
+		w.found.onTrial = false
 		return w.hold()
 	}
 	if w.Rig.FixedEye && !w.centred(best.Gaze) {

@@ -69,8 +69,9 @@ func (f *Fovea) Read(values []float32, frame *camera.Frame, g camera.Gaze) {
 	mean, deviation := 255*f.opts.Mean, 255*f.opts.Deviation
 	for k, plane := range f.window.Planes {
 		if f.opts.Adaptive && k == 0 {
-			m, d := moments(plane)
-			mean, deviation = m, deviation+d
+			var m moments
+			m.add(plane)
+			mean, deviation = m.mean(), deviation+m.deviation()
 		} else if f.opts.Adaptive {
 			mean = 128 // no colour
 		}
@@ -85,12 +86,37 @@ func (f *Fovea) Read(values []float32, frame *camera.Frame, g camera.Gaze) {
 // Image returns the patch last read. It is valid until the next Read.
 func (f *Fovea) Image() image.Image { return f.window.Image() }
 
-func moments(plane []byte) (mean, deviation float64) {
+// Clearance says how far a centred target of some height stands clear of its
+// surroundings in the patch last read: the logarithm of the deviation within its
+// box over that in a thin frame round it, from 0 to 2. A mark on a card is clear, and
+// a letter in a word or a shape in a texture is not.
+func (f *Fovea) Clearance(height float64) float64 {
+	const noise, clearest = 2, 2 // grey levels
+	size := f.opts.Size
+	box := func(half float64) (m moments) {
+		from := max(size/2-int(math.Round(half*height)), 0)
+		for y := from; y < size-from; y++ {
+			m.add(f.window.Planes[0][y*size:][from : size-from])
+		}
+		return m
+	}
+	inner, outer := box(0.55), box(0.67)
+	frame := moments{outer.count - inner.count, outer.sum - inner.sum, outer.squares - inner.squares}
+	return min(max(math.Log((inner.deviation()+1)/(frame.deviation()+noise)), 0), clearest)
+}
+
+type moments struct{ count, sum, squares int }
+
+func (m *moments) add(pixels []byte) {
 	sum, squares := 0, 0
-	for _, p := range plane {
+	for _, p := range pixels {
 		sum, squares = sum+int(p), squares+int(p)*int(p)
 	}
-	n := float64(len(plane))
-	mean = float64(sum) / n
-	return mean, math.Sqrt(max(float64(squares)/n-mean*mean, 0))
+	*m = moments{m.count + len(pixels), m.sum + sum, m.squares + squares}
+}
+
+func (m moments) mean() float64 { return float64(m.sum) / float64(max(m.count, 1)) }
+
+func (m moments) deviation() float64 {
+	return math.Sqrt(max(float64(m.squares)/float64(max(m.count, 1))-m.mean()*m.mean(), 0))
 }

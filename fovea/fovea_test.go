@@ -41,3 +41,21 @@ func TestColourComesAsThreePlanes(t *testing.T) {
 		}
 	}
 }
+
+func TestAMarkIsClearOnlyOnPlainSurroundings(t *testing.T) {
+	f, err := fovea.New(fovea.Opts{Size: 32, Deviation: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for strokes, want := range map[int]float64{0: 0, 1: 2, 2: 0} {
+		picture := image.NewGray(image.Rect(0, 0, 32, 32))
+		for i := range 18 * strokes { // the second stands where a neighbouring letter would
+			picture.SetGray(16+10*(i/18), 7+i%18, color.Gray{Y: 200})
+		}
+		frame := camera.FromGray(picture)
+		f.Read(make([]float32, 32*32), &frame, camera.Gaze{X: 16, Y: 16, Scale: 1})
+		if got := f.Clearance(18); math.Abs(got-want) > 0.1 {
+			t.Errorf("%d strokes: %g, want %g", strokes, got, want)
+		}
+	}
+}

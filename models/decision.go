@@ -76,10 +76,11 @@ func (o ScanOpts) valid() bool {
 type Clues struct {
 	What  float64 `toml:"what"` // each network's log odds
 	Where float64 `toml:"where"`
-	// Under the Scan rule: the logarithm of its share of the picture's side, and
-	// that of one more than the number of sure targets of its size.
-	Size    float64 `toml:"size,omitempty"`
-	Company float64 `toml:"company,omitempty"`
+	// Under the Scan rule: the logarithm of its share of the picture's side, that of
+	// one more than the number of sure targets of its size, and Glimpse.Clearance.
+	Size      float64 `toml:"size,omitempty"`
+	Company   float64 `toml:"company,omitempty"`
+	Clearance float64 `toml:"clearance,omitempty"`
 }
 
 // Evidence calibrates the Belief and Scan rules.
@@ -109,7 +110,7 @@ func (d Decision) Check() error {
 		return errors.New("cost must be from 0 to 100")
 	case d.MaxSaccades < 0 && (d.MaxSaccades != AsNeeded || d.Rule != Scan) || d.MaxSaccades > SaccadeLimit:
 		return fmt.Errorf("max_saccades must be from 0 to %d", SaccadeLimit)
-	case d.Rule != Memoryless && !(e.What > 0 && e.What <= 5 && max(math.Abs(e.Where), math.Abs(e.Size), math.Abs(e.Company)) <= 5 && math.Abs(e.Bias) <= 50):
+	case d.Rule != Memoryless && !(e.What > 0 && e.What <= 5 && max(math.Abs(e.Where), math.Abs(e.Size), math.Abs(e.Company), math.Abs(e.Clearance)) <= 5 && math.Abs(e.Bias) <= 50):
 		return errors.New("evidence: what must be above 0, each weight at most 5, and bias at most 50")
 	case d.Rule != Memoryless && !(e.Accuracy > 0 && e.Accuracy <= 1 && e.Found > 0 && e.Found < 1):
 		return errors.New("evidence: accuracy and found must be between 0 and 1")
@@ -121,7 +122,7 @@ func (d Decision) Check() error {
 
 // LogOdds weighs a place's clues.
 func (e Evidence) LogOdds(c Clues) float64 {
-	return e.What*c.What + e.Where*c.Where + e.Size*c.Size + e.Company*c.Company + e.Bias
+	return e.What*c.What + e.Where*c.Where + e.Size*c.Size + e.Company*c.Company + e.Clearance*c.Clearance + e.Bias
 }
 
 // Threshold returns Found as odds.

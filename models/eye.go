@@ -17,10 +17,11 @@ type Glimpse struct {
 	Gaze camera.Gaze
 
 	// From the fovea, by What. Labels is empty after Eye.Glance.
-	Labels   []float64     // each label's probability, if a target is centred here
-	Presence float64       // the log odds that one is; +Inf for a What without NoTarget
-	Offset   camera.Offset // where exactly; zero for a What without offsets
-	Zoom     float64       // how many octaves too tall it is for this gaze; likewise
+	Labels    []float64     // each label's probability, if a target is centred here
+	Presence  float64       // the log odds that one is; +Inf for a What without NoTarget
+	Offset    camera.Offset // where exactly; zero for a What without offsets
+	Zoom      float64       // how many octaves too tall it is for this gaze; likewise
+	Clearance float64       // as fovea.Fovea.Clearance, under the Scan rule
 
 	// From the retina, by Where. Both are empty until Eye.Survey.
 	Map   []float64 // for each motor cell, the predicted accuracy or the chance that the target is there
@@ -86,6 +87,9 @@ func (e *Eye) Fixate(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
 	}
 	if what.ZoomUnit != 0 {
 		glimpse.Zoom = bounded(float64(rest[len(rest)-1]) * what.ZoomUnit)
+	}
+	if e.manifest.Decision.Rule == Scan {
+		glimpse.Clearance = e.fovea.Clearance(e.manifest.TargetHeight)
 	}
 	return glimpse, nil
 }

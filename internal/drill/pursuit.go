@@ -44,6 +44,7 @@ func (j *Job) pursuit(ctx context.Context) error {
 			})
 			j.note(motion+", RMS error: "+c.name, floats.Norm(errors, 2)/math.Sqrt(float64(trials)), "degrees")
 			j.note("  in the median run", median(errors), "degrees")
+			j.count("  runs under 5 degrees", floats.Count(func(e float64) bool { return e < 5 }, errors), trials)
 		}
 		if err != nil {
 			return err

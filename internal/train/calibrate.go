@@ -58,7 +58,7 @@ func (r *run) calibrate(ctx context.Context, what, where []byte) (*models.Pack, 
 		var digits []sighting
 		for _, r := range records {
 			if r.at >= 0 {
-				digits = append(digits, sighting{r.sites[r.at], r.label})
+				digits = append(digits, sighting{Site: r.sites[r.at], label: r.label})
 			}
 		}
 		if err := errors.Join(fitEvidence(&m.Decision.Evidence, records), fitLabels(m, digits)); err != nil {

@@ -28,6 +28,8 @@ const leastFound = 0.1
 type sighting struct {
 	controller.Site
 	label int // -1 if it is no digit
+	// A scene counts once, however many digits it has: a camera is shown more cards than pages.
+	weight float64
 }
 
 // calibrateScan is calibrate for the scan rule, on photographs and digits that
@@ -77,12 +79,14 @@ func (r *run) calibrateScan(ctx context.Context, corpus *scene.Corpus, soFar fun
 
 // judge pairs sites with the truth. It leaves out those that are neither right nor wrong.
 func judge(sites []controller.Site, marks []scene.Mark, targetHeight float64) (seen []sighting) {
+	digits := slices.DeleteFunc(slices.Clone(marks), func(m scene.Mark) bool { return m.Label < 0 })
+	weight := 1 / float64(max(len(digits), 1))
 	for _, s := range sites {
 		switch digit, cover := nearestDigit(marks, s.Gaze, targetHeight); {
 		case digit == nil:
-			seen = append(seen, sighting{s, -1})
+			seen = append(seen, sighting{s, -1, weight})
 		case cover == 1 && digit.Label != scene.Unsure:
-			seen = append(seen, sighting{s, digit.Label})
+			seen = append(seen, sighting{s, digit.Label, weight})
 		}
 	}
 	return seen
@@ -98,18 +102,18 @@ func digitsAmong(seen []sighting) []sighting {
 func fitSightings(e *models.Evidence, seen []sighting) error {
 	const blankWeight = 10
 	with := func(x []float64) models.Evidence {
-		return models.Evidence{Clues: models.Clues{What: x[0], Where: x[1], Size: x[2], Company: x[3]}, Bias: x[4], Accuracy: e.Accuracy, Found: e.Found}
+		return models.Evidence{Clues: models.Clues{What: x[0], Where: x[1], Size: x[2], Company: x[3], Clearance: x[4]}, Bias: x[5], Accuracy: e.Accuracy, Found: e.Found}
 	}
-	x, err := minimise([]float64{e.What, e.Where, e.Size, e.Company, e.Bias}, func(x []float64) {
+	x, err := minimise([]float64{e.What, e.Where, e.Size, e.Company, e.Clearance, e.Bias}, func(x []float64) {
 		x[0], x[1], x[2] = min(max(x[0], 0.05), 3), min(max(x[1], 0), 3), min(max(x[2], 0), 2)
-		x[3], x[4] = min(max(x[3], 0), 2), min(max(x[4], -20), 20)
+		x[3], x[4], x[5] = min(max(x[3], 0), 2), min(max(x[4], 0), 3), min(max(x[5], -20), 20)
 	}, func(x []float64) (loss float64) {
 		evidence := with(x)
 		for _, s := range seen {
 			if logOdds := evidence.LogOdds(s.Clues); s.label < 0 {
-				loss -= blankWeight * math.Log(1/(1+math.Exp(logOdds))+1e-4)
+				loss -= blankWeight * s.weight * math.Log(1/(1+math.Exp(logOdds))+1e-4)
 			} else {
-				loss -= math.Log(1/(1+math.Exp(-logOdds)) + 1e-4)
+				loss -= s.weight * math.Log(1/(1+math.Exp(-logOdds))+1e-4)
 			}
 		}
 		return loss
