@@ -71,7 +71,11 @@ func (r *run) calibrateScan(ctx context.Context, corpus *scene.Corpus, soFar fun
 			return soFar()
 		}
 		all := slices.Concat(seen...)
-		if err := errors.Join(fitSightings(&m.Decision.Evidence, all), fitLabels(m, digitsAmong(all))); err != nil {
+		err = errors.Join(fitSightings(&m.Decision.Evidence, all), fitLabels(m, digitsAmong(all)))
+		if err == nil && round == fits-1 {
+			err = fitCompany(&m.Decision.Evidence, all)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("calibration: %w", err)
 		}
 	}
@@ -96,11 +100,18 @@ func digitsAmong(seen []sighting) []sighting {
 	return slices.DeleteFunc(slices.Clone(seen), func(s sighting) bool { return s.label < 0 })
 }
 
-// fitSightings is a logistic regression of whether a site is a digit. Most of the
-// scenes hold digits and most of what a camera sees does not, so each site that is
+// surprise is the loss of a logistic regression of whether a site is a digit. Most of
+// the scenes hold digits and most of what a camera sees does not, so each site that is
 // none counts several times.
-func fitSightings(e *models.Evidence, seen []sighting) error {
+func (s sighting) surprise(e models.Evidence) float64 {
 	const blankWeight = 10
+	if s.label < 0 {
+		return -blankWeight * math.Log(1/(1+math.Exp(e.LogOdds(s.Clues)))+1e-4)
+	}
+	return -math.Log(1/(1+math.Exp(-e.LogOdds(s.Clues))) + 1e-4)
+}
+
+func fitSightings(e *models.Evidence, seen []sighting) error {
 	with := func(x []float64) models.Evidence {
 		return models.Evidence{Clues: models.Clues{What: x[0], Where: x[1], Size: x[2], Company: x[3], Clearance: x[4]}, Bias: x[5], Accuracy: e.Accuracy, Found: e.Found}
 	}
@@ -108,18 +119,30 @@ func fitSightings(e *models.Evidence, seen []sighting) error {
 		x[0], x[1], x[2] = min(max(x[0], 0.05), 3), min(max(x[1], 0), 3), min(max(x[2], 0), 2)
 		x[3], x[4], x[5] = min(max(x[3], 0), 2), min(max(x[4], 0), 3), min(max(x[5], -20), 20)
 	}, func(x []float64) (loss float64) {
-		evidence := with(x)
 		for _, s := range seen {
-			if logOdds := evidence.LogOdds(s.Clues); s.label < 0 {
-				loss -= blankWeight * s.weight * math.Log(1/(1+math.Exp(logOdds))+1e-4)
-			} else {
-				loss -= s.weight * math.Log(1/(1+math.Exp(-logOdds))+1e-4)
-			}
+			loss += s.weight * s.surprise(with(x))
 		}
 		return loss
 	})
 	if err == nil {
 		*e = with(x)
+	}
+	return err
+}
+
+// fitCompany fits that weight again with every site counting alike. It matters only
+// on pages, which have little say when each scene counts once.
+func fitCompany(e *models.Evidence, seen []sighting) error {
+	x, err := minimise([]float64{e.Company}, func(x []float64) { x[0] = min(max(x[0], 0), 2) }, func(x []float64) (loss float64) {
+		evidence := *e
+		evidence.Company = x[0]
+		for _, s := range seen {
+			loss += s.surprise(evidence)
+		}
+		return loss
+	})
+	if err == nil {
+		e.Company = x[0]
 	}
 	return err
 }
