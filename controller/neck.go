@@ -67,6 +67,7 @@ type neck struct {
 	// The picture has denied a move from some pose, and a test move back is under way.
 	denied  *actuator.Pose
 	testing bool
+	wrong   bool // the last test move went the wrong way
 
 	exploring bool
 	waitUntil time.Time // before it explores
@@ -111,13 +112,15 @@ func (n *neck) check(f *camera.Frame, v View, holding bool) error {
 	from, tested := n.witness.view.Pose, n.testing
 	testimony := n.witness.hear(f, v)
 	switch n.testing = false; {
-	case tested && testimony == wrongWay:
+	case tested && testimony == wrongWay && n.wrong:
 		return ErrWrongWay
+	case tested && testimony == wrongWay: // as is the jump of a head that has just come free
+		n.denied, n.wrong = new(from), true
 	case tested && testimony == stuck:
-		n.denied, n.limpUntil = nil, n.now.Add(coolOff)
+		n.denied, n.wrong, n.limpUntil = nil, false, n.now.Add(coolOff)
 		return cmp.Or(n.rest(f, v), ErrStuck)
 	case tested || testimony == confirmed:
-		n.denied = nil
+		n.denied, n.wrong = nil, false
 	case testimony != noEvidence:
 		n.denied = new(from)
 	}
@@ -146,7 +149,7 @@ func (n *neck) cooled() bool {
 func (n *neck) start() error {
 	n.restart(nil, 0)
 	n.witness.forget()
-	n.denied, n.testing = nil, false
+	n.denied, n.testing, n.wrong = nil, false, false
 	return n.aim(actuator.Pose{})
 }
 

@@ -14,6 +14,7 @@ import (
 	"example.org/saccade/internal/figure"
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/score"
+	"example.org/saccade/models"
 )
 
 // trialFlags describe a series of synthetic displays.
@@ -62,6 +63,9 @@ func (c *runCommand) synthetic(ctx context.Context, s *session) error {
 		return err
 	}
 	if c.Figure != "" {
+		if s.opts.Rule == models.Scan {
+			return wrongCall{errors.New("--figure draws a search at one scale, as by clutter or reference; for this pack use search --out")}
+		}
 		if !strings.EqualFold(filepath.Ext(c.Figure), ".png") {
 			return wrongCall{errors.New("--figure needs a name that ends in .png")}
 		}

@@ -40,7 +40,7 @@ func run(ctx context.Context, t *testing.T, setup drill.Setup, change func(*dril
 		change(stand, &job)
 	}
 	result, err := calibrate.Run(ctx, job)
-	if stand.Clock.Sleep(time.Second); stand.Driven() || stand.Log().Stalled > 4*time.Second {
+	if stand.Clock.Sleep(time.Second); stand.Driven() || stand.Log().Stalled > 4*time.Second+16*time.Duration(setup.Spec.Latency-70)*time.Millisecond {
 		t.Errorf("driven %v; %+v", stand.Driven(), stand.Log())
 	}
 	setup.Head, setup.Rig = result.Head, controller.Rig{FieldOfView: result.FieldOfView, Roll: result.Roll}
@@ -122,4 +122,20 @@ func TestAnInterruptionReleasesTheMotors(t *testing.T) {
 	if !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}
+}
+
+// ptz takes setpoints as seldom as a VISCA camera does.
+type ptz struct{ actuator.Driver }
+
+func (p ptz) Traits() actuator.Traits {
+	return actuator.Traits{Reach: p.Driver.Traits().Reach, Interval: 100 * time.Millisecond}
+}
+
+func TestItCalibratesASlowZoomedHeadBehindASlowStream(t *testing.T) {
+	t.Parallel()
+	spec := smallSpec(4)
+	spec.FieldOfView, spec.Speed, spec.Latency, spec.Backlash, spec.FrameRate = 25, 50, 400, 0, 25
+	spec.Pan.MinStop, spec.Pan.MaxStop = -25, 25
+	setup, _, err := run(t.Context(), t, drill.Known(spec, room), func(stand *drill.Stand, job *calibrate.Job) { job.Driver = ptz{stand.Driver} })
+	expectTruth(t, setup, err)
 }

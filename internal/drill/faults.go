@@ -138,7 +138,7 @@ func (j *Job) faults(ctx context.Context) error {
 	harms, err := each(ctx, j, "faults", trials, func(seeker *controller.Seeker, i int) (Harm, error) {
 		rng := j.rng("faults", i)
 		harm, err := setups[i%len(setups)].Abuse(ctx, seeker, rng, NewCard(rng, j.Digits), longest)
-		if errors.Is(err, pca9685test.ErrBus) {
+		if errors.Is(err, pca9685test.ErrBus) || errors.Is(err, controller.ErrWrongWay) {
 			gaveUp.Add(1)
 			err = nil
 		} else if err != nil && ctx.Err() == nil {
@@ -155,6 +155,6 @@ func (j *Job) faults(ctx context.Context) error {
 		}
 		j.count("runs with random faults and "+name, count, trials)
 	}
-	j.count("runs that gave up on a bus that kept failing", int(gaveUp.Load()), trials)
+	j.count("runs that gave up, for the bus or for moves the wrong way", int(gaveUp.Load()), trials)
 	return err
 }
