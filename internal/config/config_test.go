@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -113,16 +114,17 @@ func keys(section reflect.Type, prefix string) map[string]reflect.Kind {
 	return kinds
 }
 
-func TestEveryFloatRefusesNaN(t *testing.T) {
+func TestEveryFloatRefusesNaNAndInfinity(t *testing.T) {
+	// The camera package checks these two, in its own words.
+	words := map[string]string{"camera.frame_rate": "frame rate", "camera.focus_m": "focus"}
 	tried := 0
 	for key, kind := range keys(reflect.TypeFor[config.Config](), "") {
-		for _, value := range []string{"nan", "-inf"} {
-			if kind != reflect.Float64 {
-				break
+		for _, value := range []string{"nan", "inf", "-inf"} {
+			if kind != reflect.Float64 || key == "camera.focus_m" && value == "inf" { // a lens can focus there
+				continue
 			}
 			_, err := load(t, key+" = "+value)
-			name, _, _ := strings.Cut(key[strings.LastIndex(key, ".")+1:], "_")
-			if tried++; err == nil || !strings.Contains(err.Error(), name) {
+			if tried++; err == nil || !strings.Contains(err.Error(), cmp.Or(words[key], key[strings.LastIndex(key, ".")+1:])) {
 				t.Errorf("%s = %s: got %v", key, value, err)
 			}
 		}
