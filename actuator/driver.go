@@ -37,15 +37,22 @@ type Driver interface {
 	Release() error
 }
 
-// Clock is the time that a Head runs on. Tests and simulators replace it.
+// Clock is the time that a Head, and the rest of its rig, run on. Tests and simulators replace it.
 type Clock interface {
 	Now() time.Time
 	// AfterFunc calls f once d has passed, and never before it returns.
 	AfterFunc(d time.Duration, f func())
+	Sleep(d time.Duration)
 }
 
-type wallClock struct{}
+// RealTime is the Clock of a real rig.
+type RealTime struct{}
 
-func (wallClock) Now() time.Time { return time.Now() }
+// Now implements Clock.
+func (RealTime) Now() time.Time { return time.Now() }
 
-func (wallClock) AfterFunc(d time.Duration, f func()) { time.AfterFunc(d, f) }
+// AfterFunc implements Clock.
+func (RealTime) AfterFunc(d time.Duration, f func()) { time.AfterFunc(d, f) }
+
+// Sleep implements Clock.
+func (RealTime) Sleep(d time.Duration) { time.Sleep(d) }

@@ -56,7 +56,7 @@ func New(driver Driver, opts Opts) (*Head, error) {
 		return nil, err
 	}
 	if opts.Clock == nil {
-		opts.Clock = wallClock{}
+		opts.Clock = RealTime{}
 	}
 	dt := traits.Interval.Seconds()
 	return &Head{

@@ -28,7 +28,7 @@ func pose(pan, tilt float64) actuator.Pose { return must(actuator.Degrees(pan, t
 // recorder is a real driver whose setpoints are kept.
 type recorder struct {
 	actuator.Driver
-	clock sim.Clock
+	clock actuator.Clock
 	times []time.Time
 	sets  []actuator.Angles
 }

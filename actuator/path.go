@@ -1,6 +1,7 @@
 package actuator
 
 import (
+	"math"
 	"slices"
 	"sort"
 	"time"
@@ -69,7 +70,7 @@ func (p *path) add(now time.Time, setpoints [2]float64, doubt float64) {
 			next.joints[i], next.doubted = p.last().advance(i, a, next.starts), p.last().doubted
 			next.joints[i].setpoint = setpoints[i]
 		}
-		way = max(way, (max(setpoints[i]-next.joints[i].motor, next.joints[i].motor-setpoints[i])+doubt)/float64(a.Speed))
+		way = max(way, (math.Abs(setpoints[i]-next.joints[i].motor)+doubt)/float64(a.Speed))
 	}
 	if next.stops = next.starts.Add(time.Duration(way * float64(time.Second))); doubt > 0 {
 		next.doubted = next.stops.Add(p.opts.Settle)

@@ -3,6 +3,8 @@ package controller
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 )
@@ -61,33 +63,25 @@ func lattice(head actuator.Opts, pitch float64) (poses []actuator.Pose) {
 // Restart makes a lost target as likely to have kept its course as to be anywhere else.
 func (e *explorer) Restart(lost *actuator.Course) {
 	const since, spread = 0.6, 20 // seconds and degrees
-	var ahead actuator.Pose
+	clear(e.odds)
 	if lost != nil {
-		ahead = e.head.Clamp(actuator.Pose{
+		ahead := e.head.Clamp(actuator.Pose{
 			Pan:  lost.Pose.Pan + actuator.Angle(since*float64(lost.Velocity[0])),
 			Tilt: lost.Pose.Tilt + actuator.Angle(since*float64(lost.Velocity[1])),
 		})
-	}
-	total := 0.0
-	for i, cell := range e.cells {
-		e.odds[i] = math.Exp(-math.Pow(cell.Distance(ahead)/spread, 2) / 2)
-		total += e.odds[i]
-	}
-	for i := range e.odds {
-		if e.odds[i] /= total; lost == nil {
-			e.odds[i] = 0
+		for i, cell := range e.cells {
+			e.odds[i] = math.Exp(-math.Pow(cell.Distance(ahead)/spread, 2) / 2)
 		}
-		e.odds[i] += 1 / float64(len(e.odds))
+		floats.Scale(1/floats.Sum(e.odds), e.odds)
 	}
+	floats.AddConst(1/float64(len(e.odds)), e.odds)
 }
 
-func (e *explorer) Next(searched View) (next actuator.Pose, ok bool) {
+func (e *explorer) Next(searched View) (actuator.Pose, bool) {
 	// look is about what a frame and its search take, in seconds.
 	const look = 0.05
-	for _, cell := range e.visible(searched) {
-		e.odds[cell] = 0
-	}
-	best := 0.0
+	e.ruleOut(e.visible(searched))
+	best, next := 0.0, vantage{}
 	for _, v := range e.vantages(searched) {
 		odds := 0.0
 		for _, cell := range v.cells {
@@ -96,16 +90,18 @@ func (e *explorer) Next(searched View) (next actuator.Pose, ok bool) {
 		pan, tilt := actuator.Pose{Pan: v.pose.Pan - searched.Pose.Pan, Tilt: v.pose.Tilt - searched.Pose.Tilt}.Degrees()
 		way := max(math.Abs(pan)/float64(min(e.head.Pan.Speed, e.head.MaxSpeed)), math.Abs(tilt)/float64(min(e.head.Tilt.Speed, e.head.MaxSpeed)))
 		if rate := odds / (way + (e.head.Latency + e.head.Settle).Seconds() + look); rate > best {
-			best, next, ok = rate, v.pose, true
+			best, next = rate, v
 		}
 	}
 	// The view will be a little off that pose, and must not be asked for again for a cell on its edge.
-	if searched.Pose = next; ok {
-		for _, cell := range e.visible(searched) {
-			e.odds[cell] = 0
-		}
+	e.ruleOut(next.cells)
+	return next.pose, best > 0
+}
+
+func (e *explorer) ruleOut(cells []int32) {
+	for _, cell := range cells {
+		e.odds[cell] = 0
 	}
-	return next, ok
 }
 
 func (e *explorer) vantages(v View) []vantage {

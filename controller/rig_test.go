@@ -249,7 +249,7 @@ func TestAMiswiredUncalibratedHeadIsStoppedShortOfItsEndStops(t *testing.T) {
 // A slow loop in real time, behind a camera that drops frames, must still place each one rightly.
 func TestNoFrameIsPairedWithTheWrongPose(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &trial{Stand: must(smallRig().Build(sim.RealTime{}, 1)), t: t, path: sim.Wander(sim.Direction{Pan: 18}, second, 1)}
+		r := &trial{Stand: must(smallRig().Build(actuator.RealTime{}, 1)), t: t, path: sim.Wander(sim.Direction{Pan: 18}, second, 1)}
 		r.watch()
 		r.Inject(sim.Fault{Trouble: sim.Drops, At: 2 * second, For: second})
 		seen := 0

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/calibrate"
 	"example.org/saccade/internal/config"
@@ -86,7 +87,7 @@ func (c *calibrateCommand) calibrate(ctx context.Context, settings config.Config
 	limits := settings.Head.Opts()
 	job := calibrate.Job{
 		Start: settings.Calibration.Start, MaxSpeed: limits.MaxSpeed, MaxAcceleration: limits.MaxAcceleration,
-		MayTurn: c.Rotation == nil, Clock: sim.RealTime{}, Say: func(stage string) { fmt.Fprintln(os.Stderr, stage) },
+		MayTurn: c.Rotation == nil, Clock: actuator.RealTime{}, Say: func(stage string) { fmt.Fprintln(os.Stderr, stage) },
 	}
 	if c.Sim {
 		world, _, err := c.world(sim.Room)

@@ -32,7 +32,10 @@ func (c *releaseCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	if !c.hasHead() && c.Actuator.UnmarshalText([]byte(settings.Calibration.Head)) != nil || !c.hasHead() {
+	if !c.hasHead() {
+		_ = c.Actuator.UnmarshalText([]byte(settings.Calibration.Head)) // stays none unless that names a head
+	}
+	if !c.hasHead() {
 		return wrongCall{errors.New("name the head with --actuator")}
 	}
 	device, err := c.openHead(settings)

@@ -3,6 +3,7 @@ package main
 import (
 	"image"
 
+	"example.org/saccade/actuator"
 	"example.org/saccade/camera/capture"
 	"example.org/saccade/internal/config"
 	"example.org/saccade/internal/drill"
@@ -37,7 +38,7 @@ func simSetup(settings config.Config, world *sim.Panorama) drill.Setup {
 }
 
 func (f *simFlags) build(setup drill.Setup, seed uint64) (*drill.Stand, error) {
-	stand, err := setup.Build(map[bool]sim.Clock{false: new(sim.VirtualTime), true: sim.RealTime{}}[f.RealTime], seed)
+	stand, err := setup.Build(map[bool]actuator.Clock{false: new(sim.VirtualTime), true: actuator.RealTime{}}[f.RealTime], seed)
 	if err == nil {
 		stand.Inject(f.Fault...)
 	}

@@ -6,11 +6,11 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/score"
 )
 
 // Timing is one row of the result.
@@ -79,11 +79,9 @@ func measure(ctx context.Context, tasks []task, rounds, displays int) ([]Timing,
 	var timings []Timing
 	latest := map[string]float64{} // two packs may share a name
 	for i, t := range tasks {
-		timing := Timing{"timing", t.name, events.Round(median(micros[i]), 1), new(events.Round(median(allocations[i]), 2)), t.baseline, 0}
-		timing.Speedup, latest[t.name] = events.Round(latest[t.baseline]/median(micros[i]), 2), median(micros[i])
+		timing := Timing{"timing", t.name, events.Round(score.Median(micros[i]), 1), new(events.Round(score.Median(allocations[i]), 2)), t.baseline, 0}
+		timing.Speedup, latest[t.name] = events.Round(latest[t.baseline]/score.Median(micros[i]), 2), score.Median(micros[i])
 		timings = append(timings, timing)
 	}
 	return timings, nil
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

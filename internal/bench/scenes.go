@@ -14,6 +14,7 @@ import (
 	"example.org/saccade/internal/dense"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/scene"
+	"example.org/saccade/internal/score"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
 )
@@ -79,11 +80,11 @@ func Scenes(ctx context.Context, pack *models.Pack, corpus *scene.Corpus, rounds
 	}
 	var timings []Timing
 	for _, name := range watch.names {
-		t := Timing{Event: "timing", Name: name, Micros: events.Round(median(watch.micros[name]), 1), Baseline: densePyramid}
+		t := Timing{Event: "timing", Name: name, Micros: events.Round(score.Median(watch.micros[name]), 1), Baseline: densePyramid}
 		if name == card4K {
 			t.Baseline = card
 		}
-		if t.Speedup = events.Round(median(watch.micros[t.Baseline])/t.Micros, 2); name == densePyramid {
+		if t.Speedup = events.Round(score.Median(watch.micros[t.Baseline])/t.Micros, 2); name == densePyramid {
 			t.Baseline, t.Speedup = "", 0
 		}
 		timings = append(timings, t)

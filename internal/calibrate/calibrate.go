@@ -12,19 +12,14 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/score"
 )
-
-// Clock is the time of the head and of the frames.
-type Clock interface {
-	actuator.Clock
-	Sleep(time.Duration)
-}
 
 // Job is a rig to calibrate.
 type Job struct {
 	Source camera.Source // upright, as far as is known
 	Driver actuator.Driver
-	Clock  Clock
+	Clock  actuator.Clock
 	// Start is an angle of the motors' own that is safe for both, to 10 degrees either side.
 	Start float64
 	// The limits hold while it moves, and are kept in the result.
@@ -194,7 +189,7 @@ func (b *bench) verify(ctx context.Context, r *Result) error {
 				due := expect(p.before)
 				misses = append(misses, math.Hypot(due.x-p.after.x, due.y-p.after.y)/focal/degree)
 			}
-			r.Miss = max(r.Miss, median(misses))
+			r.Miss = max(r.Miss, score.Median(misses))
 		}
 		before, was = b.view, view
 	}

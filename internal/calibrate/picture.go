@@ -6,6 +6,7 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/score"
 )
 
 // The longer sides of the two copies in which a frame is studied.
@@ -72,7 +73,7 @@ func noiseOf(p, q *picture) float64 {
 	for _, b := range p.blocks(q) {
 		changes = append(changes, b.change)
 	}
-	return max(least, 1.3*median(changes))
+	return max(least, 1.3*score.Median(changes))
 }
 
 // compare counts the blocks of a picture that have changed in another, and those

@@ -8,6 +8,7 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/score"
 	"example.org/saccade/internal/sim"
 )
 
@@ -80,7 +81,7 @@ func (j *Job) aim(ctx context.Context) error {
 				arrived++
 			}
 		}
-		j.note("aim, median: "+name, math.Round(median(times)), "ms")
+		j.note("aim, median: "+name, math.Round(score.Median(times)), "ms")
 		j.count("  centred within "+allow.String(), arrived, len(times))
 		return err
 	}
@@ -89,7 +90,7 @@ func (j *Job) aim(ctx context.Context) error {
 		for i := 0; i < len(times) && err == nil; i++ {
 			times[i], err = trials[i].time(j.setup, allow, control)
 		}
-		return median(times), err
+		return score.Median(times), err
 	})
 	if err == nil {
 		err = measure("ideal", trials, allow, func(r *run, _ *controller.Seeker, t aimTrial) error { return j.ideal(r, t) })

@@ -12,7 +12,6 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/mnist"
-	"example.org/saccade/internal/progress"
 	"example.org/saccade/internal/seek"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/models"
@@ -85,12 +84,5 @@ func (j *Job) rng(part string, trial int) *rand.Rand {
 
 // each runs trials on all cores, and returns their outcomes.
 func each[T any](ctx context.Context, j *Job, name string, trials int, run func(*controller.Seeker, int) (T, error)) ([]T, error) {
-	outcomes, bar := make([]T, trials), progress.New(j.Progress, name, trials)
-	return outcomes, seek.Each(ctx, j.Pack, j.Opts, trials, func(seeker *controller.Seeker, i int) (err error) {
-		outcomes[i], err = run(seeker, i)
-		_ = bar.Add(1)
-		return err
-	})
+	return seek.Trials(ctx, j.Pack, j.Opts, j.Progress, name, trials, run)
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

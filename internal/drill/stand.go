@@ -53,7 +53,7 @@ func Known(spec sim.Spec, world *sim.Panorama) Setup {
 // lacks only its seeker and its Report.
 type Stand struct {
 	*sim.Rig
-	Clock  sim.Clock
+	Clock  actuator.Clock
 	Driver actuator.Driver
 	Head   *actuator.Head
 	Loop   controller.Loop
@@ -62,7 +62,7 @@ type Stand struct {
 }
 
 // Build starts a rig. Its servos are limp.
-func (s Setup) Build(clock sim.Clock, seed uint64) (_ *Stand, err error) {
+func (s Setup) Build(clock actuator.Clock, seed uint64) (_ *Stand, err error) {
 	st := &Stand{Rig: sim.New(s.Spec, s.World, clock, seed), Clock: clock, setup: s}
 	if st.Driver, err = pca9685.New(st.Bus(), cmp.Or(s.Board, pca9685.DefaultOpts)); err != nil {
 		return nil, err

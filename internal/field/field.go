@@ -98,16 +98,14 @@ type outcome struct {
 }
 
 func (j *Job) search(ctx context.Context, name string, kind int, paint func(*rand.Rand, int) scene.Scene) ([]outcome, error) {
-	outcomes, bar := make([]outcome, j.Trials), progress.New(j.Progress, name, j.Trials)
-	return outcomes, seek.Each(ctx, j.Pack, j.Opts, j.Trials, func(seeker *controller.Seeker, i int) error {
+	return seek.Trials(ctx, j.Pack, j.Opts, j.Progress, name, j.Trials, func(seeker *controller.Seeker, i int) (outcome, error) {
 		s := paint(j.rng(kind, i), i)
 		frame := camera.FromGray(s.Picture)
 		result, err := seeker.Picture(&frame)
-		if err == nil {
-			outcomes[i] = outcome{s.Marks, result.Answers[0]}
+		if err != nil {
+			return outcome{}, err
 		}
-		_ = bar.Add(1)
-		return err
+		return outcome{s.Marks, result.Answers[0]}, nil
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/progress"
 	"example.org/saccade/internal/scene"
 	"example.org/saccade/internal/seek"
 )
@@ -50,11 +49,8 @@ type screening struct {
 // films runs the live loop with no deadline, so that every frame is searched in full.
 func (j *Job) films(ctx context.Context, t *table) error {
 	count := (j.Trials + trialsPerFilm - 1) / trialsPerFilm
-	screenings, bar := make([]screening, 2*count), progress.New(j.Progress, "films", 2*count)
-	err := seek.Each(ctx, j.Pack, j.Opts, len(screenings), func(seeker *controller.Seeker, i int) (err error) {
-		screenings[i], err = j.screen(ctx, seeker, i%count, i >= count)
-		_ = bar.Add(1)
-		return err
+	screenings, err := seek.Trials(ctx, j.Pack, j.Opts, j.Progress, "films", 2*count, func(seeker *controller.Seeker, i int) (screening, error) {
+		return j.screen(ctx, seeker, i%count, i >= count)
 	})
 	add := func(name string, hits, tries int) {
 		t.row(name).Hits, t.row(name).Tries = t.row(name).Hits+hits, t.row(name).Tries+tries

@@ -4,9 +4,11 @@ package seek
 import (
 	"context"
 	"errors"
+	"io"
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/parallel"
+	"example.org/saccade/internal/progress"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
 )
@@ -26,4 +28,15 @@ func Each(ctx context.Context, pack *models.Pack, opts controller.Opts, jobs int
 		}
 	}
 	return parallel.Each(ctx, jobs, func(worker, job int) error { return do(seekers[worker], job) })
+}
+
+// Trials is Each for trials that have outcomes, which it returns in order. It shows
+// its progress under a name.
+func Trials[T any](ctx context.Context, pack *models.Pack, opts controller.Opts, to io.Writer, name string, trials int, run func(*controller.Seeker, int) (T, error)) ([]T, error) {
+	outcomes, bar := make([]T, trials), progress.New(to, name, trials)
+	return outcomes, Each(ctx, pack, opts, trials, func(seeker *controller.Seeker, i int) (err error) {
+		outcomes[i], err = run(seeker, i)
+		_ = bar.Add(1)
+		return err
+	})
 }

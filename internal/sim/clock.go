@@ -6,26 +6,7 @@ import (
 	"time"
 )
 
-// Clock is the time that a rig, and the head on it, run on.
-type Clock interface {
-	Now() time.Time
-	AfterFunc(d time.Duration, f func())
-	Sleep(d time.Duration)
-}
-
-// RealTime is the Clock for people.
-type RealTime struct{}
-
-// Now implements Clock.
-func (RealTime) Now() time.Time { return time.Now() }
-
-// AfterFunc implements Clock.
-func (RealTime) AfterFunc(d time.Duration, f func()) { time.AfterFunc(d, f) }
-
-// Sleep implements Clock.
-func (RealTime) Sleep(d time.Duration) { time.Sleep(d) }
-
-// VirtualTime is a Clock that moves only in Sleep, which one goroutine calls. The
+// VirtualTime is an actuator.Clock that moves only in Sleep, which one goroutine calls. The
 // zero value is ready for use.
 type VirtualTime struct {
 	mu     sync.Mutex
@@ -38,14 +19,14 @@ type timer struct {
 	f   func()
 }
 
-// Now implements Clock.
+// Now implements actuator.Clock.
 func (c *VirtualTime) Now() time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return time.Unix(0, int64(c.passed))
 }
 
-// AfterFunc implements Clock.
+// AfterFunc implements actuator.Clock.
 func (c *VirtualTime) AfterFunc(d time.Duration, f func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -14,6 +14,7 @@ import (
 	"periph.io/x/conn/v3/i2c"
 	"periph.io/x/conn/v3/physic"
 
+	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/pca9685/pca9685test"
 	"example.org/saccade/camera"
 )
@@ -36,7 +37,7 @@ type Log struct {
 // for concurrent use; the rest belongs to one goroutine.
 type Rig struct {
 	spec   Spec
-	clock  Clock
+	clock  actuator.Clock
 	start  time.Time
 	chip   *pca9685test.Chip
 	lens   *lens
@@ -53,7 +54,7 @@ type Rig struct {
 }
 
 // New returns a limp rig that looks straight ahead, as far as its stops allow.
-func New(spec Spec, world *Panorama, clock Clock, seed uint64) *Rig {
+func New(spec Spec, world *Panorama, clock actuator.Clock, seed uint64) *Rig {
 	r := &Rig{spec: spec, clock: clock, start: clock.Now(), chip: pca9685test.New(), rng: rand.New(rand.NewPCG(seed, 0))}
 	r.lens = newLens(&r.spec, world, r.rng)
 	r.chip.SetOscillator(physic.Frequency((1 + spec.ClockError) * float64(25*physic.MegaHertz)))
