@@ -29,7 +29,7 @@ type Digit struct {
 var embedded embed.FS
 
 // Test returns the test digits. They are for reporting, never for training or tuning.
-var Test = sync.OnceValues(func() ([]Digit, error) { return read(embedded, "t10k") })
+var Test = sync.OnceValues(func() ([]Digit, error) { return Read(embedded, "t10k") })
 
 // Training returns the training digits in dir, or if that is empty, those that
 // `make mnist` has fetched.
@@ -41,14 +41,15 @@ func Training(dir string) ([]Digit, error) {
 		}
 		dir = filepath.Join(cache, "saccade", "mnist")
 	}
-	digits, err := read(os.DirFS(dir), "train")
+	digits, err := Read(os.DirFS(dir), "train")
 	if err != nil {
 		return nil, fmt.Errorf("MNIST's training digits in %s: %w; run `make mnist`, or name their folder with --mnist", dir, err)
 	}
 	return digits, nil
 }
 
-func read(files fs.FS, set string) ([]Digit, error) {
+// Read returns the set "train" or "t10k" from a folder in MNIST's format.
+func Read(files fs.FS, set string) ([]Digit, error) {
 	pixels, err := readIDX(files, set+"-images-idx3-ubyte.gz", Side, Side)
 	if err != nil {
 		return nil, err

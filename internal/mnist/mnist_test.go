@@ -18,7 +18,7 @@ func TestDamagedFilesAreNamed(t *testing.T) {
 	pixels, _ := embedded.ReadFile(images)
 	marks, _ := embedded.ReadFile(labels)
 	for name, data := range map[string][]byte{"empty": nil, "cut off": pixels[:9000], "swapped": marks} {
-		if _, err := read(fstest.MapFS{images: {Data: data}, labels: {Data: marks}}, "t10k"); err == nil || !strings.Contains(err.Error(), images) {
+		if _, err := Read(fstest.MapFS{images: {Data: data}, labels: {Data: marks}}, "t10k"); err == nil || !strings.Contains(err.Error(), images) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
