@@ -47,6 +47,7 @@ type Head struct {
 	failing       time.Time // since when, or zero
 	fault, broken error
 	released      bool // by Halt
+	unreleased    bool // the last try at a release failed
 }
 
 // New returns a head on driver. It does not drive the motors until the first Aim.
@@ -134,10 +135,10 @@ func (h *Head) call(do func() error) error {
 	return do()
 }
 
-// Rest releases the motors until the next move.
+// Rest releases the motors until the next move. After a failure a repeat tries again.
 func (h *Head) Rest() error {
 	defer h.lock()()
-	if h.broken != nil || !h.driving {
+	if h.broken != nil || !h.driving && !h.unreleased {
 		return h.broken
 	}
 	return h.release()
@@ -167,7 +168,7 @@ func (h *Head) release() error {
 	for ; err != nil && time.Since(start) < tryFor; err = h.call(h.driver.Release) {
 		time.Sleep(pause)
 	}
-	if err != nil {
+	if h.unreleased = err != nil; h.unreleased {
 		return fmt.Errorf("actuator: %w", err)
 	}
 	return nil

@@ -48,11 +48,20 @@ type Loop struct {
 	// Fault, if not nil, is told of what the loop outlasts: a *camera.BadFrameError,
 	// the start of a camera.ErrStalled, ErrStuck, and the head's passing troubles.
 	Fault func(error)
+	// Remote, if not nil, brings commands from other goroutines.
+	Remote    *Remote
+	Observers []Observer
 
 	neck           *neck // nil without a head
 	started, blind bool
 	view           View // of the last frame that was read
 	seq            uint64
+	step           Step  // the one under way
+	latest         View  // of the last frame that arrived
+	hold           State // Paused, Stopped or none
+	// Where the next search has been told to begin, and whether the head has been sent there.
+	bidden *camera.Gaze
+	heeded bool
 
 	searching bool
 	next      Prospect // while searching
@@ -70,8 +79,22 @@ type Loop struct {
 // Forget drops the target and any search under way without an event, and starts
 // again from home. It may be called from Report and Track.
 func (l *Loop) Forget() {
+	l.forget()
+	for _, o := range l.Observers {
+		if o.Forget != nil {
+			o.Forget()
+		}
+	}
+}
+
+func (l *Loop) forget() {
+	l.started, l.bidden = false, nil
+	l.dropTargets()
+}
+
+func (l *Loop) dropTargets() {
 	fresh := follower{manifest: l.Seeker.eye.Manifest(), opts: &l.Seeker.search.opts}
-	l.started, l.searching, l.recall, l.spent, l.held, l.found = false, false, false, Result{}, fresh, fresh
+	l.searching, l.recall, l.spent, l.held, l.found = false, false, Result{}, fresh, fresh
 }
 
 // Run loops until the source ends, which is no error, or ctx does. It halts the
@@ -88,33 +111,63 @@ func (l *Loop) Run(ctx context.Context) (err error) {
 				err = halt // servos left driven matter more than why the loop ended
 			}
 		}()
-		l.neck = &neck{Rig: l.Rig}
+		l.neck = &neck{Rig: l.Rig, move: l.move}
 	}
+	l.Remote.change(func() { l.Remote.head = l.Rig.Head })
+	defer l.Remote.change(func() { l.Remote.ended = true })
 	switch {
 	case l.neck == nil && l.Rig.FixedEye:
 		return errors.New("controller: a fixed eye needs a head")
 	case l.neck != nil && !(l.Rig.FieldOfView > 0 && l.Rig.FieldOfView < 180 && l.Rig.Roll > -90 && l.Rig.Roll < 90):
 		return errors.New("controller: a head needs a field of view between 0 and 180 degrees, and a roll of less than 90")
 	}
-	for l.Forget(); ctx.Err() == nil; {
+	for l.forget(); ctx.Err() == nil; {
 		frame, err := l.Source.Next(ctx)
 		_, bad := errors.AsType[*camera.BadFrameError](err)
 		switch {
 		case err == nil:
-			l.blind, err = false, l.handle(&frame)
-		case errors.Is(err, camera.ErrStalled):
-			err = l.outlast(err)
+			err = l.turn(Step{Frame: &frame})
+		case errors.Is(err, camera.ErrStalled) || bad && l.Fault != nil:
+			err = l.turn(Step{NoFrame: err})
 		case errors.Is(err, io.EOF):
 			return nil
-		case bad && l.Fault != nil:
-			l.Fault(err)
-			continue
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
+}
+
+// turn carries out the commands, deals with what the source gave, and tells the observers.
+func (l *Loop) turn(given Step) error {
+	start, s := time.Now(), &l.step
+	*s = given
+	switch s.Err = l.obey(); {
+	case s.Err != nil:
+	case s.Frame != nil:
+		l.blind, s.Err = false, l.handle(s.Frame)
+	case errors.Is(s.NoFrame, camera.ErrStalled):
+		s.Err = l.outlast(s.NoFrame)
+	default:
+		l.fault(s.NoFrame)
+	}
+	if s.State, s.Computed = l.State(), time.Since(start); l.held.active {
+		s.Target = l.held.answer
+	}
+	s.Target.Found = l.held.active
+	tell(l.Observers, func(o *Observer) func(Step) { return o.Step }, *s)
+	return s.Err
+}
+
+func (l *Loop) move(m Move) error {
+	if m.Rest {
+		m.Err = l.Rig.Head.Rest()
+	} else {
+		m.Err = l.Remote.pursue(l.Rig.Head, m.Course)
+	}
+	tell(l.Observers, func(o *Observer) func(Move) { return o.Move }, m)
+	return m.Err
 }
 
 // Blind reports whether the camera has stalled, and has not come back.
@@ -132,7 +185,7 @@ func (l *Loop) outlast(stall error) (err error) {
 		return nil
 	}
 	if l.neck != nil {
-		err = l.neck.goBlind()
+		err = l.neck.release()
 	}
 	l.blind = true
 	if l.fault(stall); err == nil {
@@ -141,27 +194,33 @@ func (l *Loop) outlast(stall error) (err error) {
 	return err
 }
 
-func (l *Loop) startOver() (err error) {
+// letGo gives up the target, with its event, and any search under way.
+func (l *Loop) letGo() (err error) {
 	if l.held.active {
 		err = (&watch{Loop: l, start: time.Now()}).lose()
 	}
-	l.Forget()
+	l.searching, l.found.active, l.spent, l.bidden, l.heeded = false, false, Result{}, nil, false
 	return err
 }
 
-func (l *Loop) handle(f *camera.Frame) error {
+func (l *Loop) startOver() error {
+	err := l.letGo()
+	l.forget()
+	return err
+}
+
+func (l *Loop) handle(f *camera.Frame) (err error) {
 	if err := f.Check(); err != nil {
 		return err
 	}
 	view, usable := View{Size: f.Size()}, true
 	if l.neck != nil {
-		var err error
-		if view, usable, err = l.orient(f); err != nil {
-			return err
-		}
+		view, usable, err = l.orient(f)
+		l.step.Bearing = l.neck.bearing
 	}
-	if !usable {
-		return nil
+	l.step.View, l.latest = view, view
+	if l.Remote.change(func() { l.Remote.size = view.Size }); err != nil || !usable || l.hold != "" {
+		return err
 	}
 	if view.Size != l.view.Size { // the search was laid out for another picture
 		l.searching = false
@@ -181,6 +240,9 @@ func (l *Loop) orient(f *camera.Frame) (view View, usable bool, err error) {
 	}
 	l.fault(err)
 	view, usable = l.neck.view(f, l.held.active)
+	if l.hold != "" {
+		return view, false, nil
+	}
 	if l.neck.cooled() {
 		if err := l.startOver(); err != nil {
 			return view, false, err
@@ -194,6 +256,10 @@ func (l *Loop) orient(f *camera.Frame) (view View, usable bool, err error) {
 	if err = l.neck.check(f, view, l.held.active); errors.Is(err, ErrStuck) {
 		l.fault(err)
 		err = nil
+	}
+	if err == nil && l.bidden != nil && !l.heeded && !l.neck.testing {
+		l.heeded = true
+		return view, false, l.neck.heed(view, *l.bidden)
 	}
 	return view, usable && !l.neck.testing, err
 }

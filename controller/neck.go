@@ -57,7 +57,8 @@ const (
 // neck steers a rig's head: onto a target, through the unseen directions, and home to rest.
 type neck struct {
 	Rig
-	now     time.Time // the present frame's stamp
+	move    func(Move) error // the only way to the head's motors
+	now     time.Time        // the present frame's stamp
 	bearing actuator.Bearing
 
 	aimed   actuator.Pose
@@ -165,7 +166,7 @@ func (n *neck) steer(c actuator.Course) error {
 		return nil
 	}
 	n.aimed, n.driven, n.steered = n.Head.Opts().Clamp(c.Pose), true, n.now
-	return n.Head.Pursue(c)
+	return n.move(Move{Course: c})
 }
 
 func (n *neck) aim(p actuator.Pose) error { return n.steer(actuator.Course{Pose: p}) }
@@ -238,12 +239,18 @@ func (n *neck) roam(f *camera.Frame, v View) (more bool, err error) {
 
 func (n *neck) rest(f *camera.Frame, v View) error {
 	n.witness.remember(f, v)
-	n.driven, n.patrolAt = false, n.now.Add(n.Patrol)
-	return n.Head.Rest()
+	n.patrolAt = n.now.Add(n.Patrol)
+	return n.release()
 }
 
-// goBlind releases the head, which has no picture to go by.
-func (n *neck) goBlind() error {
+func (n *neck) release() error {
 	n.driven = false
-	return n.Head.Rest()
+	return n.move(Move{Rest: true})
+}
+
+// heed turns the head to where it has been told to look, and keeps it there a while.
+func (n *neck) heed(v View, place camera.Gaze) error {
+	const stays = 5 * time.Second
+	n.restart(nil, stays)
+	return n.face(v, place)
 }

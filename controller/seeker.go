@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"errors"
 	"image"
 	"time"
 
@@ -27,6 +28,10 @@ type Fixation struct {
 	Glimpse  *models.Glimpse
 	Decision Decision
 	Answer   Answer // had the search ended here
+	Stages   Stages
+	// Following marks a look that keeps a target, or tries a find: its Answer is that
+	// target, and it has no Index or Decision. Only an Observer is told of these.
+	Following bool
 }
 
 // Seeker runs searches with an eye. It belongs to one goroutine.
@@ -34,8 +39,11 @@ type Seeker struct {
 	// Trace, if set, is told of every fixation.
 	Trace func(Fixation)
 
+	pack     *models.Pack // nil unless from OpenSeeker
 	eye      *models.Eye
 	search   *Search
+	opts     Opts // as given; unlike the search's, any goroutine may read them
+	watch    *stopwatch
 	computed time.Duration
 }
 
@@ -45,7 +53,38 @@ func NewSeeker(eye *models.Eye, o Opts) (*Seeker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Seeker{eye: eye, search: search}, nil
+	return &Seeker{eye: eye, search: search, opts: o, watch: new(stopwatch)}, nil
+}
+
+// OpenSeeker returns a seeker with an eye of its own, which the caller closes. Such a
+// seeker knows its pack, as a recording needs, and times its networks apart.
+func OpenSeeker(pack *models.Pack, runtime models.Runtime, o Opts) (*Seeker, error) {
+	watch := new(stopwatch)
+	eye, err := pack.Open(watch.timed(runtime))
+	if err != nil {
+		return nil, err
+	}
+	s, err := NewSeeker(eye, o)
+	if err != nil {
+		return nil, errors.Join(err, eye.Close())
+	}
+	s.pack, s.watch = pack, watch
+	return s, nil
+}
+
+// Pack returns the pack that was given to OpenSeeker, else nil.
+func (s *Seeker) Pack() *models.Pack { return s.pack }
+
+// Eye returns the seeker's eye.
+func (s *Seeker) Eye() *models.Eye { return s.eye }
+
+// Opts returns the seeker's options, as any Find command has left them.
+func (s *Seeker) Opts() Opts { return s.search.opts }
+
+func (s *Seeker) searchFor(label string) (*Search, error) {
+	o := s.opts
+	o.Find = label
+	return NewSearch(s.eye.Manifest(), o)
 }
 
 // Search returns the seeker's present or last search.
@@ -59,14 +98,14 @@ func (s *Seeker) Picture(f *camera.Frame) (Result, error) {
 	}
 	view := View{Size: f.Size()}
 	for next := s.begin(view, nil); ; {
-		d, err := s.fixate(f, view, s.inside(next.Gaze, view.Size), next.Glance)
+		x, err := s.fixate(f, view, s.inside(next.Gaze, view.Size), next.Glance)
 		if err != nil {
 			return Result{}, err
 		}
-		if d.Action == Done {
-			return s.result(f, view, d), nil
+		if x.Decision.Action == Done {
+			return s.result(f, view, x.Decision), nil
 		}
-		next = d.Prospect
+		next = x.Decision.Prospect
 	}
 }
 
@@ -85,28 +124,41 @@ func (s *Seeker) inside(g camera.Gaze, size image.Point) camera.Gaze {
 	return g.Rounded()
 }
 
-// fixate takes a glimpse and decides on a saccade or an end.
-func (s *Seeker) fixate(f *camera.Frame, view View, gaze camera.Gaze, glance bool) (Decision, error) {
-	start, index, look := time.Now(), s.search.Saccades(), s.eye.Fixate
-	if glance {
-		look = s.eye.Glance
+// glimpse begins a fixation.
+func (s *Seeker) glimpse(f *camera.Frame, view View, gaze camera.Gaze, glance bool) (x Fixation, err error) {
+	x.Frame, x.View = f, view
+	if s.watch.lap(); glance {
+		x.Glimpse, err = s.eye.Glance(f, gaze)
+		x.Stages.Retina, x.Stages.Where = s.watch.split()
+	} else {
+		x.Glimpse, err = s.eye.Fixate(f, gaze)
+		x.Stages.Fovea, x.Stages.What = s.watch.split()
 	}
-	glimpse, err := look(f, gaze)
+	return x, err
+}
+
+// fixate takes a glimpse and decides on a saccade or an end. It leaves the Answer,
+// which costs time, to whoever wants it.
+func (s *Seeker) fixate(f *camera.Frame, view View, gaze camera.Gaze, glance bool) (Fixation, error) {
+	x, err := s.glimpse(f, view, gaze, glance)
 	if err != nil {
-		return Decision{}, err
+		return x, err
 	}
-	d := s.search.Step(glimpse, view)
-	if d.Action == Survey {
+	x.Index = s.search.Saccades()
+	x.Decision = s.search.Step(x.Glimpse, view)
+	if x.Stages.Decision = s.watch.lap(); x.Decision.Action == Survey {
 		if err := s.eye.Survey(f); err != nil {
-			return Decision{}, err
+			return x, err
 		}
-		d = s.search.Step(glimpse, view)
+		x.Stages.Retina, x.Stages.Where = s.watch.split()
+		x.Decision = s.search.Step(x.Glimpse, view)
+		x.Stages.Decision += s.watch.lap()
 	}
-	s.computed += time.Since(start)
-	if s.Trace != nil {
-		s.Trace(Fixation{f, view, index, glimpse, d, s.search.Answers()[0]})
+	if s.computed += x.Stages.Total(); s.Trace != nil {
+		x.Answer = s.search.Answers()[0]
+		s.Trace(x)
 	}
-	return d, nil
+	return x, nil
 }
 
 func (s *Seeker) result(f *camera.Frame, view View, d Decision) Result {

@@ -22,9 +22,8 @@ type Sighting struct {
 // watch is the loop's work on one frame.
 type watch struct {
 	*Loop
-	frame     *camera.Frame
-	start     time.Time
-	fixations int
+	frame *camera.Frame
+	start time.Time
 }
 
 // run keeps the target that is held, else tries the one that was found, else searches.
@@ -59,17 +58,19 @@ func (w *watch) keepHold() (bool, error) {
 func (w *watch) follow(f *follower) (verdict, error) {
 	for f.enter(w.frame.Seq); ; {
 		w.inTime()
-		glimpse, err := w.Seeker.eye.Fixate(w.frame, w.eyeGaze(f.gaze))
-		if w.fixations++; err != nil {
+		x, err := w.Seeker.glimpse(w.frame, w.view, w.eyeGaze(f.gaze), false)
+		if err != nil {
 			return missed, err
 		}
-		if verdict := f.step(glimpse, w.view, w.frame.Seq); verdict != lookAgain {
+		verdict := f.step(x.Glimpse, w.view, w.frame.Seq)
+		x.Following, x.Answer, x.Stages.Decision = true, f.answer, w.Seeker.watch.lap()
+		if w.fixated(x); verdict != lookAgain {
 			return verdict, nil
 		}
 	}
 }
 
-func (w *watch) inTime() bool { return w.Pace == nil || w.Pace(w.fixations) }
+func (w *watch) inTime() bool { return w.Pace == nil || w.Pace(w.step.Fixations) }
 
 // eyeGaze returns the gaze in the picture that is nearest to a place in the world.
 func (w *watch) eyeGaze(place camera.Gaze) camera.Gaze {
@@ -85,7 +86,9 @@ func (w *watch) eyeGaze(place camera.Gaze) camera.Gaze {
 func (w *watch) search() error {
 	if novel := w.novelty(); !w.searching || novel {
 		var expected *Answer
-		switch w.startled = novel; {
+		switch w.startled = novel || w.bidden != nil; {
+		case w.bidden != nil:
+			w.expected, expected, w.bidden = Answer{Gaze: *w.bidden}, &w.expected, nil
 		case novel:
 			expected = &w.expected
 		case w.found.active:
@@ -100,10 +103,12 @@ func (w *watch) search() error {
 			w.awaited = true
 			return w.neck.face(w.view, w.next.Gaze)
 		}
-		d, err := w.Seeker.fixate(w.frame, w.view, w.eyeGaze(w.next.Gaze), w.next.Glance)
-		if w.fixations++; err != nil {
+		x, err := w.Seeker.fixate(w.frame, w.view, w.eyeGaze(w.next.Gaze), w.next.Glance)
+		if err != nil {
 			return err
 		}
+		w.fixated(x)
+		d := x.Decision
 		if d.Action == Done {
 			w.searching, w.result = false, w.Seeker.result(w.frame, w.view, d)
 			w.result.Saccades, w.result.Computed = w.result.Saccades+w.spent.Saccades, w.result.Computed+w.spent.Computed
@@ -111,6 +116,7 @@ func (w *watch) search() error {
 		}
 		w.next, w.awaited = d.Prospect, false
 	}
+	w.step.Cut = true
 	return nil
 }
 
@@ -250,7 +256,7 @@ func (w *watch) lose() error {
 }
 
 func (w *watch) sighting() Sighting {
-	return Sighting{w.seq, w.view, w.held.answer.Guess, w.held.answer.Gaze, w.fixations, time.Since(w.start)}
+	return Sighting{w.seq, w.view, w.held.answer.Guess, w.held.answer.Gaze, w.step.Fixations, time.Since(w.start)}
 }
 
 // centred reports whether the fovea in the middle of the frame covers a place,

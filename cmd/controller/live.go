@@ -50,7 +50,7 @@ func (c *runCommand) live(ctx context.Context, s *session) error {
 		}
 		defer closeHead()
 	}
-	switch err := loop.Run(ctx); {
+	switch err := s.attend(ctx, &loop); {
 	case err == nil:
 	case !ended(ctx, err):
 		r.skip(err)

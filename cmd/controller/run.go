@@ -31,6 +31,8 @@ type runCommand struct {
 	headFlags `group:"Rig (--camera, --sim)"`
 	Eye       bool `group:"Rig (--camera, --sim)" default:"true" help:"With --eye=false every saccade is a move of the head."`
 
+	recordFlags `group:"Recording (--camera, --sim)"`
+
 	expectFlags `group:"Checks (--camera)"`
 
 	displayFlagGiven bool
@@ -41,8 +43,8 @@ var displayFlagNames = []string{"contrast", "eccentricity", "targets", "lens"}
 // ownFlags lists, for each mode, its flags that not every mode takes.
 var ownFlags = map[string][]string{
 	"synthetic": append([]string{"trials", "absent", "seed", "figure"}, displayFlagNames...),
-	"sim":       append([]string{"trials", "absent", "seed", "scene", "fault", "real-time", "motion", "follow", "config", "eye"}, displayFlagNames...),
-	"camera":    {"actuator", "config", "eye", "expect", "update"},
+	"sim":       append([]string{"trials", "absent", "seed", "scene", "fault", "real-time", "motion", "follow", "config", "eye", "record", "record-limit"}, displayFlagNames...),
+	"camera":    {"actuator", "config", "eye", "expect", "update", "record", "record-limit"},
 }
 
 func (c *runCommand) Run(ctx context.Context, line *kong.Context) error {
@@ -59,7 +61,9 @@ func (c *runCommand) Run(ctx context.Context, line *kong.Context) error {
 		go func() { _, _ = mnist.Test() }() // unpacks while the networks load; its user sees any error
 	}
 	run := map[string]func(context.Context, *session) error{"synthetic": c.synthetic, "sim": c.simulate, "camera": c.live}[mode]
-	return c.withSession(map[bool]string{false: builtin.Digits, true: builtin.Clutter}[c.Synthetic], func(s *session) error { return run(ctx, s) })
+	return c.withSession(map[bool]string{false: builtin.Digits, true: builtin.Clutter}[c.Synthetic], func(s *session) error {
+		return s.attended(ctx, run, c.attendants()...)
+	})
 }
 
 // mode returns the one mode that is asked for. It refuses flags that the mode

@@ -22,17 +22,28 @@ type packFlags struct {
 
 // open loads the pack and tries its networks.
 func (f *packFlags) open(usual string) (*models.Pack, *models.Eye, error) {
-	if n := f.MaxSaccades; n != nil && (*n < 0 || *n > models.SaccadeLimit) {
-		return nil, nil, wrongCall{fmt.Errorf("--max-saccades must be from 0 to %d", models.SaccadeLimit)}
+	if err := f.checkSaccades(); err != nil {
+		return nil, nil, err
 	}
 	return openPack(cmp.Or(f.Models, usual))
 }
 
-func openPack(name string) (*models.Pack, *models.Eye, error) {
-	if err := onnxrt.Load(); err != nil {
-		return nil, nil, err
+func (f *packFlags) checkSaccades() error {
+	if n := f.MaxSaccades; n != nil && (*n < 0 || *n > models.SaccadeLimit) {
+		return wrongCall{fmt.Errorf("--max-saccades must be from 0 to %d", models.SaccadeLimit)}
 	}
-	pack, err := builtin.Load(name)
+	return nil
+}
+
+func loadPack(name string) (*models.Pack, error) {
+	if err := onnxrt.Load(); err != nil {
+		return nil, err
+	}
+	return builtin.Load(name)
+}
+
+func openPack(name string) (*models.Pack, *models.Eye, error) {
+	pack, err := loadPack(name)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -52,36 +63,65 @@ type searchFlags struct {
 	Trace bool             `help:"Report each fixation, with both accuracies and the gain."`
 }
 
-// session is an open pack with a seeker and somewhere to report.
+// session is an open pack with a seeker and somewhere to report. While a loop runs,
+// it belongs to the loop's goroutine.
 type session struct {
-	pack   *models.Pack
-	eye    *models.Eye
-	opts   controller.Opts
-	seeker *controller.Seeker
-	out    events.Writer
-	source events.Source // of the frames being searched
+	pack       *models.Pack
+	eye        *models.Eye
+	opts       controller.Opts
+	seeker     *controller.Seeker
+	out        outlet
+	source     events.Source // of the frames being searched
+	attendants []attendant
+	trace      bool
 }
 
 // withSession runs do in a session that it then closes.
 func (f *searchFlags) withSession(usualPack string, do func(*session) error) (err error) {
-	s := &session{out: events.Writer{To: os.Stdout, JSON: f.JSON}}
-	if s.pack, s.eye, err = f.open(usualPack); err != nil {
+	if err := f.checkSaccades(); err != nil {
 		return err
 	}
+	seeker, err := f.openSeeker(cmp.Or(f.Models, usualPack))
+	if err != nil {
+		return err
+	}
+	s := &session{out: outlet{Writer: events.Writer{To: os.Stdout, JSON: f.JSON}}, trace: f.Trace}
+	s.adopt(seeker)
 	defer func() { err = errors.Join(err, s.eye.Close()) }()
-	s.opts = controller.DefaultOpts(s.eye.Manifest())
-	s.opts.All, s.opts.Find, s.opts.Sizes = f.All, f.Find, f.Size
-	if f.MaxSaccades != nil {
-		s.opts.MaxSaccades = *f.MaxSaccades
-	}
-	if s.seeker, err = controller.NewSeeker(s.eye, s.opts); err != nil {
-		return wrongCall{err}
-	}
-	if f.Trace {
-		// A broken stdout shows at the answer, which follows.
-		s.seeker.Trace = func(x controller.Fixation) { _ = s.out.Write(events.NewFixation(s.source.Name, x)) }
-	}
 	return do(s)
+}
+
+// openSeeker opens a pack with the flags' options. The caller closes the seeker's eye.
+func (f *searchFlags) openSeeker(name string) (*controller.Seeker, error) {
+	pack, err := loadPack(name)
+	if err != nil {
+		return nil, err
+	}
+	manifest := pack.Manifest()
+	opts := controller.DefaultOpts(&manifest)
+	opts.All, opts.Find, opts.Sizes = f.All, f.Find, f.Size
+	if f.MaxSaccades != nil {
+		opts.MaxSaccades = *f.MaxSaccades
+	}
+	if _, err := controller.NewSearch(&manifest, opts); err != nil {
+		return nil, wrongCall{err}
+	}
+	seeker, err := controller.OpenSeeker(pack, onnxrt.Open, opts)
+	if err != nil {
+		return nil, builtin.Faulty(name, err)
+	}
+	return seeker, nil
+}
+
+// adopt makes a seeker from OpenSeeker the session's, and closes the one before.
+func (s *session) adopt(seeker *controller.Seeker) {
+	if s.eye != nil {
+		_ = s.eye.Close() // nothing depends on it any more
+	}
+	if s.pack, s.eye, s.opts, s.seeker = seeker.Pack(), seeker.Eye(), seeker.Opts(), seeker; s.trace {
+		// A broken stdout shows at the answer, which follows.
+		seeker.Trace = func(x controller.Fixation) { _ = s.out.Write(events.NewFixation(s.source.Name, x)) }
+	}
 }
 
 // answers returns the events of a result.
@@ -106,7 +146,5 @@ func (s *session) sighting(kind string) func(controller.Sighting) error {
 // fault reports a problem on stderr, and to programs as an event.
 func (s *session) fault(err error) {
 	complain(err)
-	if s.out.JSON {
-		_ = s.out.Write(events.NewFault(err)) // it has been said on stderr
-	}
+	_ = s.out.Write(events.NewFault(err)) // it has been said on stderr
 }

@@ -32,7 +32,7 @@ func (c *runCommand) simulate(ctx context.Context, s *session) error {
 	s.source = events.Source{Name: "sim"}
 	stand.Loop.Seeker, stand.Loop.Fault = s.seeker, s.fault
 	tally := score.Tally{All: c.All}
-	series := drill.Series{Stand: stand, Exhibit: exhibits, Trials: c.Trials, Find: c.Find}
+	series := drill.Series{Stand: stand, Exhibit: exhibits, Trials: c.Trials, Find: c.Find, Attend: s.attend}
 	series.First = func(r controller.Result, truth []score.Target, known bool) error {
 		if known {
 			return s.reportTrial(&tally, r, truth)

@@ -24,6 +24,8 @@ type Series struct {
 	// is known, and Later, if not nil, any others.
 	First func(r controller.Result, truth []score.Target, known bool) error
 	Later func(controller.Result) error
+	// Attend runs the loop once it is wired, as (*controller.Loop).Run does.
+	Attend func(context.Context, *controller.Loop) error
 
 	source camera.Source
 	trial  int
@@ -37,7 +39,7 @@ type Series struct {
 func (s *Series) Run(ctx context.Context) (misses []float64, err error) {
 	s.source, s.Loop.Source, s.Loop.Report = s.Loop.Source, s, s.report
 	s.begin()
-	err = s.Loop.Run(ctx)
+	err = s.Attend(ctx, &s.Loop)
 	return s.misses, err
 }
 

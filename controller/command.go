@@ -1,0 +1,151 @@
+package controller
+
+import (
+	"fmt"
+	"math"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/models"
+)
+
+// CommandKind says what a Command asks for.
+type CommandKind string
+
+// The kinds of command.
+const (
+	// Look gives up the target, turns the head to a place, and searches there first.
+	Look CommandKind = "look"
+	// Pause gives up the target, and neither searches nor moves until Resume.
+	Pause CommandKind = "pause"
+	// Resume ends a pause, or a stop. After a stop the head starts from home.
+	Resume CommandKind = "resume"
+	// Home gives up the target, and starts again from home.
+	Home CommandKind = "home"
+	// Find sets the one label to look for, or with an empty one allows any.
+	Find CommandKind = "find"
+	// StopRig releases the servos. Nothing drives them again until Resume.
+	StopRig CommandKind = "stop"
+)
+
+// Command is an order from outside the loop.
+type Command struct {
+	Kind  CommandKind
+	X, Y  float64 // for Look, in pixels of the last frame
+	Label string  // for Find
+}
+
+// Check reports whether a command makes sense for some pack and picture.
+func (c Command) Check() error {
+	switch c.Kind {
+	case Look:
+		if !(c.X >= 0 && c.Y >= 0) || math.IsInf(c.X+c.Y, 0) {
+			return fmt.Errorf("(%v, %v) is not a place in the picture", c.X, c.Y)
+		}
+	case Pause, Resume, Home, Find, StopRig:
+	default:
+		return fmt.Errorf("%q is not a command; there are look, pause, resume, home, find and stop", c.Kind)
+	}
+	return nil
+}
+
+// after returns the hold that a command leaves: Paused, Stopped or none.
+func (c Command) after(hold State) State {
+	switch {
+	case c.Kind == Resume:
+		return ""
+	case c.Kind == StopRig:
+		return Stopped
+	case c.Kind == Pause && hold != Stopped:
+		return Paused
+	}
+	return hold
+}
+
+// obey carries out what has been sent since the last frame.
+func (l *Loop) obey() error {
+	for _, o := range l.Remote.take() {
+		if o.seeker != nil {
+			if err := l.use(o.seeker); err != nil {
+				return err
+			}
+			continue
+		}
+		tell(l.Observers, func(o *Observer) func(Command) { return o.Command }, o.Command)
+		if err := l.apply(o.Command); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Loop) apply(c Command) error {
+	before := l.hold
+	switch l.hold = c.after(before); c.Kind {
+	case StopRig:
+		if l.neck != nil {
+			if err := l.neck.release(); err != nil {
+				return err
+			}
+		}
+		return l.startOver()
+	case Home:
+		return l.startOver()
+	case Pause:
+		return l.letGo()
+	case Resume:
+		if before == Paused && l.neck != nil {
+			l.neck.restart(nil, linger)
+		}
+	case Look:
+		err := l.letGo()
+		l.bidden, l.recall = l.place(c.X, c.Y), false
+		return err
+	case Find:
+		return l.find(c.Label)
+	}
+	return nil
+}
+
+// place returns the gaze, in the world, for a target of a middling size at a pixel of the last frame.
+func (l *Loop) place(x, y float64) *camera.Gaze {
+	const share = 1.0 / 7 // of the picture's height
+	m := l.Seeker.eye.Manifest()
+	gaze := middle(m, l.latest.Size)
+	if gaze.X, gaze.Y = x, y; l.Seeker.search.opts.Rule == models.Scan {
+		gaze.Scale = share * float64(l.latest.Size.Y) / m.TargetHeight
+	}
+	return new(l.latest.World(gaze))
+}
+
+func (l *Loop) find(label string) error {
+	search, err := l.Seeker.searchFor(label)
+	if err != nil {
+		return err
+	}
+	*l.Seeker.search, l.searching = *search, false // in place, as the followers point to its options
+	if l.held.active && (label == "" || label == l.held.answer.Guess) {
+		l.found.active = false
+		return nil
+	}
+	return l.lookAnew()
+}
+
+// use changes the seeker. The head stays where it is: a pack has often just been taught what it sees.
+func (l *Loop) use(s *Seeker) error {
+	if err := l.lookAnew(); err != nil {
+		return err
+	}
+	l.Seeker = s
+	tell(l.Observers, func(o *Observer) func(*Seeker) { return o.Seeker }, s)
+	l.dropTargets()
+	return nil
+}
+
+// lookAnew gives up the target for good, and lets the head explore again.
+func (l *Loop) lookAnew() error {
+	err := l.letGo()
+	if l.dropTargets(); l.neck != nil {
+		l.neck.restart(nil, linger)
+	}
+	return err
+}

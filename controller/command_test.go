@@ -1,0 +1,184 @@
+package controller_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/sim"
+	"example.org/saccade/models/builtin"
+	"example.org/saccade/models/onnxrt"
+)
+
+// commanded is a trial with a remote, and a 7 that stands still to the right.
+func commanded(t *testing.T) (r *trial, states *[]controller.State) {
+	r, states = newTrial(t, smallRig(), sim.Still(sim.Direction{Pan: 15, Tilt: 5})), new([]controller.State)
+	r.Loop.Remote = controller.NewRemote(r.Loop.Seeker)
+	r.Loop.Observers = []controller.Observer{{Step: func(s controller.Step) {
+		if *states = slices.Compact(append(*states, s.State)); s.Fixations > 0 && (s.State == controller.Paused || s.State == controller.Stopped) {
+			t.Errorf("%d fixations while %s", s.Fixations, s.State)
+		}
+	}}}
+	return r, states
+}
+
+func (r *trial) send(at time.Duration, c controller.Command, want error) step {
+	return step{at, func() {
+		if err := r.Loop.Remote.Send(c); !errors.Is(err, want) {
+			r.t.Errorf("%+v at %v: %v, want %v", c, at, err, want)
+		}
+	}}
+}
+
+func (r *trial) order(at time.Duration, kind controller.CommandKind) step {
+	return r.send(at, controller.Command{Kind: kind}, nil)
+}
+
+func digitsSeeker(t *testing.T) *controller.Seeker {
+	pack := must(builtin.Load(builtin.Digits))
+	seeker := must(controller.OpenSeeker(pack, onnxrt.Open, controller.DefaultOpts(new(pack.Manifest()))))
+	t.Cleanup(func() { _ = seeker.Eye().Close() })
+	return seeker
+}
+
+func TestNothingButResumeDrivesAStoppedHead(t *testing.T) {
+	r, states := commanded(t)
+	r.Inject(sim.Fault{Trouble: sim.Stall, At: 2 * second, For: 3 * second / 2})
+	writes := 0
+	r.run("7 lost fault 7", r.centredAt(second), r.order(second, controller.StopRig), step{second, func() {
+		if writes = r.Log().Writes; r.Driven() {
+			t.Error("still driven when Send returned")
+		}
+	}},
+		r.send(1200*time.Millisecond, controller.Command{Kind: controller.Home}, controller.ErrOnHold),
+		r.send(1200*time.Millisecond, controller.Command{Kind: controller.Look, X: 9, Y: 9}, controller.ErrOnHold),
+		r.order(1300*time.Millisecond, controller.Pause), r.order(1400*time.Millisecond, controller.Find),
+		step{3 * second / 2, func() { _ = r.Loop.Remote.Use(digitsSeeker(t)) }},
+		step{4 * second, func() {
+			if r.Log().Writes != writes {
+				t.Error("the servo board was written to during the stop")
+			}
+		}}, r.order(4*second, controller.Resume), r.centredAt(11*second/2))
+	if want := []controller.State{"searching", "following", "stopped", "searching", "following"}; !slices.Equal(*states, want) {
+		t.Errorf("states %v", *states)
+	}
+}
+
+func TestAStopOvertakesTheFrameUnderWay(t *testing.T) {
+	r, _ := commanded(t)
+	r.Loop.Observers = append(r.Loop.Observers, controller.Observer{
+		Fixation: func(controller.Fixation) { _ = r.Loop.Remote.Send(controller.Command{Kind: controller.StopRig}) },
+		Move: func(controller.Move) {
+			if r.Clock.Sleep(30 * time.Millisecond); r.Loop.Remote.Hold() == controller.Stopped && r.Driven() {
+				t.Error("a move got past the stop")
+			}
+		},
+	})
+	r.run("7 lost", step{second, func() {}})
+}
+
+type silent struct {
+	camera.Source
+	waiting chan struct{}
+	when    func() bool
+}
+
+func (s silent) Next(ctx context.Context) (camera.Frame, error) {
+	if s.when() {
+		close(s.waiting)
+		<-ctx.Done()
+	}
+	return s.Source.Next(ctx)
+}
+
+func TestAStopNeedsNoFrame(t *testing.T) {
+	r, _ := commanded(t)
+	source := silent{r.source, make(chan struct{}), r.Driven}
+	r.Loop.Source = source
+	ctx, cancel := context.WithCancel(t.Context())
+	ended := make(chan error)
+	go func() { ended <- r.Loop.Run(ctx) }()
+	<-source.waiting
+	if err := r.Loop.Remote.Send(controller.Command{Kind: controller.StopRig}); err != nil || r.Driven() {
+		t.Errorf("%v; driven %v", err, r.Driven())
+	}
+	cancel()
+	if <-ended; !errors.Is(r.Loop.Remote.Send(controller.Command{Kind: controller.Resume}), controller.ErrEnded) {
+		t.Error("a loop that has ended takes commands")
+	}
+}
+
+func TestAPauseHoldsTheHeadWhereItIs(t *testing.T) {
+	r, states := commanded(t)
+	r.run("7 lost 7", slices.Concat([]step{r.order(second, controller.Pause)}, r.quiet(3*second/2, 3*second),
+		[]step{r.order(3*second, controller.Resume), r.centredAt(7 * second / 2)})...)
+	if !slices.Contains(*states, controller.Paused) {
+		t.Errorf("states %v", *states)
+	}
+}
+
+func TestLookTurnsTheHeadThereAndHomeBringsItBack(t *testing.T) {
+	r, _ := commanded(t)
+	r.run("7 lost nothing 7", r.send(second, controller.Command{Kind: controller.Look, X: 320, Y: 120}, nil),
+		r.send(3*second/2, controller.Command{Kind: controller.Look, X: 320, Y: 120}, nil), step{3 * second, func() {
+			if pan, want := r.Pose(3*second).Pan, 15+sim.DefaultSpec.FieldOfView; math.Abs(pan-want) > 3 {
+				t.Errorf("the head is at %.1f°, not %.1f°", pan, want)
+			}
+		}}, r.order(3*second, controller.Home), r.centredAt(5*second))
+}
+
+func TestFindDropsAnotherLabelAndKeepsItsOwn(t *testing.T) {
+	r, _ := commanded(t)
+	find := func(at time.Duration, label string) step {
+		return r.send(at, controller.Command{Kind: controller.Find, Label: label}, nil)
+	}
+	r.run("7 lost nothing 7", find(second, "7"), find(3*second/2, "3"), find(2*second, ""), r.centredAt(3*second))
+}
+
+func TestARemoteRefusesNonsense(t *testing.T) {
+	r, _ := commanded(t)
+	r.run("7", step{second, func() {
+		for _, c := range []controller.Command{{}, {Kind: "dance"}, {Kind: controller.Find, Label: "cat"},
+			{Kind: controller.Look, X: 321}, {Kind: controller.Look, Y: -1}, {Kind: controller.Look, X: math.NaN()}} {
+			if r.Loop.Remote.Send(c) == nil {
+				t.Errorf("%+v was taken", c)
+			}
+		}
+		var err error
+		for err == nil {
+			err = r.Loop.Remote.Send(controller.Command{Kind: controller.Resume})
+		}
+		if !errors.Is(err, controller.ErrBacklog) || r.Loop.Remote.Send(controller.Command{Kind: controller.StopRig}) != nil {
+			t.Errorf("%v, or a stop was refused", err)
+		}
+	}})
+}
+
+func TestObserversSeeEveryFixationAndStage(t *testing.T) {
+	r, _ := commanded(t)
+	r.Loop.Seeker = digitsSeeker(t)
+	var traced, searched, followed, counted int
+	var last controller.Step
+	var stages controller.Stages
+	r.Loop.Seeker.Trace = func(controller.Fixation) { traced++ }
+	r.Loop.Observers = append(r.Loop.Observers, controller.Observer{
+		Fixation: func(f controller.Fixation) { *map[bool]*int{false: &searched, true: &followed}[f.Following]++ },
+		Step: func(s controller.Step) {
+			if counted, last = counted+s.Fixations, s; s.Stages.Where > 0 {
+				stages = s.Stages
+			}
+		},
+	})
+	r.run("7", step{second, func() {}})
+	if traced != searched || followed == 0 || counted != searched+followed || !last.Target.Found || last.Target.Guess != "7" {
+		t.Errorf("traced %d, searched %d, followed %d, counted %d; target %+v", traced, searched, followed, counted, last.Target)
+	}
+	if min(stages.Retina, stages.Where, stages.Fovea, stages.What, stages.Decision) <= 0 {
+		t.Errorf("a stage is missing from %+v", stages)
+	}
+}
