@@ -16,8 +16,8 @@ const (
 	saccadesPerTile = 100
 	// rival is the odds, once a target is found, of a clearer one in all the rest of the picture.
 	rival = 0.02
-	// beside is how far the next digit of a number lies, in heights.
-	beside = 0.7
+	// beside is how far the next digit of a number lies, in widths.
+	beside = 0.7 / 0.64
 )
 
 // scan is a belief over place and scale in a picture of any size. The odds of a
@@ -30,7 +30,7 @@ type scan struct {
 
 	view     View
 	expected *Answer // the target that is being looked for again, or nil
-	sizes    Sizes
+	sizes    Sizes   // of the targets' longer sides
 	tiles    []tile  // not yet surveyed, the likeliest last
 	leads    []lead  // not yet read, the likeliest last
 	unknown  float64 // the odds in both
@@ -63,8 +63,7 @@ type lead struct {
 
 func (s *scan) begin(v View, expected *Answer) camera.Gaze {
 	s.view, s.expected, s.leads, s.spots, s.finds = v, expected, s.leads[:0], s.spots[:0], s.finds[:0]
-	s.sizes.Min = cmp.Or(s.opts.Sizes.Min, min(s.opts.Scan.Smallest, cmp.Or(s.opts.Sizes.Max, math.Inf(1))))
-	s.sizes.Max = max(min(cmp.Or(s.opts.Sizes.Max, math.Inf(1)), float64(v.Size.Y), 2*float64(v.Size.X)), s.sizes.Min)
+	s.sizes = s.opts.Sizes.sought(s.manifest, v.Size)
 	s.tiles, s.unknown = layTiles(s.tiles, s.manifest, s.sizes, v, expected), 0
 	for _, t := range s.tiles {
 		s.unknown += t.odds
@@ -91,11 +90,10 @@ func (s *scan) read(g *models.Glimpse, v View) {
 
 // weigh joins a spot's clues.
 func (s *scan) weigh(index int) {
-	const slack = 1.35 // for heights just outside the range, which are measured roughly
 	p, evidence := &s.spots[index], &s.opts.Evidence
 	height := p.at.Scale * s.manifest.TargetHeight
 	p.clues, p.odds, p.sure = models.Clues{What: p.presence, Where: p.where, Size: sizeClue(s.view, height), Clearance: p.clearance}, 0, false
-	if height >= s.sizes.Min/slack && height <= s.sizes.Max*slack {
+	if _, tall := p.box(s.manifest); s.sizes.admit(height) && s.opts.Sizes.admit(tall*p.at.Scale) {
 		p.sure = oddsOf(evidence.LogOdds(p.clues)) > 3*evidence.Threshold()
 		p.clues.Company = s.company.clue(p.at.Scale, p.counted)
 		p.odds = oddsOf(evidence.LogOdds(p.clues))
@@ -126,8 +124,9 @@ func (s *scan) finish() {
 	if p.finished = true; !p.listed || !s.opts.All && s.find < 0 || s.beaten(s.current) {
 		return
 	}
+	width, _ := p.box(s.manifest)
 	for _, side := range [2]float64{-beside, beside} {
-		if at := p.at.Shifted(camera.Offset{X: side * s.manifest.TargetHeight}); s.view.holds(s.view.Picture(at)) {
+		if at := p.at.Shifted(camera.Offset{X: side * width}); s.view.holds(s.view.Picture(at)) {
 			s.addLead(lead{at, min(p.where, -1), 1})
 		}
 	}
@@ -176,7 +175,7 @@ func (s *scan) known(l lead) bool {
 	}
 	return slices.ContainsFunc(s.finds, func(i int) bool {
 		p := &s.spots[i]
-		return chanceOf(p.odds) > 1-sure && l.at.Scale < p.at.Scale && within(s.manifest, l.at, p.at)
+		return chanceOf(p.odds) > 1-sure && l.at.Scale < p.at.Scale && p.holds(s.manifest, l.at)
 	})
 }
 
@@ -196,8 +195,11 @@ func (s *scan) best() (odds, confidence float64) {
 // strayed returns how far an answer is from the expected target, or infinity if it
 // is another: one with another label, in another place.
 func (s *scan) strayed(a Answer) float64 {
-	switch {
-	case s.expected == nil || within(s.manifest, a.Gaze, s.expected.Gaze):
+	if s.expected == nil {
+		return 0
+	}
+	switch width, height := s.manifest.Box(s.expected.Guess); {
+	case within(a.Gaze, s.expected.Gaze, width, height):
 		return 0
 	case a.Guess == s.expected.Guess || s.expected.Guess == "":
 		return distance(s.expected.Gaze, a.Gaze)
@@ -262,7 +264,7 @@ func (s *scan) beaten(index int) bool {
 	p := &s.spots[index]
 	return slices.ContainsFunc(s.finds, func(other int) bool {
 		o := &s.spots[other]
-		return (o.odds > p.odds || o.odds == p.odds && other < index) && (within(s.manifest, p.at, o.at) || within(s.manifest, o.at, p.at))
+		return (o.odds > p.odds || o.odds == p.odds && other < index) && (o.holds(s.manifest, p.at) || p.holds(s.manifest, o.at))
 	})
 }
 

@@ -1,11 +1,15 @@
 package controller
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"image"
 	"math"
 	"strconv"
 	"strings"
+
+	"example.org/saccade/models"
 )
 
 // LeastSize is the smallest height that may be asked for.
@@ -40,4 +44,23 @@ func (s Sizes) check() error {
 		return errors.New("the smaller size must come first")
 	}
 	return nil
+}
+
+// sought returns the range of the longer sides that a pack's targets can have in a
+// picture, when their heights are within s.
+func (s Sizes) sought(m *models.Manifest, picture image.Point) Sizes {
+	flattest, tallest := 1.0, 0.0
+	for label := range m.Labels {
+		_, height := m.BoxAt(label)
+		flattest, tallest = min(flattest, height/m.TargetHeight), max(tallest, height/m.TargetHeight)
+	}
+	most := cmp.Or(s.Max, math.Inf(1)) / flattest
+	least := cmp.Or(s.Min/tallest, min(m.Decision.Scan.Smallest, most))
+	return Sizes{least, max(min(most, float64(picture.Y)/flattest, 2*float64(picture.X)), least)}
+}
+
+// admit reports whether a size is in the range or, as sizes are measured roughly, just outside it.
+func (s Sizes) admit(size float64) bool {
+	const slack = 1.35
+	return size >= s.Min/slack && (s.Max == 0 || size <= s.Max*slack)
 }

@@ -97,9 +97,21 @@ func (p *spot) covers(m *models.Manifest, g camera.Gaze) bool {
 	return dx*dx+dy*dy < reach*reach && p.centred && g.Scale < ratio*p.at.Scale && p.at.Scale < ratio*g.Scale
 }
 
-// within reports whether a place lies in the box of a target, which is taken to
-// be narrow, so that the digits of a number stay apart.
-func within(m *models.Manifest, place, target camera.Gaze) bool {
-	height := m.TargetHeight * target.Scale
-	return math.Abs(place.X-target.X) < 0.32*height && math.Abs(place.Y-target.Y) < 0.55*height
+// box returns the spot's width and height in retina pixels, by its likeliest label.
+func (p *spot) box(m *models.Manifest) (width, height float64) {
+	if len(m.Boxes) == 0 {
+		return m.BoxAt(0) // spares a page of digits many a look through their labels
+	}
+	return m.BoxAt(floats.MaxIdx(p.labels))
+}
+
+// holds reports whether a place lies in the spot's box.
+func (p *spot) holds(m *models.Manifest, place camera.Gaze) bool {
+	width, height := p.box(m)
+	return within(place, p.at, width, height)
+}
+
+// within reports whether a place lies in a target's box, given in retina pixels.
+func within(place, target camera.Gaze, width, height float64) bool {
+	return math.Abs(place.X-target.X) < 0.5*width*target.Scale && math.Abs(place.Y-target.Y) < 0.55*height*target.Scale
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"math"
 
 	"example.org/saccade/camera"
@@ -14,6 +15,10 @@ import (
 type Opts struct {
 	Size   int  `toml:"size"`   // width and height, in retina pixels
 	Colour bool `toml:"colour"` // planes of Y, Cb and Cr instead of luma alone
+	// RGB makes a colour fovea's planes red, green and blue.
+	RGB bool `toml:"rgb,omitempty"`
+	// Span, unless 0, is the width in retina pixels, which Size then only samples.
+	Span float64 `toml:"span,omitempty"`
 	// A pixel's value is (p - Mean) / Deviation, for p from 0 to 1.
 	Mean      float64 `toml:"mean"`
 	Deviation float64 `toml:"deviation"`
@@ -31,6 +36,10 @@ func (o Opts) Check() error {
 	switch {
 	case o.Size < 4 || o.Size > 512:
 		return errors.New("size must be from 4 to 512")
+	case o.Span != 0 && !(o.Span >= 4 && o.Span <= 512):
+		return errors.New("span must be from 4 to 512")
+	case o.RGB && (!o.Colour || o.Adaptive):
+		return errors.New("rgb needs colour, and cannot be adaptive")
 	case !(o.Mean >= 0 && o.Mean <= 1 && o.Deviation > 0 && o.Deviation <= 255):
 		return errors.New("mean must be from 0 to 1, and deviation above 0")
 	case o.Taps < 0 || o.Taps > camera.MaxTaps:
@@ -65,8 +74,15 @@ func New(o Opts) (*Fovea, error) {
 
 // Read writes the patch at g into values, shaped as Opts.Shape, without allocating.
 func (f *Fovea) Read(values []float32, frame *camera.Frame, g camera.Gaze) {
+	if f.opts.Span != 0 {
+		g.Scale *= f.opts.Span / float64(f.opts.Size)
+	}
 	f.window.Read(frame, g)
 	mean, deviation := 255*f.opts.Mean, 255*f.opts.Deviation
+	if f.opts.RGB {
+		f.readRGB(values, float32(mean), float32(1/deviation))
+		return
+	}
 	for k, plane := range f.window.Planes {
 		if f.opts.Adaptive && k == 0 {
 			var m moments
@@ -80,6 +96,16 @@ func (f *Fovea) Read(values []float32, frame *camera.Frame, g camera.Gaze) {
 			values[i] = (float32(p) - offset) * gain
 		}
 		values = values[len(plane):]
+	}
+}
+
+func (f *Fovea) readRGB(values []float32, offset, gain float32) {
+	planes := f.window.Planes
+	for i, luma := range planes[0] {
+		r, g, b := color.YCbCrToRGB(luma, planes[1][i], planes[2][i])
+		for k, p := range [3]uint8{r, g, b} {
+			values[k*len(planes[0])+i] = (float32(p) - offset) * gain
+		}
 	}
 }
 

@@ -21,7 +21,7 @@ type Glimpse struct {
 	Presence  float64       // the log odds that one is; +Inf for a What without NoTarget
 	Offset    camera.Offset // where exactly; zero for a What without offsets
 	Zoom      float64       // how many octaves too tall it is for this gaze; likewise
-	Clearance float64       // as fovea.Fovea.Clearance, under the Scan rule
+	Clearance float64       // as fovea.Fovea.Clearance, under the Scan rule in a pack without Boxes
 
 	// From the retina, by Where. Both are empty until Eye.Survey.
 	Map   []float64 // for each motor cell, the predicted accuracy or the chance that the target is there
@@ -76,6 +76,11 @@ func (e *Eye) Fixate(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
 	}
 	what, glimpse := e.manifest.What, &e.glimpse
 	labels := len(e.manifest.Labels)
+	if what.Probabilities {
+		for i, p := range e.what.Output {
+			e.what.Output[i] = float32(math.Log(max(float64(p), 1e-9)))
+		}
+	}
 	logits, rest := e.what.Output[:labels], e.what.Output[labels:]
 	*glimpse = Glimpse{Gaze: g, Labels: glimpse.Labels[:labels], Presence: math.Inf(1), Map: glimpse.Map[:0]}
 	if what.NoTarget {
@@ -88,10 +93,30 @@ func (e *Eye) Fixate(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
 	if what.ZoomUnit != 0 {
 		glimpse.Zoom = bounded(float64(rest[len(rest)-1]) * what.ZoomUnit)
 	}
-	if e.manifest.Decision.Rule == Scan {
+	if what.Classifier {
+		return glimpse, e.locate(f)
+	}
+	if e.manifest.Decision.Rule == Scan && len(e.manifest.Boxes) == 0 {
 		glimpse.Clearance = e.fovea.Clearance(e.manifest.TargetHeight)
 	}
 	return glimpse, nil
+}
+
+// locate has Where say what a classifier cannot: whether a target is at the gaze, and where exactly.
+func (e *Eye) locate(f *camera.Frame) error {
+	const nothing = -9 // log odds
+	if err := e.Survey(f); err != nil {
+		return err
+	}
+	g, presence := &e.glimpse, float64(nothing)
+	for _, peak := range g.Peaks {
+		if odds := math.Log(peak.Odds); odds > presence && peak.Offset.Length() < 0.4*e.manifest.TargetHeight {
+			presence, g.Offset, g.Zoom = odds, peak.Offset, peak.Zoom
+		}
+	}
+	// The search has not asked for the periphery.
+	g.Presence, g.Map, g.Peaks = min(g.Presence, presence), g.Map[:0], nil
+	return nil
 }
 
 // bounded keeps a network from zooming by more octaves than it can have seen.

@@ -19,8 +19,11 @@ type Manifest struct {
 	Version int      `toml:"version"`
 	Name    string   `toml:"name"`
 	Labels  []string `toml:"labels"`
-	// TargetHeight is the height of the targets that it reads, in retina pixels.
+	// TargetHeight is the height of the targets that it reads, in retina pixels. With
+	// Boxes it is their longer side.
 	TargetHeight float64 `toml:"target_height"`
+	// Boxes, unless empty, has the width and height of each label's targets, in retina pixels.
+	Boxes [][2]float64 `toml:"boxes,omitempty"`
 
 	Retina   retina.Opts `toml:"retina"`
 	Motor    retina.Grid `toml:"motor"`
@@ -30,6 +33,20 @@ type Manifest struct {
 	Decision Decision    `toml:"decision"`
 	// Training records how the pack was made. Nothing depends on it.
 	Training map[string]any `toml:"training,omitempty"`
+}
+
+// Box returns the width and height of a label's targets, in retina pixels.
+func (m *Manifest) Box(label string) (width, height float64) {
+	return m.BoxAt(slices.Index(m.Labels, label))
+}
+
+// BoxAt is Box for a label's index. A pack without Boxes has targets as narrow as
+// digits, so that those of a number stay apart.
+func (m *Manifest) BoxAt(label int) (width, height float64) {
+	if label < 0 || label >= len(m.Boxes) {
+		return 0.64 * m.TargetHeight, m.TargetHeight
+	}
+	return m.Boxes[label][0], m.Boxes[label][1]
 }
 
 // Model identifies an ONNX file and its tensors.
@@ -49,6 +66,11 @@ type What struct {
 	OffsetUnit float64 `toml:"offset_unit"`
 	// ZoomUnit, unless 0, adds how many octaves taller than TargetHeight the target is, in units of this many.
 	ZoomUnit float64 `toml:"zoom_unit,omitempty"`
+	// Classifier marks a network that only names what it is shown. Where then runs at
+	// every fixation, and says whether a target is there, and its offset and size.
+	Classifier bool `toml:"classifier,omitempty"`
+	// Probabilities marks a network that ends in a softmax, so that its outputs are no logits.
+	Probabilities bool `toml:"probabilities,omitempty"`
 	// Reach is the distance from the gaze at which a target counts half as
 	// centred; see Covers.
 	Reach float64 `toml:"reach"`
@@ -113,6 +135,15 @@ func (m *Manifest) Check() error {
 		return errors.New("labels must list at least one name, and each once")
 	case !positive(m.TargetHeight):
 		return errors.New("target_height must be above 0")
+	case len(m.Boxes) != 0 && len(m.Boxes) != len(m.Labels) ||
+		slices.ContainsFunc(m.Boxes, func(b [2]float64) bool {
+			return !(min(b[0], b[1]) >= m.TargetHeight/100 && max(b[0], b[1]) <= m.TargetHeight)
+		}):
+		return errors.New("boxes must give each label a width and a height, from a hundredth of target_height to all of it")
+	case m.What.Classifier && (m.Decision.Rule != Scan || m.What.OffsetUnit != 0 || m.What.ZoomUnit != 0):
+		return fmt.Errorf("what: a classifier needs rule %q, and has no offset_unit or zoom_unit", Scan)
+	case m.What.Probabilities && !m.What.Classifier:
+		return errors.New("what: only a classifier may give probabilities")
 	case !positive(m.What.Temperature) || !positive(m.What.Reach):
 		return errors.New("what: temperature and reach must be above 0")
 	case m.What.OffsetUnit != 0 && !positive(m.What.OffsetUnit) || m.What.ZoomUnit != 0 && !positive(m.What.ZoomUnit):
@@ -123,8 +154,8 @@ func (m *Manifest) Check() error {
 		return errors.New("where: offset_unit must be above 0")
 	case m.Where.Meaning == Targets && !positive(m.Where.ZoomUnit):
 		return errors.New("where: zoom_unit must be above 0")
-	case (m.Decision.Rule == Scan) != (m.Where.Meaning == Targets) || m.Decision.Rule == Scan && !m.What.NoTarget:
-		return fmt.Errorf("decision: rule %q goes with a What with no_target and a Where whose meaning is %q", Scan, Targets)
+	case (m.Decision.Rule == Scan) != (m.Where.Meaning == Targets) || m.Decision.Rule == Scan && !m.What.NoTarget && !m.What.Classifier:
+		return fmt.Errorf("decision: rule %q goes with a What that has no_target or is a classifier, and a Where whose meaning is %q", Scan, Targets)
 	case m.Where.Meaning != Accuracy && (m.Decision.Policy == Mean || m.Decision.PriorExponent != 0):
 		return errors.New("decision: policy \"mean\" and prior_exponent need a Where that maps accuracy, as the reference pack's does")
 	case m.Decision.Rule == Belief && (m.Where.Meaning != Location || !m.What.NoTarget):

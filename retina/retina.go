@@ -36,6 +36,8 @@ type Opts struct {
 	Orientations int `toml:"orientations,omitempty"` // for LogGabor, each in two phases
 	Channels     int `toml:"channels,omitempty"`     // for Pooled, the first so many of PooledChannels
 	Taps         int `toml:"taps,omitempty"`         // as in camera.Window
+	// Colour adds each cell's mean Cb and Cr to the channels of Contours.
+	Colour bool `toml:"colour,omitempty"`
 }
 
 // PaperOpts is the retina of Daucé and Perrinet: 10 rings from 2.3 to 51.3 px, 24
@@ -67,6 +69,8 @@ func (o Opts) Check() error {
 		return fmt.Errorf("size must be a multiple of 4 from 32 to %d", maxSize)
 	case o.Kind != Contours && (o.Size < 32 || o.Size > maxSize || o.Size&(o.Size-1) != 0):
 		return fmt.Errorf("size must be a power of two from 32 to %d", maxSize)
+	case o.Colour && o.Kind != Contours:
+		return fmt.Errorf("colour needs kind %q", Contours)
 	case o.Taps < 0 || o.Taps > camera.MaxTaps:
 		return fmt.Errorf("taps must be from 0 to %d", camera.MaxTaps)
 	case !(o.Outer < float64(o.Size)/2):
@@ -85,6 +89,9 @@ func (o Opts) Shape() (channels, rows, columns int) {
 	case LogGabor:
 		return o.Cells() * o.Orientations * 2, 1, 1
 	case Contours:
+		if o.Colour {
+			return contourChannels + 2, o.Rings, o.Azimuths
+		}
 		return contourChannels, o.Rings, o.Azimuths
 	default:
 		return o.Channels, o.Rings, o.Azimuths
@@ -133,17 +140,25 @@ func (r *Retina) Reconstruct(values []float32) *image.Gray { return r.bank.recon
 type Encoder struct {
 	window *camera.Window
 	encode func(values []float32, luma []byte)
+	tint   *tint // nil without Colour
 }
 
 // NewEncoder returns an encoder that shares r's tables.
 func (r *Retina) NewEncoder() *Encoder {
 	window := camera.NewWindow(r.opts.Size, false)
 	window.Taps = r.opts.Taps
-	return &Encoder{window, r.bank.encoder()}
+	e := &Encoder{window: window, encode: r.bank.encoder()}
+	if bank, ok := r.bank.(*contourBank); ok && r.opts.Colour {
+		e.tint = newTint(&bank.pooling)
+	}
+	return e
 }
 
 // Encode writes the view at g into values, of length Opts.Len, without allocating.
 func (e *Encoder) Encode(values []float32, f *camera.Frame, g camera.Gaze) {
 	e.window.Read(f, g)
 	e.encode(values, e.window.Planes[0])
+	if e.tint != nil {
+		e.tint.encode(values, f, g)
+	}
 }

@@ -3,6 +3,7 @@ package capture
 import (
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"math"
 	"strings"
@@ -37,33 +38,42 @@ var (
 // as a grey or BGR frame. Transparent parts show mid-grey. It is safe from many
 // goroutines.
 func ReadPicture(path string) (camera.Frame, error) {
-	frame, err := readPicture(path)
+	pixels, h, err := readPicture(path)
 	if err != nil {
 		return camera.Frame{}, named(path, err)
 	}
-	return frame, nil
+	return toFrame(pixels, h.transparency, h.orientation), nil
 }
 
-func readPicture(path string) (camera.Frame, error) {
+// ReadCutout is ReadPicture for a picture whose transparency matters. It is upright.
+func ReadCutout(path string) (*image.NRGBA, error) {
+	pixels, h, err := readPicture(path)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	return toCutout(pixels, h.transparency, h.orientation), nil
+}
+
+func readPicture(path string) (opencv.Pixels, header, error) {
 	file, size, err := openFile(path)
 	if err != nil {
-		return camera.Frame{}, err
+		return opencv.Pixels{}, header{}, err
 	}
 	defer file.Close()
 
 	magic := make([]byte, 12)
 	if _, err := file.ReadAt(magic, 0); err != nil && !errors.Is(err, io.EOF) {
-		return camera.Frame{}, explain(err)
+		return opencv.Pixels{}, header{}, explain(err)
 	}
 	format, known := recognise(string(magic))
 	if !known {
-		return camera.Frame{}, errors.New("not a PNG, JPEG, BMP, WebP or TIFF picture; convert it to one of these")
+		return opencv.Pixels{}, header{}, errors.New("not a PNG, JPEG, BMP, WebP or TIFF picture; convert it to one of these")
 	}
-	frame, err := format.read(&fields{from: file, size: size})
+	pixels, h, err := format.read(&fields{from: file, size: size})
 	if errors.Is(err, errCutOff) || errors.Is(err, errDamaged) {
 		err = fmt.Errorf("the %s %w", format.name, err)
 	}
-	return frame, err
+	return pixels, h, err
 }
 
 func recognise(magic string) (f pictureFormat, known bool) {
@@ -82,32 +92,32 @@ func recognise(magic string) (f pictureFormat, known bool) {
 	return pictureFormat{}, false
 }
 
-func (f pictureFormat) read(r *fields) (camera.Frame, error) {
+func (f pictureFormat) read(r *fields) (opencv.Pixels, header, error) {
 	h, err := f.header(r)
 	if tooLarge := checkSize(h.width, h.height); tooLarge != nil {
-		return camera.Frame{}, tooLarge
+		return opencv.Pixels{}, header{}, tooLarge
 	}
 	if err != nil {
-		return camera.Frame{}, err
+		return opencv.Pixels{}, header{}, err
 	}
 	if r.size > math.MaxInt32 {
-		return camera.Frame{}, errors.New("the file is over 2 GB; export the picture on its own")
+		return opencv.Pixels{}, header{}, errors.New("the file is over 2 GB; export the picture on its own")
 	}
 	file := r.bytes(0, int(r.size))
 	if r.err != nil {
-		return camera.Frame{}, r.err
+		return opencv.Pixels{}, header{}, r.err
 	}
 	if f.complete != nil {
 		if err := f.complete(file); err != nil {
-			return camera.Frame{}, err
+			return opencv.Pixels{}, header{}, err
 		}
 	}
 	pixels, err := opencv.Decode(file)
 	if errors.Is(err, opencv.ErrSampleType) {
-		return camera.Frame{}, errors.New("its samples are signed or of over 16 bits; export it with 8 or 16 bits")
+		return opencv.Pixels{}, header{}, errors.New("its samples are signed or of over 16 bits; export it with 8 or 16 bits")
 	}
 	if err != nil {
-		return camera.Frame{}, errDamaged
+		return opencv.Pixels{}, header{}, errDamaged
 	}
-	return toFrame(pixels, h.transparency, h.orientation), nil
+	return pixels, h, nil
 }

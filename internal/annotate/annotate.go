@@ -36,6 +36,9 @@ func Draw(frame *camera.Frame, answers []events.Answer) (*image.RGBA, error) {
 			continue
 		}
 		size, text := max(least, a.Size/6), fmt.Sprintf("%s  %.2f", a.Guess, a.Confidence)
+		if a.Width > 0 { // a word needs more room than a digit
+			size = least
+		}
 		if len(answers) > 1 { // neighbours' tags would cover each other
 			size, text = min(size, max(a.Size/1.5, 9)), a.Guess
 		}
@@ -43,7 +46,11 @@ func Draw(frame *camera.Frame, answers []events.Answer) (*image.RGBA, error) {
 		if err != nil {
 			return nil, err
 		}
-		box, line := image.Rect(int(a.X-0.45*a.Size), int(a.Y-0.65*a.Size), int(a.X+0.45*a.Size), int(a.Y+0.65*a.Size)), int(size/8)
+		across, down := 0.45*a.Size, 0.65*a.Size // leaves room round a digit
+		if a.Width > 0 {
+			across, down = a.Width/2, a.Size/2
+		}
+		box, line := image.Rect(int(a.X-across), int(a.Y-down), int(a.X+across), int(a.Y+down)), int(size/8)
 		outline(picture, box, line)
 		tag(picture, box.Inset(-line), face, text)
 	}

@@ -41,7 +41,7 @@ func Answers(source Source, m *models.Manifest, r controller.Result) []Answer {
 		events[i] = Answer{
 			Event: "answer", Source: source.Name, Frame: r.Frame, single: source.Single,
 			Found: a.Found, Guess: a.Guess, Confidence: Round(a.Confidence, 4),
-			Place:    newPlace(m, r.View, a.Gaze),
+			Place:    newPlace(m, r.View, a.Gaze, a.Guess),
 			Saccades: r.Saccades, Stop: r.Stop, Micros: r.Computed.Microseconds(),
 		}
 		if a.Found {

@@ -10,16 +10,22 @@ import (
 
 // Place is where a target is.
 type Place struct {
-	X    float64  `json:"x"`
-	Y    float64  `json:"y"`
-	Size float64  `json:"size"`
-	Pan  *float64 `json:"pan,omitempty"`
-	Tilt *float64 `json:"tilt,omitempty"`
+	X    float64 `json:"x"`
+	Y    float64 `json:"y"`
+	Size float64 `json:"size"`
+	// Width is known only to a pack with boxes.
+	Width float64  `json:"width,omitempty"`
+	Pan   *float64 `json:"pan,omitempty"`
+	Tilt  *float64 `json:"tilt,omitempty"`
 }
 
-func newPlace(m *models.Manifest, v controller.View, world camera.Gaze) Place {
+func newPlace(m *models.Manifest, v controller.View, world camera.Gaze, label string) Place {
 	at := v.Picture(world)
-	p := Place{X: Round(at.X, 1), Y: Round(at.Y, 1), Size: Round(m.TargetHeight*at.Scale, 1)}
+	width, height := m.Box(label)
+	p := Place{X: Round(at.X, 1), Y: Round(at.Y, 1), Size: Round(height*at.Scale, 1)}
+	if len(m.Boxes) > 0 {
+		p.Width = Round(width*at.Scale, 1)
+	}
 	if v.Focal == 0 {
 		return p
 	}
@@ -58,7 +64,7 @@ type Sighting struct {
 
 // NewSighting returns a Track or Lost event.
 func NewSighting(kind, source string, m *models.Manifest, s controller.Sighting) Sighting {
-	return Sighting{kind, source, s.Frame, s.Label, newPlace(m, s.View, s.Gaze), s.Fixations, s.Computed.Microseconds()}
+	return Sighting{kind, source, s.Frame, s.Label, newPlace(m, s.View, s.Gaze, s.Label), s.Fixations, s.Computed.Microseconds()}
 }
 
 func (s Sighting) String() string {
