@@ -43,7 +43,7 @@ var displayFlagNames = []string{"contrast", "eccentricity", "targets", "lens"}
 // ownFlags lists, for each mode, its flags that not every mode takes.
 var ownFlags = map[string][]string{
 	"synthetic": append([]string{"trials", "absent", "seed", "figure"}, displayFlagNames...),
-	"sim":       append([]string{"trials", "absent", "seed", "scene", "fault", "real-time", "motion", "follow", "config", "eye", "record", "record-limit"}, displayFlagNames...),
+	"sim":       append([]string{"trials", "absent", "seed", "scene", "target", "fault", "real-time", "motion", "follow", "config", "eye", "record", "record-limit"}, displayFlagNames...),
 	"camera":    {"actuator", "config", "eye", "expect", "update", "record", "record-limit"},
 }
 

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"image"
+	"errors"
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera/capture"
@@ -13,12 +13,21 @@ import (
 // simFlags describe what happens round a simulated rig.
 type simFlags struct {
 	Scene    string      `placeholder:"FILE" help:"A panorama, twice as wide as high, for the rig to stand in. Any other picture hangs in front of it, in place of a target."`
+	Target   string      `placeholder:"FILE|DIR" help:"Show a taught pack this picture, or those of this teaching folder, in place of cards. Not for calibrate."`
 	Fault    []sim.Fault `placeholder:"KIND@START+LENGTH" help:"Such as stall@2s+1.5s. The kinds: bus, brown-out, no-power, pan-jam, tilt-jam, stall, drops, dark, passer-by."`
 	RealTime bool        `help:"Run at the speed of a real rig, not as fast as can be."`
 }
 
-// world returns the panorama, and the scene's picture if that is not one.
-func (f *simFlags) world(usual func() *sim.Panorama) (*sim.Panorama, *image.Gray, error) {
+// world is scenery for a job that brings its own targets, or needs none.
+func (f *simFlags) world(usual func() *sim.Panorama) (*sim.Panorama, *sim.Target, error) {
+	if f.Target != "" {
+		return nil, nil, wrongCall{errors.New("--target applies only to controller --sim")}
+	}
+	return f.scenery(usual)
+}
+
+// scenery returns the panorama, and the scene's picture if that is not one.
+func (f *simFlags) scenery(usual func() *sim.Panorama) (*sim.Panorama, *sim.Target, error) {
 	if f.Scene == "" {
 		return usual(), nil, nil
 	}
@@ -27,7 +36,7 @@ func (f *simFlags) world(usual func() *sim.Panorama) (*sim.Panorama, *image.Gray
 		return nil, nil, err
 	}
 	if size := picture.Size(); size.X/2 != size.Y {
-		return usual(), sim.Grey(&picture), nil
+		return usual(), new(sim.NewTarget(picture.RGBA())), nil
 	}
 	return sim.NewPanorama(&picture), nil, nil
 }

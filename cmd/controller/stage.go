@@ -2,26 +2,34 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"time"
 
 	"example.org/saccade/internal/drill"
+	"example.org/saccade/internal/labelled"
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/score"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/models"
 )
 
-// stage returns the rig, and what it is shown in each trial: a card anywhere within
-// reach or, straight ahead, the paper's display or the user's picture.
+// stage returns the rig, and what it is shown in each trial: a card or a taught target
+// anywhere within reach or, straight ahead, the paper's display or the user's picture.
 func (c *runCommand) stage(m *models.Manifest) (setup drill.Setup, exhibits func(int, time.Duration) drill.Exhibit, err error) {
 	display := c.displayFlagGiven || m.Decision.Rule != models.Scan
-	world, picture, err := c.world(map[bool]func() *sim.Panorama{false: sim.Room, true: sim.Void}[display])
+	world, picture, err := c.scenery(map[bool]func() *sim.Panorama{false: sim.Room, true: sim.Void}[display])
 	if err != nil {
 		return setup, nil, err
 	}
-	if picture != nil && (c.displayFlagGiven || c.Absent > 0) {
-		return setup, nil, wrongCall{errors.New("a --scene that is no panorama takes the target's place, so the flags of a display do not apply")}
+	if err := c.checkStage(m, picture != nil); err != nil {
+		return setup, nil, wrongCall{err}
+	}
+	if m.Fovea.Colour || m.Retina.Colour {
+		world = world.InColour()
 	}
 	if setup, err = c.simulated(world); err != nil {
 		return setup, nil, err
@@ -29,7 +37,7 @@ func (c *runCommand) stage(m *models.Manifest) (setup drill.Setup, exhibits func
 	if setup.Rig.FixedEye = !c.Eye; display || picture != nil || !c.Eye {
 		setup.Rig.Explorer = nil
 	}
-	digits, err := mnist.Test()
+	targets, err := c.targets(m)
 	if err != nil {
 		return setup, nil, err
 	}
@@ -38,19 +46,63 @@ func (c *runCommand) stage(m *models.Manifest) (setup drill.Setup, exhibits func
 		rng, place := rand.New(rand.NewPCG(c.Seed, uint64(trial))), setup.Home()
 		switch {
 		case picture != nil:
-			e = setup.Hang(picture, nil)
+			e = setup.Hang(*picture, nil)
 			e.Unknown = true
 		case display:
 			shown := displays(trial)
-			e = setup.Hang(shown.Picture, score.Truth(shown.Targets, ""))
+			e = setup.Hang(sim.Target{Picture: shown.Picture}, score.Truth(shown.Targets, ""))
 		case rng.Float64() < c.Absent:
 			return e
 		case setup.Rig.Explorer == nil || c.Motion != "still":
-			e, place = drill.NewCard(rng, digits), setup.InView(rng)
+			e, place = targets(rng, trial), setup.InView(rng)
 		default:
-			e, place = drill.NewCard(rng, digits), setup.Within(rng)
+			e, place = targets(rng, trial), setup.Within(rng)
 		}
 		e.Path = drill.Moving(c.Motion, place, now+time.Second, rng.Uint64())
 		return e
 	}, err
+}
+
+func (c *runCommand) checkStage(m *models.Manifest, hung bool) error {
+	switch {
+	case hung && (c.displayFlagGiven || c.Absent > 0 || c.Target != ""):
+		return errors.New("a --scene that is no panorama takes the target's place, so --target and the flags of a display do not apply")
+	case c.Target != "" && c.displayFlagGiven:
+		return errors.New("give either --target or the flags of a display")
+	case c.Target != "" && m.Decision.Rule != models.Scan:
+		return fmt.Errorf("--target needs a pack for targets of any size; %s reads one size", m.Name)
+	case c.Target == "" && !hung:
+		return readsDigits(m, "name a picture of its target, or its teaching folder, with --target")
+	}
+	return nil
+}
+
+// targets returns what makes each trial's card, or takes the next of --target's
+// pictures, which are shuffled.
+func (c *runCommand) targets(m *models.Manifest) (func(rng *rand.Rand, trial int) drill.Exhibit, error) {
+	if c.Target == "" {
+		digits, err := mnist.Test()
+		return func(rng *rand.Rand, _ int) drill.Exhibit { return drill.NewCard(rng, digits) }, err
+	}
+	files, err := labelled.List(c.Target, m.Labels)
+	if err != nil {
+		return nil, err
+	}
+	const most = 500 // each takes 400 kB
+	order := rand.New(rand.NewPCG(c.Seed, math.MaxUint64)).Perm(len(files))
+	cutouts := make([]drill.Exhibit, min(len(files), c.Trials, most))
+	for i := range cutouts {
+		if cutouts[i], err = drill.ReadCutout(files[order[i]]); err != nil {
+			return nil, err
+		}
+	}
+	return func(rng *rand.Rand, trial int) drill.Exhibit { return cutouts[trial%len(cutouts)].Sized(rng) }, nil
+}
+
+// readsDigits refuses, with a remedy, a pack for which trials with digits would mean nothing.
+func readsDigits(m *models.Manifest, remedy string) error {
+	if slices.Equal(slices.Sorted(slices.Values(m.Labels)), strings.Split("0123456789", "")) {
+		return nil
+	}
+	return fmt.Errorf("pack %s does not read the ten digits; %s", m.Name, remedy)
 }

@@ -1,13 +1,14 @@
 package drill
 
 import (
-	"image"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strconv"
 	"time"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/labelled"
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/opencv"
 	"example.org/saccade/internal/scene"
@@ -18,7 +19,7 @@ import (
 // Exhibit is something to show a rig. The zero value is nothing.
 type Exhibit struct {
 	sim.Target
-	// Marks are its digits, in its picture's pixels. At scale 1 one is 20 of them high.
+	// Marks are its targets, in its picture's pixels. At scale 1 one is 20 of them long.
 	Marks   []score.Target
 	Unknown bool // nobody knows what it holds
 }
@@ -35,11 +36,37 @@ func NewCard(rng *rand.Rand, digits []mnist.Digit) Exhibit {
 	}
 }
 
+// ReadCutout returns a picture of a taught target, which has no height or path yet.
+func ReadCutout(file labelled.File) (Exhibit, error) {
+	const pixels = 256
+	picture, err := file.Read(pixels)
+	if err != nil {
+		return Exhibit{}, err
+	}
+	target, box := sim.NewTarget(picture), picture.Rect
+	if target.Alpha != nil {
+		box = labelled.Extent(target.Alpha, 32)
+	}
+	if box.Empty() {
+		return Exhibit{}, fmt.Errorf("%s is all transparent", file.Path)
+	}
+	at := camera.Gaze{X: float64(box.Min.X+box.Max.X) / 2, Y: float64(box.Min.Y+box.Max.Y) / 2, Scale: float64(max(box.Dx(), box.Dy())) / 20}
+	return Exhibit{Target: target, Marks: []score.Target{{Label: file.Label, At: at}}}, nil
+}
+
+// Sized returns a cut-out with a longer side of 5 to 12 degrees, not counting any transparent margin.
+func (e Exhibit) Sized(rng *rand.Rand) Exhibit {
+	degrees := 5 * math.Pow(12.0/5, rng.Float64())
+	e.Height = math.Atan(math.Tan(degrees*math.Pi/360)*float64(e.Picture.Rect.Dy())/(20*e.Marks[0].At.Scale)) * 360 / math.Pi
+	return e
+}
+
 // Hang returns a picture whose shorter side fills the camera's. It has no path yet.
-func (s Setup) Hang(picture *image.Gray, marks []score.Target) Exhibit {
-	size := picture.Rect.Size()
+func (s Setup) Hang(picture sim.Target, marks []score.Target) Exhibit {
+	size := picture.Picture.Rect.Size()
 	share := float64(min(s.Spec.Width, s.Spec.Height)) / float64(s.Spec.Width) * float64(size.Y) / float64(min(size.X, size.Y))
-	return Exhibit{Target: sim.Target{Picture: picture, Height: math.Atan(share*math.Tan(s.Spec.FieldOfView*math.Pi/360)) * 360 / math.Pi}, Marks: marks}
+	picture.Height = math.Atan(share*math.Tan(s.Spec.FieldOfView*math.Pi/360)) * 360 / math.Pi
+	return Exhibit{Target: picture, Marks: marks}
 }
 
 // Moving returns the path of a target that waits in one place until some time,

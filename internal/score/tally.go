@@ -152,7 +152,7 @@ func (s Summary) String() string {
 		}
 	}
 	if s.ByTarget {
-		add(s.tally.Recall, "%v digits found and read")
+		add(s.tally.Recall, "%v targets found and read")
 		add(s.tally.Precision, "%v finds right")
 	} else {
 		add(s.tally.Guessed, "%v guessed right")

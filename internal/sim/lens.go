@@ -6,13 +6,12 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
-
-	"example.org/saccade/internal/opencv"
 )
 
-// lens paints what the camera sees.
+// lens paints one plane of what the camera sees.
 type lens struct {
-	spec     *Spec
+	plane    plane
+	spec     Spec // with the plane's size
 	focal    float64
 	world    *image.Gray
 	targets  []Target
@@ -26,28 +25,35 @@ type lens struct {
 	painted      []Direction
 }
 
-func newLens(spec *Spec, world *Panorama, rng *rand.Rand) *lens {
+// newLenses returns a lens for each plane that the world has.
+func newLenses(spec Spec, world *Panorama, rng *rand.Rand) []*lens {
 	focal := float64(spec.Width) / 2 / math.Tan(spec.FieldOfView*degree/2)
-	return &lens{spec: spec, focal: focal, world: world.at(focal), rng: rng}
+	lenses := []*lens{{spec: spec, focal: focal, world: world.at(focal), rng: rng}}
+	// A chroma sample is the mean of four pixels, which halves its noise.
+	spec.Width, spec.Height, spec.Noise = (spec.Width+1)/2, (spec.Height+1)/2, spec.Noise/2
+	for i, chroma := range world.chroma {
+		lenses = append(lenses, &lens{plane: blueChroma + plane(i), spec: spec, focal: focal / 2, world: chroma.at(focal / 2), rng: rng})
+	}
+	return lenses
 }
 
 // open prepares for the first picture, which a rig that is only moved never takes.
 func (l *lens) open() {
 	pixels := l.spec.Width * l.spec.Height
 	l.clean, l.spare, l.noise = make([]byte, pixels), make([]byte, pixels), make([]int8, 1<<16+l.spec.Width)
-	l.passerBy = blotches(l.rng, image.Pt(120, 400), 10)
+	if l.passerBy = blotches(l.rng, image.Pt(120, 400), 10); l.plane != luma {
+		l.passerBy = l.plane.of(nil, l.passerBy.Rect.Size())
+	}
 	for i := range l.noise {
 		l.noise[i] = int8(clamp(math.Round(l.spec.Noise*l.rng.NormFloat64()), -127, 127))
 	}
 }
 
-// show brings the targets' pictures to the size at which they are seen. Their pixels are
-// squares, as on a screen.
+// show brings the targets' pictures to the size at which they are seen.
 func (l *lens) show(targets []Target) {
 	l.targets, l.painted = slices.Clone(targets), nil
 	for i, t := range targets {
-		size, seen := t.Picture.Rect.Size(), int(math.Round(t.span()*l.focal))
-		l.targets[i].Picture = opencv.Average(t.Picture, image.Pt(size.X*seen/size.Y, seen))
+		l.targets[i] = t.seenIn(l.plane, int(math.Round(t.span()*l.focal)))
 	}
 }
 
@@ -80,7 +86,7 @@ func (l *lens) expose(middle time.Duration, pose func(time.Duration) Direction, 
 	shutter := shutter{middle, millis(l.spec.Exposure), pose}
 	targets := slices.Clip(l.targets)
 	if f, ok := suffers(faults, PasserBy, middle); ok {
-		targets = append(targets, Target{l.passerBy, 50, func(at time.Duration) (Direction, bool) {
+		targets = append(targets, Target{Picture: l.passerBy, Height: 50, Path: func(at time.Duration) (Direction, bool) {
 			return Direction{-45 + 90*float64(at-f.At)/float64(f.For), -10}, true
 		}})
 	}
@@ -99,16 +105,20 @@ func (l *lens) expose(middle time.Duration, pose func(time.Duration) Direction, 
 			l.paintTarget(t, shutter)
 		}
 	}
-	dim := 0
+	lit := l.clean
 	if _, dark := suffers(faults, Dark, middle); dark {
-		dim = 5
+		const dim = 32
+		lit = l.spare
+		for i, v := range l.clean {
+			lit[i] = uint8(l.plane.black() + (int(v)-l.plane.black())/dim)
+		}
 	}
 	pixels := make([]byte, len(l.clean))
 	for row := 0; row < len(pixels); row += l.spec.Width {
 		out := pixels[row:][:l.spec.Width]
-		clean, noise := l.clean[row:][:len(out)], l.noise[l.rng.IntN(1<<16):][:len(out)]
+		clean, noise := lit[row:][:len(out)], l.noise[l.rng.IntN(1<<16):][:len(out)]
 		for i := range out {
-			out[i] = uint8(min(max(int(clean[i]>>(dim&7))+int(noise[i]), 0), 255))
+			out[i] = uint8(min(max(int(clean[i])+int(noise[i]), 0), 255))
 		}
 	}
 	return pixels

@@ -97,8 +97,13 @@ func (l *lens) paintTarget(t Target, s shutter) {
 			for x, behind := range out {
 				u, v, inFront := faces[i].project(mix(1, ray, float64(x)/l.focal, views[i].right))
 				if u, v = u*perUnit+float64(size.X-1)/2, v*perUnit+float64(size.Y-1)/2; inFront && u >= 0 && v >= 0 && u < float64(size.X-1) && v < float64(size.Y-1) {
-					at := int(v)*t.Picture.Stride + int(u)
-					behind = blend(t.Picture.Pix, at, at+1, t.Picture.Stride, int(u*256)&255, int(v*256)&255)
+					at, across, down := int(v)*t.Picture.Stride+int(u), int(u*256)&255, int(v*256)&255
+					front := blend(t.Picture.Pix, at, at+1, t.Picture.Stride, across, down)
+					if t.Alpha != nil {
+						through := 255 - int(blend(t.Alpha.Pix, at, at+1, t.Alpha.Stride, across, down))
+						front = uint8(min(max(int(front)+(int(behind)-l.plane.black())*through/255, 0), 255))
+					}
+					behind = front
 				}
 				sums[x] += int(behind)
 			}

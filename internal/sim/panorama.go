@@ -17,37 +17,40 @@ import (
 type Panorama struct {
 	picture *image.Gray
 	sized   sync.Map // by width
+
+	tint   func(plane) *image.Gray // makes a chroma plane
+	chroma []*Panorama             // both, after InColour
 }
 
 // NewPanorama returns the panorama of a picture.
-func NewPanorama(picture *camera.Frame) *Panorama { return &Panorama{picture: Grey(picture)} }
+func NewPanorama(picture *camera.Frame) *Panorama {
+	return &Panorama{picture: Grey(picture), tint: func(p plane) *image.Gray { return p.of(picture.RGBA(), picture.Size()) }}
+}
 
 // Grey returns a frame's brightness, upright.
-func Grey(f *camera.Frame) *image.Gray {
-	grey := image.NewGray(image.Rectangle{Max: f.Size()})
-	draw.Draw(grey, grey.Rect, f.RGBA(), image.Point{}, draw.Src)
-	return grey
-}
+func Grey(f *camera.Frame) *image.Gray { return luma.of(f.RGBA(), f.Size()) }
 
 // Room returns a panorama of blotchy walls hung with panels of all sizes.
 func Room() *Panorama {
 	rng, size := rand.New(rand.NewPCG(1, 1)), image.Pt(2048, 1024)
 	room := blotches(rng, size, 24)
-	for range 1500 {
+	panels := make([]image.Rectangle, 1500)
+	for i := range panels {
 		side := func() int { return int(10 * math.Exp2(3.3*rng.Float64()*rng.Float64())) }
 		at, across := image.Pt(rng.IntN(size.X), rng.IntN(size.Y)), side()
-		panel := image.Rectangle{at, at.Add(image.Pt(across, across*(3+rng.IntN(4))/5))}
-		draw.Draw(room, panel, image.NewUniform(color.Gray{uint8(30 + rng.IntN(190))}), image.Point{}, draw.Src)
+		panels[i] = image.Rectangle{at, at.Add(image.Pt(across, across*(3+rng.IntN(4))/5))}
+		draw.Draw(room, panels[i], image.NewUniform(color.Gray{uint8(30 + rng.IntN(190))}), image.Point{}, draw.Src)
 	}
 	for i, grain := range blotches(rng, size, 400).Pix {
 		room.Pix[i] = uint8((7*int(room.Pix[i]) + int(grain)) / 8)
 	}
-	return &Panorama{picture: opencv.Blur(room, 0.6, 0.6)}
+	return &Panorama{picture: opencv.Blur(room, 0.6, 0.6), tint: func(p plane) *image.Gray { return tintRoom(p, size, panels) }}
 }
 
 // Void returns a panorama of mid-grey, which is what surrounds the paper's display.
 func Void() *Panorama {
-	return &Panorama{picture: &image.Gray{Pix: []byte{128, 128}, Stride: 2, Rect: image.Rect(0, 0, 2, 1)}}
+	grey := &image.Gray{Pix: []byte{128, 128}, Stride: 2, Rect: image.Rect(0, 0, 2, 1)}
+	return &Panorama{picture: grey, tint: func(plane) *image.Gray { return grey }}
 }
 
 // blotches returns smooth noise with so many patches across.

@@ -40,7 +40,7 @@ type Rig struct {
 	clock  actuator.Clock
 	start  time.Time
 	chip   *pca9685test.Chip
-	lens   *lens
+	lenses []*lens
 	rng    *rand.Rand
 	frames int64 // the index of the next
 
@@ -56,7 +56,7 @@ type Rig struct {
 // New returns a limp rig that looks straight ahead, as far as its stops allow.
 func New(spec Spec, world *Panorama, clock actuator.Clock, seed uint64) *Rig {
 	r := &Rig{spec: spec, clock: clock, start: clock.Now(), chip: pca9685test.New(), rng: rand.New(rand.NewPCG(seed, 0))}
-	r.lens = newLens(&r.spec, world, r.rng)
+	r.lenses = newLenses(spec, world, r.rng)
 	r.chip.SetOscillator(physic.Frequency((1 + spec.ClockError) * float64(25*physic.MegaHertz)))
 	for i, axis := range [2]Axis{spec.Pan, spec.Tilt} {
 		at := clamp(0, axis.MinStop, axis.MaxStop)
@@ -74,7 +74,11 @@ func (r *Rig) Inject(faults ...Fault) {
 }
 
 // Show replaces the targets.
-func (r *Rig) Show(targets ...Target) { r.lens.show(targets) }
+func (r *Rig) Show(targets ...Target) {
+	for _, l := range r.lenses {
+		l.show(targets)
+	}
+}
 
 // Elapsed returns the rig's time, by which targets and faults go.
 func (r *Rig) Elapsed() time.Duration { return r.clock.Now().Sub(r.start) }
@@ -186,12 +190,15 @@ func (r *Rig) Next(ctx context.Context) (camera.Frame, error) {
 		}
 		// Painting comes first, so that in real time it is part of the latency.
 		r.clock.Sleep(exposed + millis(r.spec.Exposure/2) - r.Elapsed())
-		pixels := r.lens.expose(exposed, r.Pose, r.faults)
+		frame := camera.Frame{Width: r.spec.Width, Height: r.spec.Height, Seq: seq, Captured: r.start.Add(exposed + latency)}
+		if len(r.lenses) > 1 {
+			frame.Format = camera.YUV420
+		}
+		for i, l := range r.lenses {
+			frame.Planes[i] = camera.Plane{Pix: l.expose(exposed, r.Pose, r.faults), Stride: l.spec.Width}
+		}
 		r.clock.Sleep(exposed + latency - r.Elapsed())
-		return camera.Frame{
-			Width: r.spec.Width, Height: r.spec.Height, Planes: [3]camera.Plane{{Pix: pixels, Stride: r.spec.Width}},
-			Seq: seq, Captured: r.start.Add(exposed + latency),
-		}, nil
+		return frame, nil
 	}
 	return camera.Frame{}, ctx.Err()
 }

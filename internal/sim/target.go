@@ -12,6 +12,9 @@ type Target struct {
 	Picture *image.Gray
 	Height  float64 // in degrees
 	Path    Path
+	// Alpha, unless nil, is how much each pixel hides. Picture has been multiplied by it.
+	Alpha  *image.Gray
+	colour *image.RGBA // nil for a grey target
 }
 
 // Path gives the direction of a target's middle at each time of the rig, and
