@@ -16,7 +16,7 @@ import (
 
 type benchCommand struct {
 	sceneFlags
-	Models []string `placeholder:"NAME|DIR" help:"The packs to time (reference,clutter,digits)."`
+	Models []string `placeholder:"NAME|DIR" help:"The packs to time (reference,clutter,digits). A taught one is set beside digits."`
 	Rounds int      `default:"9" placeholder:"N" help:"Each figure is the median of this many rounds (9)."`
 	JSON   bool     `help:"Write one JSON event a line."`
 }
@@ -34,7 +34,7 @@ func (c *benchCommand) Run(ctx context.Context) error {
 		c.Models = []string{builtin.Reference, builtin.Clutter, builtin.Digits}
 	}
 	var packs []*models.Pack
-	for _, name := range append([]string{builtin.Reference}, c.Models...) {
+	for _, name := range append([]string{builtin.Reference, builtin.Digits}, c.Models...) {
 		pack, eye, err := openPack(name)
 		if err != nil {
 			return err
@@ -46,9 +46,9 @@ func (c *benchCommand) Run(ctx context.Context) error {
 	}
 	if !c.Scenes {
 		fmt.Fprintln(os.Stderr, "building the dense baseline's matrix, then timing on one thread")
-		return c.write(bench.Run(ctx, packs[0], packs[1:], c.Rounds))
+		return c.write(bench.Run(ctx, packs[0], packs[1], packs[2:], c.Rounds))
 	}
-	for _, pack := range packs[1:] {
+	for _, pack := range packs[2:] {
 		if err := c.write(c.timeScenes(ctx, pack)); err != nil {
 			return err
 		}

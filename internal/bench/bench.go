@@ -24,14 +24,14 @@ type Timing struct {
 }
 
 func (t Timing) String() string {
-	line := fmt.Sprintf("%-34s %9.1f µs", events.Printable(t.Name), t.Micros)
+	line := fmt.Sprintf("%-36s %9.1f µs", events.Printable(t.Name), t.Micros)
 	if t.Allocations != nil {
 		line += fmt.Sprintf("  %g allocations", *t.Allocations)
 	}
 	if t.Speedup >= 1 {
 		line += fmt.Sprintf("  %.1fx faster than %s", t.Speedup, t.Baseline)
 	} else if t.Baseline != "" {
-		line += fmt.Sprintf("  %.1fx as long as %s", 1/t.Speedup, t.Baseline)
+		line += fmt.Sprintf("  %.2fx as long as %s", 1/t.Speedup, t.Baseline)
 	}
 	return strings.TrimSpace(line)
 }

@@ -30,8 +30,9 @@ type suite struct {
 }
 
 // Run times each pack, on displays of contrast 0.7 at the paper's nine
-// eccentricities. The dense baseline is built from the paper's pack.
-func Run(ctx context.Context, paper *models.Pack, packs []*models.Pack, rounds int) (_ []Timing, err error) {
+// eccentricities. The dense baseline is built from the paper's pack. The fixations
+// of a taught pack are held against those of the digits pack.
+func Run(ctx context.Context, paper, digitsPack *models.Pack, packs []*models.Pack, rounds int) (_ []Timing, err error) {
 	digits, err := mnist.Test()
 	if err != nil {
 		return nil, err
@@ -51,15 +52,43 @@ func Run(ctx context.Context, paper *models.Pack, packs []*models.Pack, rounds i
 		return nil, err
 	}
 	for _, pack := range packs {
-		if err := errors.Join(s.addFixation(pack), s.addStages(pack), s.addSearch(pack)); err != nil {
+		if err := errors.Join(s.addFixations(pack, digitsPack), s.addStages(pack), s.addSearch(pack)); err != nil {
 			return nil, err
 		}
 	}
 	return measure(ctx, s.tasks, rounds, displays)
 }
 
+// sight is something to fixate.
+type sight struct {
+	name   string
+	frames []camera.Frame
+	gaze   camera.Gaze
+}
+
+// addFixations times a pack on the displays. One for real scenes is also timed on
+// both kinds of colour frame, and each time beside the yardstick.
+func (s *suite) addFixations(pack, yardstick *models.Pack) (err error) {
+	sights, m := []sight{{"fixation", s.frames, middle}}, pack.Manifest()
+	if m.Decision.Rule == models.Scan {
+		bgr, gaze := s.cameraFrames(), camera.Gaze{X: 320, Y: 240, Scale: 3}
+		sights = append(sights, sight{"fixation, 640x480 BGR", bgr, gaze}, sight{"fixation, 640x480 YUV420", asYUV420(bgr), gaze})
+	}
+	for i, at := range sights {
+		baseline := map[bool]string{true: denseFixation}[i == 0]
+		if other := yardstick.Manifest(); m.Decision.Rule == models.Scan && m.What != other.What {
+			if name := other.Name + ": " + at.name; !slices.ContainsFunc(s.tasks, func(t task) bool { return t.name == name }) {
+				err = errors.Join(err, s.addFixation(yardstick, at, baseline))
+			}
+			baseline = other.Name + ": " + at.name
+		}
+		err = errors.Join(err, s.addFixation(pack, at, baseline))
+	}
+	return err
+}
+
 // addFixation times both pathways and the decision, none of them skipped.
-func (s *suite) addFixation(pack *models.Pack) error {
+func (s *suite) addFixation(pack *models.Pack, at sight, baseline string) error {
 	eye, err := pack.Open(onnxrt.Open)
 	if err != nil {
 		return err
@@ -67,10 +96,11 @@ func (s *suite) addFixation(pack *models.Pack) error {
 	s.closers = append(s.closers, eye)
 	m := eye.Manifest()
 	search, err := controller.NewSearch(m, controller.DefaultOpts(m))
-	s.tasks = append(s.tasks, task{name: m.Name + ": fixation", baseline: denseFixation, run: func(i int) error {
-		glimpse, err := eye.Fixate(&s.frames[i], middle)
+	s.tasks = append(s.tasks, task{name: m.Name + ": " + at.name, baseline: baseline, run: func(i int) error {
+		frame := &at.frames[i%len(at.frames)]
+		glimpse, err := eye.Fixate(frame, at.gaze)
 		if err == nil {
-			err = eye.Survey(&s.frames[i])
+			err = eye.Survey(frame)
 		}
 		if err == nil {
 			search.Begin(controller.View{Size: display.Bounds.Size()}, nil)
@@ -130,16 +160,34 @@ func (s *suite) addSearch(pack *models.Pack) error {
 	name := eye.Manifest().Name
 	s.tasks = append(s.tasks,
 		task{name: name + ": search", baseline: dense, run: search(s.frames), whole: true},
-		task{name: name + ": search, 640x480 BGR", run: search(enlarged(s.frames[:min(18, len(s.frames))], 640, 480))})
+		task{name: name + ": search, 640x480 BGR", run: search(s.cameraFrames())})
 	return err
 }
 
-// enlarged returns the displays as a colour camera of the given size might see them.
-func enlarged(displays []camera.Frame, width, height int) []camera.Frame {
+// cameraFrames returns some of the displays as a colour camera might see them.
+func (s *suite) cameraFrames() []camera.Frame {
+	const width, height = 640, 480
+	displays := s.frames[:min(18, len(s.frames))]
 	frames, window := slices.Clone(displays), camera.NewWindow(width, false)
 	for i := range frames {
 		window.Read(&displays[i], camera.Gaze{X: middle.X, Y: middle.Y, Scale: display.Size / float64(height)})
 		frames[i] = inColour(&image.Gray{Pix: window.Planes[0][(width-height)/2*width:][:width*height], Stride: width, Rect: image.Rect(0, 0, width, height)})
+	}
+	return frames
+}
+
+// asYUV420 returns BGR frames that have no colour as a Raspberry Pi's camera would deliver them.
+func asYUV420(bgr []camera.Frame) (frames []camera.Frame) {
+	for _, f := range bgr {
+		luma := make([]byte, f.Width*f.Height)
+		for i := range luma {
+			luma[i] = f.Planes[0].Pix[3*i]
+		}
+		chroma := func() camera.Plane {
+			return camera.Plane{Pix: slices.Repeat([]byte{128}, len(luma)/4), Stride: f.Width / 2}
+		}
+		f.Format, f.Planes = camera.YUV420, [3]camera.Plane{{Pix: luma, Stride: f.Width}, chroma(), chroma()}
+		frames = append(frames, f)
 	}
 	return frames
 }
