@@ -28,6 +28,8 @@ type evalCommand struct {
 	packFlags
 	sceneFlags
 	drillFlags
+	boxFlags
+	Pictures     string    `placeholder:"DIR" help:"Put these in the paper's display instead of digits: a subfolder of test pictures for each label."`
 	Only         []string  `placeholder:"PART" help:"Only these of --scenes: cards, empty, monitor, films. Or of --sim: calibration, aim, pursuit, exploration, faults."`
 	Experiment   string    `placeholder:"FILE" help:"Settings in TOML. Flags override them."`
 	Trials       *int      `placeholder:"N" help:"Trials for each cell (1000), or with --sim of exploration (300)."`
@@ -45,12 +47,15 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	if err := c.check(); err != nil {
 		return wrongCall{err}
 	}
+	if c.Boxes != "" {
+		return c.boxes(ctx)
+	}
 	recipe, err := experiment.RecipeIn(c.Experiment)
 	if err != nil {
 		return err
 	}
 	c.Models = cmp.Or(c.Models, string(recipe))
-	pack, eye, err := c.open(map[bool]string{false: builtin.Clutter, true: builtin.Digits}[c.Scenes || c.Sim])
+	pack, eye, err := c.open(map[bool]string{false: builtin.Clutter, true: builtin.Digits}[c.Scenes || c.Sim || c.Pictures != ""])
 	if err != nil {
 		return err
 	}
@@ -58,7 +63,12 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		return err
 	}
 	job := eval.Job{Pack: pack, HeldBack: c.HeldBack, Fixations: io.Discard, Progress: os.Stderr}
-	if job.Digits, err = c.digits(); err != nil {
+	if c.Pictures != "" {
+		err = job.ShowPictures(ctx, c.Pictures)
+	} else {
+		job.Digits, err = c.digits(pack.Manifest())
+	}
+	if err != nil {
 		return err
 	}
 	if c.Scenes {
@@ -93,19 +103,24 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	if c.Out == "" {
 		return err
 	}
+	if !job.Scans() {
+		err = errors.Join(err, figure.Accuracy(filepath.Join(c.Out, "accuracy.png"), report), figure.Saccades(filepath.Join(c.Out, "saccades.png"), report))
+	}
 	return errors.Join(err, fixations.CloseAtomicallyReplace(),
 		writeFile(filepath.Join(c.Out, "table.txt"), report.WriteTable),
 		writeFile(filepath.Join(c.Out, "results.jsonl"), report.WriteJSON),
-		figure.Accuracy(filepath.Join(c.Out, "accuracy.png"), report),
-		figure.Saccades(filepath.Join(c.Out, "saccades.png"), report),
 		figure.Reliability(filepath.Join(c.Out, "reliability.png"), report))
 }
 
 func (c *evalCommand) check() error {
 	switch {
-	case c.Scenes && c.Sim:
-		return errors.New("give either --scenes or --sim")
-	case (c.Scenes || c.Sim) && (c.Contrast != nil || c.Eccentricity != nil || c.Absent != nil || c.Lens || c.Out != ""):
+	case len(slices.DeleteFunc([]bool{c.Scenes, c.Sim, c.Boxes != "", c.Pictures != ""}, func(given bool) bool { return !given })) > 1:
+		return errors.New("give only one of --scenes, --sim, --boxes and --pictures")
+	case c.Boxes != "" && (c.Experiment != "" || c.Trials != nil || c.Seed != nil):
+		return errors.New("--experiment, --trials and --seed do not apply to --boxes")
+	case (c.Boxes != "" || c.Pictures != "") && (c.HeldBack || c.MNIST != ""):
+		return errors.New("--held-back and --mnist apply only to digits")
+	case (c.Scenes || c.Sim || c.Boxes != "") && (c.Contrast != nil || c.Eccentricity != nil || c.Absent != nil || c.Lens || c.Out != ""):
 		return errors.New("--contrast, --eccentricity, --absent, --lens and --out apply only to the paper's display")
 	case !c.Sim && (c.Scene != "" || c.Config != ""):
 		return errors.New("--scene and --config apply only to --sim")
@@ -119,7 +134,7 @@ func (c *evalCommand) check() error {
 	if c.Only == nil {
 		c.Only = parts
 	}
-	return c.sceneFlags.check()
+	return cmp.Or(c.sceneFlags.check(), c.boxFlags.check())
 }
 
 // settings lays the file over the pack's own settings, and the flags over that.
@@ -156,7 +171,10 @@ func override[T any](setting, flag *T) {
 	}
 }
 
-func (c *evalCommand) digits() ([]mnist.Digit, error) {
+func (c *evalCommand) digits(m models.Manifest) ([]mnist.Digit, error) {
+	if err := readsDigits(&m, "measure it with --boxes or --pictures, or run controller --sim --target"); err != nil {
+		return nil, wrongCall{err}
+	}
 	if !c.HeldBack {
 		return mnist.Test()
 	}

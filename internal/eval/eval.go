@@ -30,6 +30,7 @@ const (
 	RandomSaccade Method = "random saccade"
 	Exhaustive    Method = "exhaustive"
 	Told          Method = "told the position"
+	ToldOnce      Method = "told, one look" // under the Scan rule, where Told may take more
 )
 
 // After is the method that answers after exactly so many saccades.
@@ -41,8 +42,24 @@ type Job struct {
 	Pack       *models.Pack
 	Digits     []mnist.Digit
 	HeldBack   bool      // Digits are training digits, not test digits
+	Pictures   string    // unless empty, the folder that Digits come from; their labels then index the pack's
 	Fixations  io.Writer // gets every fixation, as CSV
 	Progress   io.Writer
+}
+
+// Scans reports whether the pack searches over scale too. The paper's baselines,
+// which look at one scale, then say nothing about it.
+func (j *Job) Scans() bool { return j.Experiment.Decision.Rule == models.Scan }
+
+func (j *Job) methods() []Method {
+	if j.Scans() {
+		return []Method{StoppingRule, Told, ToldOnce}
+	}
+	methods := []Method{After(0)}
+	for _, n := range slices.Sorted(slices.Values(j.Experiment.Eval.Saccades)) {
+		methods = append(methods, After(n))
+	}
+	return append(methods, StoppingRule, RandomSaccade, Exhaustive, Told)
 }
 
 // Report is the result of an evaluation.
@@ -85,12 +102,7 @@ func Run(ctx context.Context, job Job) (_ *Report, err error) {
 		}
 		workers = append(workers, w)
 	}
-	r := &Report{Job: job, Methods: []Method{After(0)}}
-	for _, n := range slices.Sorted(slices.Values(e.Saccades)) {
-		r.Methods = append(r.Methods, After(n))
-	}
-	r.Methods = append(r.Methods, StoppingRule, RandomSaccade, Exhaustive, Told)
-
+	r := &Report{Job: job, Methods: job.methods()}
 	log := newFixationLog(job.Fixations)
 	bar := progress.New(job.Progress, "trials", len(e.Contrasts)*len(e.Eccentricities)*e.Trials)
 	outcomes := make([]outcome, e.Trials)
@@ -147,7 +159,7 @@ func (c *Contrast) Mean(m Method) (all score.Rate) {
 // Published returns the paper's accuracy for a cell, or nil if it has none for
 // these conditions.
 func (r *Report) Published(contrast, eccentricity float64, m Method) *float64 {
-	if e := r.Job.Experiment; e.Clutter != display.PaperClutter || e.Eval.Lens {
+	if e := r.Job.Experiment; e.Clutter != display.PaperClutter || e.Eval.Lens || r.Job.Pictures != "" {
 		return nil
 	}
 	for _, saccades := range []int{0, 1, 5} {

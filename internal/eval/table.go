@@ -6,6 +6,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/score"
 )
 
@@ -13,8 +14,14 @@ import (
 func (r *Report) WriteTable(w io.Writer) error {
 	e, pack := r.Job.Experiment, r.Job.Pack.Manifest().Name
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Accuracy of pack %s by eccentricity, ± half the 95%% interval; %d trials a cell (exhaustive: %d), seed %d",
-		pack, e.Eval.Trials, min(e.Eval.Trials, e.Eval.ExhaustiveTrials), e.Seed)
+	fmt.Fprintf(table, "Accuracy of pack %s by eccentricity, ± half the 95%% interval; %d trials a cell", pack, e.Eval.Trials)
+	if !r.Job.Scans() {
+		fmt.Fprintf(table, " (exhaustive: %d)", min(e.Eval.Trials, e.Eval.ExhaustiveTrials))
+	}
+	fmt.Fprint(table, ", seed ", e.Seed)
+	if r.Job.Pictures != "" {
+		fmt.Fprintf(table, ", %s in %s", events.Count(len(r.Job.Digits), "picture"), events.Printable(r.Job.Pictures))
+	}
 	if r.Job.HeldBack {
 		fmt.Fprint(table, ", the last training digits")
 	}
@@ -39,6 +46,7 @@ func (r *Report) WriteTable(w io.Writer) error {
 				row("  published", mean, func(cell Cell) string { return short(r.Published(c.Contrast, cell.Eccentricity, m)) })
 			}
 			if m == StoppingRule {
+				row("  found", short(new(c.Tally.Found.Share())), func(cell Cell) string { return short(new(cell.Tally.Found.Share())) })
 				saccades := func(t score.Tally) string { return fmt.Sprintf("%.2f", t.Summary(pack).Saccades) }
 				row("  saccades made", saccades(c.Tally), func(cell Cell) string { return saccades(cell.Tally) })
 			}

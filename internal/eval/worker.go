@@ -35,6 +35,7 @@ type worker struct {
 	job             *Job
 	eye             *models.Eye
 	forced, stopped *controller.Seeker
+	told            *controller.Search
 	generator       *display.Generator
 }
 
@@ -46,7 +47,10 @@ func newWorker(job *Job) (*worker, error) {
 	}
 	w := &worker{job: job, eye: eye, generator: display.NewGenerator(job.Digits, e.Clutter)}
 	opts := controller.Opts{Decision: e.Decision}
-	if w.stopped, err = controller.NewSeeker(eye, opts); err == nil {
+	if w.stopped, err = controller.NewSeeker(eye, opts); err == nil && job.Scans() {
+		opts.Cost, opts.MaxSaccades = 0, models.AsNeeded // every view that might help
+		w.told, err = controller.NewSearch(eye.Manifest(), opts)
+	} else if err == nil {
 		opts.Forced, opts.MaxSaccades = true, slices.Max(append([]int{0}, e.Eval.Saccades...))
 		w.forced, err = controller.NewSeeker(eye, opts)
 	}
@@ -61,10 +65,20 @@ func (w *worker) run(c display.Condition, index int) (o outcome, err error) {
 	trial := w.generator.Trial(e.Seed, index, c)
 	frame := camera.FromGray(trial.Picture)
 	o.truth, o.guesses = score.Truth(trial.Targets, ""), map[Method]string{}
+	if w.job.Pictures != "" && len(o.truth) > 0 {
+		o.truth[0].Label = w.eye.Manifest().Labels[trial.Targets[0].Label]
+	}
 	if o.result, o.stopped, err = traced(w.stopped, &frame); err != nil || len(o.truth) == 0 {
 		return o, err
 	}
 	o.guesses[StoppingRule] = o.result.Answers[0].Guess
+	if w.job.Scans() {
+		gazes := w.frames(trial.Targets[0])
+		if o.guesses[ToldOnce], err = w.surest(&frame, gazes); err == nil {
+			o.guesses[Told], err = w.studied(&frame, gazes)
+		}
+		return o, err
+	}
 	if _, o.forced, err = traced(w.forced, &frame); err != nil {
 		return o, err
 	}
