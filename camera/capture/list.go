@@ -20,6 +20,9 @@ var (
 // IsVideo reports whether path has the extension of a video, in either case.
 func IsVideo(path string) bool { return hasExtension(path, videoExtensions) }
 
+// IsPicture is IsVideo for the pictures that ReadPicture reads.
+func IsPicture(path string) bool { return hasExtension(path, pictureExtensions) }
+
 func hasExtension(path string, extensions []string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
@@ -35,7 +38,7 @@ func List(dir string) ([]string, error) {
 	var paths []string
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if !strings.HasPrefix(entry.Name(), ".") && (hasExtension(path, pictureExtensions) || IsVideo(path)) && isFile(path, entry) {
+		if !strings.HasPrefix(entry.Name(), ".") && (IsPicture(path) || IsVideo(path)) && isFile(path, entry) {
 			paths = append(paths, path)
 		}
 	}

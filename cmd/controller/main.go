@@ -34,6 +34,7 @@ type commandLine struct {
 	Release   releaseCommand   `cmd:"" help:"Stop driving the head, as after a kill."`
 	Eval      evalCommand      `cmd:"" help:"Measure accuracy by contrast, eccentricity and number of saccades."`
 	Train     trainCommand     `cmd:"" help:"Train a pack."`
+	Teach     teachCommand     `cmd:"" help:"Make a pack that finds your own targets, from a few pictures."`
 	Display   displayCommand   `cmd:"" help:"Show displays in a browser, print cards, or write pictures."`
 	Bench     benchCommand     `cmd:"" help:"Time fixations and searches against their baselines."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`

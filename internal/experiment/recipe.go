@@ -17,6 +17,8 @@ const (
 	Clutter Recipe = "clutter"
 	// Digits finds digits of any size in real scenes.
 	Digits Recipe = "digits"
+	// Taught is Digits for a user's own targets. No experiment file can name it.
+	Taught Recipe = "taught"
 )
 
 // Default returns the settings from which the built-in pack of that name is made.
@@ -37,6 +39,13 @@ func (r Recipe) Default() Experiment {
 			What:    nn.Schedule{Steps: 6000, Batch: 128, Shard: 32, Optimiser: nn.Adam, LearningRate: 0.002},
 			Where:   nn.Schedule{Steps: 2000, Batch: 256, Shard: 128, Optimiser: nn.Adam, LearningRate: 0.002},
 		}
+		return e
+	}
+	if r == Taught {
+		e = Digits.Default()
+		e.Recipe, e.Decision.Scan.Smallest, e.Decision.Scan.Band = r, 24, 16
+		e.Train.Samples, e.Train.What.Steps, e.Train.What.Batch, e.Train.Where.Steps, e.Train.Where.Batch = 300, 2500, 128, 1200, 48
+		e.Train.What.LearningRate = 0.005
 		return e
 	}
 	if r == Digits {

@@ -19,3 +19,10 @@ func New(w io.Writer, title string, total int) *Bar {
 		progressbar.OptionSetWidth(20), progressbar.OptionThrottle(time.Second), progressbar.OptionShowElapsedTimeOnFinish(),
 		progressbar.OptionOnCompletion(func() { _, _ = fmt.Fprintln(w) }))
 }
+
+// Share returns a bar with no count, for a job that words its own estimate. It leaves no line behind.
+func Share(w io.Writer, total int) *Bar {
+	return progressbar.NewOptions(total,
+		progressbar.OptionSetWriter(w), progressbar.OptionSetWidth(20), progressbar.OptionThrottle(time.Second/2), progressbar.OptionSetPredictTime(false),
+		progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionClearOnFinish())
+}

@@ -87,12 +87,17 @@ func load(ctx context.Context, dir string, part Part, digits []mnist.Digit) (*Co
 	if min(len(c.words), len(c.photos), len(c.things), len(c.print), len(c.hand)) == 0 {
 		return nil, errors.New("one of words.txt, photos, things, print and hand holds too little")
 	}
+	c.weave(part)
+	return c, nil
+}
+
+// weave makes the paper's clutter, and the camera's noise.
+func (c *Corpus) weave(part Part) {
 	rng, weaver := rand.New(rand.NewPCG(uint64(part), 0)), display.NewWeaver(display.PaperClutter)
 	for range 256 {
 		c.clutter = append(c.clutter, weaver.Draw(rng))
 	}
 	c.grain = display.Grain(rng, 2*FrameSize.X*FrameSize.Y)
-	return c, nil
 }
 
 // Photos returns the number of photographs.

@@ -1,6 +1,6 @@
-// Package scene paints pictures like a real camera's, with known digits in them:
-// cards, tables, pages and signs in front of photographs, seen through imperfect
-// optics. Pictures are grey, as the digits pack reads only luma.
+// Package scene paints pictures like a real camera's, with known targets in them, in
+// front of photographs and seen through imperfect optics. A Corpus paints digits on
+// cards, tables, pages and signs, in grey. Objects paints a user's own targets.
 package scene
 
 import (
@@ -16,14 +16,14 @@ import (
 const (
 	// Lure is a letter, symbol or object that might be taken for a digit.
 	Lure = -1
-	// Unsure is a digit that is partly hidden. Neither finding it nor missing it is wrong.
+	// Unsure is a target that is partly hidden. Neither finding it nor missing it is wrong.
 	Unsure = -2
 )
 
 // Mark is something that was drawn, and where.
 type Mark struct {
 	X, Y, Height float64
-	Label        int // a digit, Lure or Unsure
+	Label        int // a target's, Lure or Unsure
 }
 
 // Gaze returns the gaze that centres the mark, and shows it so many retina pixels high.
@@ -34,9 +34,19 @@ func (m Mark) Gaze(height float64) camera.Gaze {
 // Scene is a picture and its truth.
 type Scene struct {
 	Picture *image.Gray
+	Chroma  [2]*image.Gray // Cb and Cr at half the size, or nil in a grey scene
 	Marks   []Mark
 	// Height is about that of its digits. The blur is in proportion to it.
 	Height float64
+}
+
+// Frame returns the picture, in colour if it has any.
+func (s *Scene) Frame() camera.Frame {
+	f := camera.FromGray(s.Picture)
+	if cb, cr := s.Chroma[0], s.Chroma[1]; cb != nil {
+		f.Format, f.Planes[1], f.Planes[2] = camera.YUV420, camera.Plane{Pix: cb.Pix, Stride: cb.Stride}, camera.Plane{Pix: cr.Pix, Stride: cr.Stride}
+	}
+	return f
 }
 
 // painter makes one scene.

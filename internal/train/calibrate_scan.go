@@ -8,53 +8,54 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/progress"
 	"example.org/saccade/internal/scene"
 	"example.org/saccade/internal/seek"
 	"example.org/saccade/models"
 )
 
-// falseScenes is the share of photographs with no digit that the threshold for
-// "found" lets through.
-const falseScenes = 0.03
+// painting returns one of a series of scenes.
+type painting func(rng *rand.Rand, index int) scene.Scene
+
+// examination says on which scenes a scan is calibrated.
+type examination struct {
+	mixed []painting // in turn, to fit the weights
+	fits  int
+	empty painting // to set the threshold for "found",
+	// which lets this share of them through.
+	falseScenes float64
+}
 
 // leastFound bounds that threshold. It is under a half because the odds are fitted
-// for a world with far fewer digits than the scenes have.
+// for a world with far fewer targets than the scenes have.
 const leastFound = 0.1
 
 // sighting is a site of a scan, and its truth.
 type sighting struct {
 	controller.Site
-	label int // -1 if it is no digit
-	// A scene counts once, however many digits it has: a camera is shown more cards than pages.
+	label int // -1 if it is no target
+	// A scene counts once, however many targets it has: a camera is shown more cards than pages.
 	weight float64
 }
 
-// calibrateScan is calibrate for the scan rule, on photographs and digits that
+// calibrateScan is calibrate for the scan rule, on photographs and targets that
 // were held back.
-func (r *run) calibrateScan(ctx context.Context, corpus *scene.Corpus, soFar func() (*models.Pack, error)) (*models.Pack, error) {
-	const fits = 2
-	m, samples := &r.manifest, r.Experiment.Train.Samples
-	kinds := []func(*rand.Rand, int) scene.Scene{
-		corpus.Card, corpus.Empty, corpus.Card, corpus.Monitor,
-		func(rng *rand.Rand, _ int) scene.Scene { return corpus.Practice(rng, false) },
-	}
-	bar := progress.New(r.Progress, "calibration", (fits+1)*samples)
+func (r *run) calibrateScan(ctx context.Context, what, where []byte, x examination) (*models.Pack, error) {
+	m, samples, kinds, fits := &r.manifest, r.Experiment.Train.Samples, x.mixed, x.fits
+	bar := r.meter("calibration", (fits+1)*samples)
 	for round := 0; ; round++ {
-		pack, err := soFar()
+		pack, err := models.New(*m, what, where)
 		if err != nil {
 			return nil, err
 		}
 		if round == fits {
-			kinds = kinds[1:2]
+			kinds = []painting{x.empty}
 		}
 		seen, searches := make([][]sighting, samples), make([]record, samples)
 		opts := controller.Opts{Decision: m.Decision, All: true}
 		err = seek.Each(ctx, pack, opts, samples, func(seeker *controller.Seeker, i int) error {
 			s := kinds[i%len(kinds)](rand.New(rand.NewPCG(r.Experiment.Seed, streamCalibration+uint64(i))), i/len(kinds))
-			frame := camera.FromGray(s.Picture)
+			frame := s.Frame()
 			result, err := seeker.Picture(&frame)
 			if err == nil {
 				sites, _ := seeker.Search().Belief()
@@ -67,12 +68,19 @@ func (r *run) calibrateScan(ctx context.Context, corpus *scene.Corpus, soFar fun
 			return nil, err
 		}
 		if round == fits {
-			m.Decision.Evidence.Found = foundThreshold(searches, falseScenes, leastFound)
-			return soFar()
+			m.Decision.Evidence.Found = foundThreshold(searches, x.falseScenes, leastFound)
+			return models.New(*m, what, where)
 		}
 		all := slices.Concat(seen...)
-		err = errors.Join(fitSightings(&m.Decision.Evidence, all), fitLabels(m, digitsAmong(all)))
-		if err == nil && round == fits-1 {
+		// How many pasted targets share a scene says nothing of the world.
+		pasted := len(m.Boxes) > 0
+		for i := 0; pasted && i < len(all); i++ {
+			all[i].Company = 0
+		}
+		err = errors.Join(fitSightings(&m.Decision.Evidence, all), fitLabels(m, targetsAmong(all)))
+		if pasted {
+			m.Decision.Evidence.Company, m.Decision.Evidence.Clearance = 0, 0
+		} else if err == nil && round == fits-1 {
 			err = fitCompany(&m.Decision.Evidence, all)
 		}
 		if err != nil {
@@ -83,25 +91,25 @@ func (r *run) calibrateScan(ctx context.Context, corpus *scene.Corpus, soFar fun
 
 // judge pairs sites with the truth. It leaves out those that are neither right nor wrong.
 func judge(sites []controller.Site, marks []scene.Mark, targetHeight float64) (seen []sighting) {
-	digits := slices.DeleteFunc(slices.Clone(marks), func(m scene.Mark) bool { return m.Label < 0 })
-	weight := 1 / float64(max(len(digits), 1))
+	targets := slices.DeleteFunc(slices.Clone(marks), func(m scene.Mark) bool { return m.Label < 0 })
+	weight := 1 / float64(max(len(targets), 1))
 	for _, s := range sites {
-		switch digit, cover := nearestDigit(marks, s.Gaze, targetHeight); {
-		case digit == nil:
+		switch target, cover := nearestTarget(marks, s.Gaze, targetHeight); {
+		case target == nil:
 			seen = append(seen, sighting{s, -1, weight})
-		case cover == 1 && digit.Label != scene.Unsure:
-			seen = append(seen, sighting{s, digit.Label, weight})
+		case cover == 1 && target.Label != scene.Unsure:
+			seen = append(seen, sighting{s, target.Label, weight})
 		}
 	}
 	return seen
 }
 
-func digitsAmong(seen []sighting) []sighting {
+func targetsAmong(seen []sighting) []sighting {
 	return slices.DeleteFunc(slices.Clone(seen), func(s sighting) bool { return s.label < 0 })
 }
 
-// surprise is the loss of a logistic regression of whether a site is a digit. Most of
-// the scenes hold digits and most of what a camera sees does not, so each site that is
+// surprise is the loss of a logistic regression of whether a site is a target. Most of
+// the scenes hold targets and most of what a camera sees does not, so each site that is
 // none counts several times.
 func (s sighting) surprise(e models.Evidence) float64 {
 	const blankWeight = 10

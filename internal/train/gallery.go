@@ -22,22 +22,17 @@ type round struct {
 	emptyEvery       int
 }
 
-var (
-	whereRound = round{steps: 100, examplesPerScene: 8, emptyEvery: 3}
-	whatRound  = round{steps: 200, examplesPerScene: 13, emptyEvery: 5}
-)
-
 // gallery holds the scenes that examples are drawn from for some steps. It is a
 // function of the seed, the step and the networks then, so training can resume.
 type gallery struct {
-	run    *run
-	corpus *scene.Corpus
+	run   *run
+	paint func(rng *rand.Rand, empty bool) scene.Scene
 
 	scenes []scene.Scene
 	frames []camera.Frame
 	// The marks of all scenes, and the places to which a search was led in vain.
-	digits, lures, mined []look
-	fooled               []float64 // the running sum of how far each mined place fooled What
+	targets, lures, mined []look
+	fooled                []float64 // the running sum of how far each mined place fooled What
 }
 
 // look is a gaze in one of the scenes.
@@ -70,11 +65,11 @@ func (g *gallery) fit(ctx context.Context, r round, soFar func() (*models.Pack, 
 }
 
 func (g *gallery) hang(ctx context.Context, r round, step, count int) error {
-	*g = gallery{run: g.run, corpus: g.corpus, scenes: make([]scene.Scene, count), frames: make([]camera.Frame, count)}
+	*g = gallery{run: g.run, paint: g.paint, scenes: make([]scene.Scene, count), frames: make([]camera.Frame, count)}
 	err := parallel.Each(ctx, count, func(_, i int) error {
 		rng := rand.New(rand.NewPCG(g.run.Experiment.Seed+uint64(r.steps), streamScenes+uint64(step)<<24+uint64(i)))
-		g.scenes[i] = g.corpus.Practice(rng, i%r.emptyEvery == 0)
-		g.frames[i] = camera.FromGray(g.scenes[i].Picture)
+		g.scenes[i] = g.paint(rng, i%r.emptyEvery == 0)
+		g.frames[i] = g.scenes[i].Frame()
 		return nil
 	})
 	for i, s := range g.scenes {
@@ -85,7 +80,7 @@ func (g *gallery) hang(ctx context.Context, r round, step, count int) error {
 				g.lures = append(g.lures, at)
 			// A page of digits shares one font and one light, so it teaches less than so many cards.
 			case mark.Label >= 0 && (len(s.Marks) <= 24 || k%2 == 0):
-				g.digits = append(g.digits, at)
+				g.targets = append(g.targets, at)
 			}
 		}
 	}
@@ -93,7 +88,7 @@ func (g *gallery) hang(ctx context.Context, r round, step, count int) error {
 }
 
 // mine searches the empty scenes and some others, and notes where What was asked
-// about something that is no digit.
+// about something that is no target.
 func (g *gallery) mine(ctx context.Context, r round, pack *models.Pack) error {
 	m, found := pack.Manifest(), make([][]controller.Site, len(g.scenes))
 	opts := controller.Opts{Decision: m.Decision, All: true}
@@ -105,7 +100,7 @@ func (g *gallery) mine(ctx context.Context, r round, pack *models.Pack) error {
 		_, err := seeker.Picture(&g.frames[i])
 		sites, _ := seeker.Search().Belief()
 		found[i] = slices.DeleteFunc(sites, func(s controller.Site) bool {
-			_, cover := nearestDigit(g.scenes[i].Marks, s.Gaze, m.TargetHeight)
+			_, cover := nearestTarget(g.scenes[i].Marks, s.Gaze, m.TargetHeight)
 			return cover > 0
 		})
 		return err

@@ -9,7 +9,7 @@ import (
 	"example.org/saccade/internal/scene"
 )
 
-// guide draws the digits recipe's examples from a gallery.
+// guide draws the scan rule's examples from a gallery.
 type guide struct {
 	*studio
 	*gallery
@@ -18,9 +18,9 @@ type guide struct {
 // fade is 1 up to full, and falls to 0 at none.
 func fade(v, full, none float64) float64 { return min(max((none-v)/(none-full), 0), 1) }
 
-// nearestDigit returns the digit that a gaze is closest to reading, or nil, and how
+// nearestTarget returns the target that a gaze is closest to reading, or nil, and how
 // far it counts as centred and of the right size.
-func nearestDigit(marks []scene.Mark, g camera.Gaze, targetHeight float64) (nearest *scene.Mark, cover float64) {
+func nearestTarget(marks []scene.Mark, g camera.Gaze, targetHeight float64) (nearest *scene.Mark, cover float64) {
 	least := 1.0
 	for i, m := range marks {
 		if m.Label == scene.Lure || math.Abs(m.X-g.X) > m.Height {
@@ -53,16 +53,16 @@ func (g guide) anywhere(rng *rand.Rand, height float64) look {
 func (g guide) foveaLook(rng *rand.Rand) look {
 	one := func(looks []look) look { return looks[rng.IntN(len(looks))] }
 	switch p := rng.Float64(); {
-	case p < 0.45 && len(g.digits) > 0: // as after a correction
-		return g.jitter(rng, one(g.digits), 0.05, 0.13)
-	case p < 0.6 && len(g.digits) > 0: // as where Where or a moving target puts it
-		return g.jitter(rng, one(g.digits), 0.15, 0.28)
-	case p < 0.64 && len(g.digits) > 0: // a loop or a stem of a digit
-		at := g.jitter(rng, one(g.digits), 0.2, 0)
+	case p < 0.45 && len(g.targets) > 0: // as after a correction
+		return g.jitter(rng, one(g.targets), 0.05, 0.13)
+	case p < 0.6 && len(g.targets) > 0: // as where Where or a moving target puts it
+		return g.jitter(rng, one(g.targets), 0.15, 0.28)
+	case p < 0.64 && len(g.targets) > 0: // a loop or a stem of a digit
+		at := g.jitter(rng, one(g.targets), 0.2, 0)
 		at.gaze = at.gaze.Zoomed(-0.7 - 0.8*rng.Float64())
 		return at
-	case p < 0.67 && len(g.digits) > 0: // beside one, or the card round it
-		return g.jitter(rng, one(g.digits), 0.45, 0.7)
+	case p < 0.67 && len(g.targets) > 0: // beside one, or the card round it
+		return g.jitter(rng, one(g.targets), 0.45, 0.7)
 	case p < 0.79 && len(g.lures) > 0:
 		return g.jitter(rng, one(g.lures), 0.06, 0.15)
 	case p < 0.88 && len(g.mined) > 0:
@@ -77,19 +77,19 @@ func (g guide) teachWhat(rng *rand.Rand, _ float64, e nn.Example) error {
 	const regressionWeight = 0.1
 	m := &g.studio.run.manifest
 	at := g.foveaLook(rng)
-	digit, cover := nearestDigit(g.scenes[at.scene].Marks, at.gaze, m.TargetHeight)
-	for digit != nil && digit.Label == scene.Unsure {
+	target, cover := nearestTarget(g.scenes[at.scene].Marks, at.gaze, m.TargetHeight)
+	for target != nil && target.Label == scene.Unsure {
 		at = g.foveaLook(rng)
-		digit, cover = nearestDigit(g.scenes[at.scene].Marks, at.gaze, m.TargetHeight)
+		target, cover = nearestTarget(g.scenes[at.scene].Marks, at.gaze, m.TargetHeight)
 	}
 	g.fovea.Read(e.Input, &g.frames[at.scene], at.gaze)
 	none := len(m.Labels)
 	fill(e.Weight[:none+1], 1)
 	e.Target[none] = float32(1 - cover)
-	if digit != nil {
-		centred := digit.Gaze(m.TargetHeight)
+	if target != nil {
+		centred := target.Gaze(m.TargetHeight)
 		offset := at.gaze.To(centred)
-		e.Target[digit.Label] = float32(cover)
+		e.Target[target.Label] = float32(cover)
 		e.Target[none+1], e.Target[none+2] = float32(offset.X/m.What.OffsetUnit), float32(offset.Y/m.What.OffsetUnit)
 		e.Target[none+3] = float32(math.Log2(centred.Scale/at.gaze.Scale) / m.What.ZoomUnit)
 		fill(e.Weight[none+1:], regressionWeight)
@@ -97,16 +97,20 @@ func (g guide) teachWhat(rng *rand.Rand, _ float64, e nn.Example) error {
 	return nil
 }
 
-// retinaLook picks what Where is shown: mostly a scene's digits at the sizes that
+// retinaLook picks what Where is shown: mostly a scene's targets at the sizes that
 // it looks for, from a place where a tile could be.
 func (g guide) retinaLook(rng *rand.Rand) look {
-	const finest = 1.5
-	height := 6.8 * math.Exp2(1.5*rng.Float64())
+	m := &g.studio.run.manifest
+	if m.What.Classifier && rng.Float64() < 0.4 { // it then judges what the fovea is on, too
+		return g.foveaLook(rng)
+	}
+	band, finest := m.Decision.Scan.Band, m.Decision.Scan.Smallest/m.Decision.Scan.Band
+	height := 0.85 * band * math.Exp2(1.5*rng.Float64())
 	if rng.Float64() < 0.08 {
-		height = 3 * math.Exp2(3*rng.Float64())
+		height = 0.375 * band * math.Exp2(3*rng.Float64())
 	}
 	at := g.anywhere(rng, height)
-	at.gaze.Scale = max(at.gaze.Scale, finest+0.7*rng.Float64())
+	at.gaze.Scale = max(at.gaze.Scale, finest*(0.75+0.35*rng.Float64()))
 	size, inset := g.scenes[at.scene].Picture.Rect.Size(), 25*at.gaze.Scale
 	squeeze := func(v float64, side int) float64 {
 		return float64(side)/2 + (v/float64(side)-0.5)*max(float64(side)-2*inset, float64(side)/4)
@@ -116,15 +120,15 @@ func (g guide) retinaLook(rng *rand.Rand) look {
 }
 
 func (g guide) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
-	// Where looks for heights of 8 to 18 retina pixels, less and less beyond those.
-	const middle, full, none = 11.8, 0.62, 1.05
+	// Where looks for heights of 1 to 2.25 times its band, less and less beyond those.
+	const middle, full, none = 1.475, 0.62, 1.05
 	m, at := &g.studio.run.manifest, g.retinaLook(rng)
 	g.retina.Encode(e.Input, &g.frames[at.scene], at.gaze)
 	cells := m.Motor.Cells()
 	fill(e.Weight[:cells], 1)
 	for _, mark := range g.scenes[at.scene].Marks {
 		height := mark.Height / at.gaze.Scale
-		wanted := fade(math.Abs(math.Log2(height/middle)), full, none)
+		wanted := fade(math.Abs(math.Log2(height/middle/m.Decision.Scan.Band)), full, none)
 		if mark.Label == scene.Lure || wanted == 0 {
 			continue
 		}
@@ -134,7 +138,7 @@ func (g guide) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
 				e.Weight[share.Cell] = 0
 				continue
 			}
-			// A cell between two digits points at the nearer.
+			// A cell between two targets points at the nearer.
 			if share.Weight *= wanted; float32(share.Weight) > e.Target[share.Cell] {
 				teachOffset(e, m, share, offset)
 				e.Target[3*cells+share.Cell] = float32(math.Log2(height/m.TargetHeight) / m.Where.ZoomUnit)

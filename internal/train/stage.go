@@ -15,7 +15,6 @@ import (
 	"github.com/google/renameio/v2"
 
 	"example.org/saccade/internal/nn"
-	"example.org/saccade/internal/progress"
 )
 
 // checkpointEvery is the most work that a kill loses.
@@ -39,7 +38,7 @@ type stage struct {
 }
 
 func (r *run) checkpoints() string {
-	return cmp.Or(r.Checkpoints, filepath.Clean(r.Out)+".checkpoints")
+	return cmp.Or(r.Checkpoints, r.Out+".checkpoints")
 }
 
 func (r *run) removeCheckpoints() (err error) {
@@ -68,6 +67,9 @@ func (r *run) fit(ctx context.Context, s stage) (err error) {
 	}
 	defer func() { err = errors.Join(err, trainer.Close()) }()
 
+	if r.Lesson != nil {
+		s.needs = append(s.needs, r.Lesson.Key)
+	}
 	settings := sha256.Sum256(fmt.Append(nil, e.Recipe, e.Seed, e.Clutter, e.Train.LensShare, len(r.Digits), s.schedule, s.needs))
 	path := filepath.Join(r.checkpoints(), fmt.Sprintf("%s-%x.gob", s.name, settings[:6]))
 	r.saved = append(r.saved, path)
@@ -83,7 +85,7 @@ func (r *run) fit(ctx context.Context, s stage) (err error) {
 		return nil
 	}
 
-	bar, saved, recent := progress.New(r.Progress, s.name, s.schedule.Steps-trainer.Done()), time.Now(), 0.0
+	bar, saved, recent := r.meter(s.name, s.schedule.Steps-trainer.Done()), time.Now(), 0.0
 	for steps := 1.0; trainer.Done() < s.schedule.Steps; steps++ {
 		if s.before != nil {
 			if err := s.before(trainer.Done()); err != nil {

@@ -7,18 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
-
-	"github.com/google/renameio/v2"
 
 	"example.org/saccade/fovea"
 	"example.org/saccade/internal/display"
 	"example.org/saccade/internal/experiment"
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/nn"
+	"example.org/saccade/internal/progress"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
 	"example.org/saccade/retina"
@@ -29,11 +29,29 @@ type Job struct {
 	Experiment experiment.Experiment
 	Digits     []mnist.Digit // training digits, never test digits
 	Corpus     string        // the digits recipe's photographs and fonts; see scene.Load
+	Lesson     *Lesson       // the taught recipe's pictures
 	Out        string        // the pack's folder
 	// Checkpoints names a folder in which they are kept, so that variants share
 	// their common stages. If it is empty they go beside Out until success.
 	Checkpoints string
 	Progress    io.Writer
+	// Meter, if set, is told of each stage's progress in place of a bar.
+	Meter func(stage string, total int) Meter
+	// Review, if set, is shown the finished pack, and returns more files for its folder.
+	Review func(*models.Pack) (map[string][]byte, error)
+}
+
+// Meter follows one stage. It is safe for concurrent use.
+type Meter interface {
+	Add(done int) error
+	Describe(text string)
+}
+
+func (r *run) meter(stage string, total int) Meter {
+	if r.Meter != nil {
+		return r.Meter(stage, total)
+	}
+	return progress.New(r.Progress, stage, total)
 }
 
 // run is a job under way.
@@ -67,12 +85,21 @@ func Run(ctx context.Context, job Job) (err error) {
 		return err
 	}
 	pack, err := map[experiment.Recipe]func(context.Context) (*models.Pack, error){
-		experiment.Reference: r.reference, experiment.Clutter: r.clutter, experiment.Digits: r.digits,
+		experiment.Reference: r.reference, experiment.Clutter: r.clutter, experiment.Digits: r.digits, experiment.Taught: r.taught,
 	}[job.Experiment.Recipe](ctx)
 	if err != nil {
 		return err
 	}
-	if err := save(pack, r.Out); err != nil || r.Checkpoints != "" {
+	files, err := pack.Files()
+	if err == nil && r.Review != nil {
+		var more map[string][]byte
+		more, err = r.Review(pack)
+		maps.Copy(files, more)
+	}
+	if err != nil {
+		return err
+	}
+	if err := save(files, r.Out); err != nil || r.Checkpoints != "" {
 		return err
 	}
 	return r.removeCheckpoints()
@@ -94,6 +121,7 @@ func newRun(job Job) (*run, error) {
 	if err := onnxrt.Load(); err != nil {
 		return nil, err
 	}
+	job.Out = resolved(job.Out)
 	r := &run{Job: job, manifest: models.Manifest{
 		Name: filepath.Base(job.Out), TargetHeight: 20, // MNIST fits its digits into 20 of the 28 pixels
 		Retina: e.Retina, Fovea: fovea.DefaultOpts, Decision: e.Decision,
@@ -108,7 +136,7 @@ func newRun(job Job) (*run, error) {
 	if r.retina, err = retina.New(e.Retina); err != nil {
 		return nil, err
 	}
-	if e.Recipe == experiment.Digits {
+	if e.Decision.Rule == models.Scan {
 		return r, nil
 	}
 	// Each background yields 32,768 rolled and turned ones; weaving one for every
@@ -132,33 +160,4 @@ const (
 func shapeOf(s models.Shaped) nn.Shape {
 	c, h, w := s.Shape()
 	return nn.Shape{C: c, H: h, W: w}
-}
-
-// save writes every file in full before it replaces any.
-func save(pack *models.Pack, dir string) error {
-	files, err := pack.Files()
-	if err != nil {
-		return err
-	}
-	var pending []*renameio.PendingFile
-	for name, data := range files {
-		file, err := renameio.NewPendingFile(filepath.Join(dir, name), renameio.WithPermissions(0o666))
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Cleanup() }()
-		if _, err := file.Write(data); err != nil {
-			return err
-		}
-		if err := file.Sync(); err != nil {
-			return err
-		}
-		pending = append(pending, file)
-	}
-	for _, file := range pending {
-		if err := file.CloseAtomicallyReplace(); err != nil {
-			return err
-		}
-	}
-	return nil
 }

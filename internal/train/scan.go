@@ -1,0 +1,52 @@
+package train
+
+import (
+	"context"
+
+	"example.org/saccade/internal/nn"
+	"example.org/saccade/models"
+)
+
+// scanned sets up the manifest for the scan rule.
+func (r *run) scanned() {
+	m := &r.manifest
+	m.What.NoTarget, m.What.OffsetUnit, m.What.ZoomUnit = true, 2, 0.2
+	m.Where.Meaning, m.Where.OffsetUnit, m.Where.ZoomUnit = models.Targets, 2, 0.25
+	m.Motor = halved(m.Retina.Grid)
+}
+
+// fitWhere trains a Where that points at any number of targets within an octave of
+// sizes. With pack, which makes one of the network so far, it mines its mistakes.
+func (g *gallery) fitWhere(ctx context.Context, each round, pack func(where []byte) (*models.Pack, error)) ([]byte, error) {
+	m, e := &g.run.manifest, g.run.Experiment
+	net := nn.New(e.Seed, shapeOf(m.Retina),
+		nn.Conv{Channels: 16, Kernel: 3, Pad: 1, Wrap: true, Whiten: true, RowBias: true},
+		nn.Conv{Channels: 32, Kernel: 3, Pad: 1, Wrap: true, Stride: 2, RowBias: true},
+		nn.Conv{Channels: 32, Kernel: 3, Pad: 1, Wrap: true},
+		nn.Conv{Channels: 16, Kernel: 3, Pad: 1, Wrap: true, RowBias: true},
+		nn.Conv{Channels: 4, Kernel: 1, RowBias: true, Linear: true})
+	var soFar func() (*models.Pack, error)
+	if pack != nil {
+		soFar = func() (*models.Pack, error) { return pack(net.Export(m.Where.Input, m.Where.Output)) }
+	}
+	err := g.fit(ctx, each, soFar, stage{
+		name: "Where", net: net, schedule: e.Train.Where, needs: []any{e.Retina},
+		loss:    nn.Loss{{Criterion: nn.Sigmoid, Size: m.Motor.Cells()}, {Criterion: nn.Huber, Size: 3 * m.Motor.Cells()}},
+		teacher: func(s *studio) (nn.Teacher, error) { return guide{s, g}.teachWhere, nil },
+	})
+	return net.Export(m.Where.Input, m.Where.Output), err
+}
+
+// fitWhat trains a What that reads, centres and sizes a target, and rejects what
+// Where mistakes for one. The layers lack the last.
+func (g *gallery) fitWhat(ctx context.Context, each round, where []byte, layers ...nn.Layer) ([]byte, error) {
+	m, e := &g.run.manifest, g.run.Experiment
+	net := nn.New(e.Seed, shapeOf(m.Fovea), append(layers, nn.Conv{Channels: m.WhatLen(), Linear: true})...)
+	soFar := func() (*models.Pack, error) { return models.New(*m, net.Export(m.What.Input, m.What.Output), where) }
+	err := g.fit(ctx, each, soFar, stage{
+		name: "What", net: net, schedule: e.Train.What, needs: []any{e.Retina, e.Train.Where},
+		loss:    nn.Loss{{Criterion: nn.Softmax, Size: len(m.Labels) + 1}, {Criterion: nn.Huber, Size: 3}},
+		teacher: func(s *studio) (nn.Teacher, error) { return guide{s, g}.teachWhat, nil },
+	})
+	return net.Export(m.What.Input, m.What.Output), err
+}
