@@ -61,17 +61,27 @@ func (c Command) after(hold State) State {
 	return hold
 }
 
-// obey carries out what has been sent since the last frame.
-func (l *Loop) obey() error {
-	for _, o := range l.Remote.take() {
+// Obey queues a command for the next step. Unlike Remote.Send it is for the loop's own
+// goroutine, and refuses nothing: a command that cannot be carried out ends the loop.
+func (l *Loop) Obey(c Command) { l.orders = append(l.orders, order{Command: c}) }
+
+// Use is Remote.Use for the loop's own goroutine.
+func (l *Loop) Use(s *Seeker) { l.orders = append(l.orders, order{seeker: s}) }
+
+// catchUp carries out what has been ordered since the last step.
+func (l *Loop) catchUp() (err error) {
+	orders := append(l.orders, l.Remote.take()...)
+	l.orders = nil
+	for _, o := range orders {
 		if o.seeker != nil {
-			if err := l.use(o.seeker); err != nil {
-				return err
-			}
-			continue
+			// The head stays where it is: a pack has often just been taught what it sees.
+			err = l.lookAnew()
+			l.equip(o.seeker)
+		} else if err = o.Check(); err == nil {
+			tell(l.Observers, func(o *Observer) func(Command) { return o.Command }, o.Command)
+			err = l.apply(o.Command)
 		}
-		tell(l.Observers, func(o *Observer) func(Command) { return o.Command }, o.Command)
-		if err := l.apply(o.Command); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -130,15 +140,12 @@ func (l *Loop) find(label string) error {
 	return l.lookAnew()
 }
 
-// use changes the seeker. The head stays where it is: a pack has often just been taught what it sees.
-func (l *Loop) use(s *Seeker) error {
-	if err := l.lookAnew(); err != nil {
-		return err
+func (l *Loop) equip(s *Seeker) {
+	if s != l.Seeker {
+		l.Seeker = s
+		tell(l.Observers, func(o *Observer) func(*Seeker) { return o.Seeker }, s)
 	}
-	l.Seeker = s
-	tell(l.Observers, func(o *Observer) func(*Seeker) { return o.Seeker }, s)
 	l.dropTargets()
-	return nil
 }
 
 // lookAnew gives up the target for good, and lets the head explore again.

@@ -43,6 +43,14 @@ func NewExplorer(head actuator.Opts) Explorer {
 	return e
 }
 
+// ExplorerOpts returns what was given to NewExplorer, and false for any other Explorer.
+func ExplorerOpts(e Explorer) (actuator.Opts, bool) {
+	if ours, ok := e.(*explorer); ok {
+		return ours.head, true
+	}
+	return actuator.Opts{}, false
+}
+
 // lattice returns poses at most pitch degrees apart, from end to end of both axes.
 func lattice(head actuator.Opts, pitch float64) (poses []actuator.Pose) {
 	along := func(r actuator.Range) (angles []float64) {

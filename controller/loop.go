@@ -56,6 +56,7 @@ type Loop struct {
 	started, blind bool
 	view           View // of the last frame that was read
 	seq            uint64
+	orders         []order
 	step           Step  // the one under way
 	latest         View  // of the last frame that arrived
 	hold           State // Paused, Stopped or none
@@ -143,7 +144,7 @@ func (l *Loop) Run(ctx context.Context) (err error) {
 func (l *Loop) turn(given Step) error {
 	start, s := time.Now(), &l.step
 	*s = given
-	switch s.Err = l.obey(); {
+	switch s.Err = l.catchUp(); {
 	case s.Err != nil:
 	case s.Frame != nil:
 		l.blind, s.Err = false, l.handle(s.Frame)
@@ -235,7 +236,7 @@ func (l *Loop) orient(f *camera.Frame) (view View, usable bool, err error) {
 		return view, false, errors.New("controller: a head needs a live camera; these frames come from a file")
 	}
 	fatal, err := l.Rig.Head.Fault()
-	if fatal {
+	if l.step.HeadFault = err; fatal {
 		return view, false, err
 	}
 	l.fault(err)

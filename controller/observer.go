@@ -50,7 +50,9 @@ type Step struct {
 	NoFrame error
 	View    View
 	Bearing actuator.Bearing // the head's own estimate, at the frame's time
-	State   State
+	// HeadFault is what Head.Fault gave. If it was fatal, it is Err too.
+	HeadFault error
+	State     State
 
 	// Fixations is 0 on hold, and in a frame that the head's motion has spoilt.
 	Fixations int
