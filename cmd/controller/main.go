@@ -29,6 +29,7 @@ These three are "controller run"; see "controller run --help".`
 type commandLine struct {
 	Run       runCommand       `cmd:"" default:"withargs" help:"Run searches on synthetic displays, a simulated rig or a camera."`
 	Search    searchCommand    `cmd:"" help:"Search pictures, folders and videos, each picture on its own."`
+	Replay    replayCommand    `cmd:"" help:"Run a recording through the loop again, and compare the decisions."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the runtime, the camera, the head and the power, and give remedies."`
 	Calibrate calibrateCommand `cmd:"" help:"Measure how the head moves the camera, and write that to the rig's file."`
 	Release   releaseCommand   `cmd:"" help:"Stop driving the head, as after a kill."`

@@ -40,15 +40,13 @@ func (e ending) Next(ctx context.Context) (camera.Frame, error) {
 	return e.Source.Next(ctx)
 }
 
-// Abuse runs a setup for up to some time with a random target and random faults, and
-// one run in ten for twelve seconds more. It ends it by an error, a cancellation or a
-// panic, unless the loop gives up first; its error is then the loop's.
-func (s Setup) Abuse(ctx context.Context, seeker *controller.Seeker, rng *rand.Rand, card Exhibit, longest time.Duration) (h Harm, err error) {
-	const hangs, recovers, silence = 2 * time.Minute, 12 * time.Second, 8 * time.Second
+// Beset starts a rig with a card that moves at random, and with random faults, for a
+// run that should last for the time returned, which is up to longest.
+func (s Setup) Beset(clock actuator.Clock, rng *rand.Rand, card Exhibit, longest time.Duration) (*Stand, time.Duration, error) {
 	upTo := func(d time.Duration) time.Duration { return time.Duration(rng.Int64N(int64(d))) }
-	stand, err := s.Build(new(sim.VirtualTime), rng.Uint64())
+	stand, err := s.Build(clock, rng.Uint64())
 	if err != nil {
-		return h, err
+		return nil, 0, err
 	}
 	lasts, place := longest/4+upTo(longest*3/4), s.Within(rng)
 	if rng.IntN(2) == 0 { // in view at first; else anywhere, and perhaps out of reach
@@ -64,6 +62,18 @@ func (s Setup) Abuse(ctx context.Context, seeker *controller.Seeker, rng *rand.R
 			f.For = upTo(map[bool]time.Duration{false: 60 * time.Millisecond, true: 900 * time.Millisecond}[rng.IntN(8) == 0])
 		}
 		stand.Inject(f)
+	}
+	return stand, lasts, nil
+}
+
+// Abuse runs a setup that is beset for up to some time, and one run in ten for twelve
+// seconds more. It ends it by an error, a cancellation or a panic, unless the loop gives
+// up first; its error is then the loop's.
+func (s Setup) Abuse(ctx context.Context, seeker *controller.Seeker, rng *rand.Rand, card Exhibit, longest time.Duration) (h Harm, err error) {
+	const hangs, recovers, silence = 2 * time.Minute, 12 * time.Second, 8 * time.Second
+	stand, lasts, err := s.Beset(new(sim.VirtualTime), rng, card, longest)
+	if err != nil {
+		return h, err
 	}
 	if rng.IntN(10) == 0 {
 		lasts += recovers

@@ -1,0 +1,147 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/models"
+)
+
+// Opts says how to record.
+type Opts struct {
+	Source string // the name of the loop's
+	Limit  Size
+	// Live keeps the disk from ever delaying the loop: the steps that it is too slow for
+	// are left out. Files and virtual time can wait for it instead.
+	Live bool
+	// Trouble is told, on the loop's goroutine, of the first gap and of the recording's stop.
+	Trouble func(error)
+}
+
+// Recorder records one run of a loop. It belongs to the loop's goroutine.
+type Recorder struct {
+	opts   Opts
+	scribe *Scribe
+	queue  queue
+	writer writer
+
+	failure       atomic.Pointer[error] // that has stopped the writer
+	told, gapTold bool
+	inGap         bool
+	pickup        *Pickup // for the next step, if the gap can end there
+}
+
+// Start records a loop that is fully wired and is about to run. Its seekers must
+// come from controller.OpenSeeker. A disk that is full is Trouble, even now, and no error.
+func Start(disk Disk, loop *controller.Loop, o Opts) (*Recorder, error) {
+	rig, err := rigOf(loop.Rig)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recorder{opts: o, writer: writer{disk: disk, limit: o.Limit, packs: map[*models.Pack]string{}}}
+	header := Header{FormatVersion, program(), time.Now().Truncate(time.Millisecond), o.Source, *searchOf(loop.Seeker), rig}
+	if err := r.writer.begin(header); errors.Is(err, syscall.ENOSPC) {
+		r.failure.Store(&err)
+	} else if err != nil {
+		return nil, errors.Join(err, closeAll(&r.writer.steps, &r.writer.events))
+	}
+	r.scribe = Transcribe(loop, r.step)
+	return r, nil
+}
+
+func program() string {
+	version := "unknown"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		version = info.Main.Version
+	}
+	return fmt.Sprintf("controller %s %s/%s", version, runtime.GOOS, runtime.GOARCH)
+}
+
+// overhead is about the memory that a job holds beside any pixels.
+const overhead = 1000
+
+// Event adds an event, which must not change afterwards. Events are small, so they
+// go on through a gap.
+func (r *Recorder) Event(e events.Event) {
+	r.submit(overhead, true, func() error { return r.writer.line(r.writer.events, e) })
+}
+
+func (r *Recorder) step(s *Step) {
+	if r.stopped() {
+		return
+	}
+	if s.Pickup, r.pickup = r.pickup, nil; !r.inGap || s.Pickup != nil {
+		size := Size(overhead)
+		if s.Frame != nil {
+			size += Size(s.Frame.bytes())
+		}
+		r.inGap = !r.submit(size, false, func() error { return r.writer.step(s) })
+	}
+	if !r.inGap {
+		return
+	}
+	if !r.gapTold {
+		r.gapTold = true
+		r.opts.Trouble(errors.New("the disk is too slow for the recording, which will have gaps"))
+	}
+	if r.queue.caughtUp() {
+		r.pickup = r.scribe.pickup()
+	}
+}
+
+// submit has something written, and reports whether there was room for it.
+func (r *Recorder) submit(size Size, slight bool, write func() error) bool {
+	do := func() {
+		if r.failure.Load() == nil {
+			if err := safely(write); err != nil {
+				r.failure.Store(&err)
+			}
+		}
+	}
+	if r.opts.Live {
+		return r.queue.offer(size, slight, do)
+	}
+	do()
+	return true
+}
+
+// safely keeps a panic on the queue's goroutine from ending the process with its servos driven.
+func safely(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the recorder panicked: %v", cause)
+		}
+	}()
+	return do()
+}
+
+// stopped reports whether the writer has stopped, and says so the first time.
+func (r *Recorder) stopped() bool {
+	failure := r.failure.Load()
+	if failure != nil && !r.told {
+		r.told = true
+		r.opts.Trouble(fmt.Errorf("the recording has stopped: %w", *failure))
+	}
+	return failure != nil
+}
+
+// Close waits for the disk, once the loop has ended. It returns what has stopped the
+// recording early, unless that is its limit.
+func (r *Recorder) Close() error {
+	var cause error
+	if r.queue.working.Wait(); r.stopped() {
+		cause = *r.failure.Load()
+	}
+	r.queue.working.Wait() // Trouble may have added an event
+	if err := r.writer.end(cause); err != nil || errors.Is(cause, ErrLimit) {
+		return err
+	}
+	return cause
+}
