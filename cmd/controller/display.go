@@ -14,6 +14,7 @@ import (
 
 	"example.org/saccade/internal/exhibit"
 	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/web"
 )
 
 type displayCommand struct {
@@ -41,14 +42,22 @@ func (c *displayCommand) Run(ctx context.Context) error {
 }
 
 func (c *displayCommand) serve(ctx context.Context, digits []mnist.Digit) error {
-	address, err := exhibit.Address(c.Listen)
+	listener, err := listen(c.Listen)
 	if err != nil {
-		return wrongCall{fmt.Errorf("--listen %w", err)}
+		return err
 	}
-	return exhibit.Serve(ctx, address, exhibit.NewSite(digits, c.Seed, c.condition()), func(url string) {
-		fmt.Println(url)
-		fmt.Fprintln(os.Stderr, "Open this in a browser. Click or space: next. F: full screen. C or the top left corner: controls. Ctrl-C here: stop.")
-	})
+	fmt.Println(listener.URL())
+	fmt.Fprintln(os.Stderr, "Open this in a browser. Click or space: next. F: full screen. C or the top left corner: controls. Ctrl-C here: stop.")
+	return listener.Serve(ctx, exhibit.NewSite(digits, c.Seed, c.condition()))
+}
+
+// listen takes the address that was given to --listen.
+func listen(given string) (*web.Listener, error) {
+	address, err := web.Address(given)
+	if err != nil {
+		return nil, wrongCall{fmt.Errorf("--listen %w", err)}
+	}
+	return web.Listen(address)
 }
 
 func (c *displayCommand) writeCards(digits []mnist.Digit) error {

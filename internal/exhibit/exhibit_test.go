@@ -3,7 +3,6 @@ package exhibit
 import (
 	"bytes"
 	"compress/zlib"
-	"context"
 	"image"
 	"image/png"
 	"io"
@@ -96,36 +95,12 @@ func TestBadRequestsAreRefused(t *testing.T) {
 	}
 }
 
-func TestAddress(t *testing.T) {
-	for given, want := range map[string]string{
-		"": "127.0.0.1:0", "8080": "127.0.0.1:8080", ":8080": "127.0.0.1:8080", "0.0.0.0:80": "0.0.0.0:80", "[::1]:80": "[::1]:80",
-		"pi": "", "70000": "", "pi:": "", "http://pi:80": "",
-	} {
-		if got, err := Address(given); got != want || (err != nil) != (want == "") {
-			t.Errorf("%q gave %q, %v", given, got, err)
-		}
-	}
-}
-
-func TestServeGivesASelfContainedPageUntilCancelled(t *testing.T) {
-	site := NewSite(must(mnist.Test()), seed, usual)
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	urls, ended := make(chan string), make(chan error, 1)
-	go func() { ended <- Serve(ctx, must(Address("")), site, func(url string) { urls <- url }) }()
-	url := <-urls
-	answer := must(http.Get(url))
-	defer answer.Body.Close()
+func TestThePageIsSelfContained(t *testing.T) {
+	answer := httptest.NewRecorder()
+	NewSite(must(mnist.Test()), seed, usual).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/", nil))
 	page := string(must(io.ReadAll(answer.Body)))
 	if !strings.Contains(page, `value="0.7"`) || !strings.Contains(page, `value="12"`) || strings.Contains(page, "://") {
 		t.Errorf("the page lacks its settings, or needs the network:\n%s", page)
-	}
-	if err := Serve(ctx, answer.Request.URL.Host, site, nil); err == nil || !strings.Contains(err.Error(), "another port") {
-		t.Errorf("a port in use gave %v", err)
-	}
-	cancel()
-	if err := <-ended; err != nil {
-		t.Error(err)
 	}
 }
 

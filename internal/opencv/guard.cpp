@@ -1,8 +1,12 @@
 #include "guard.h"
 
+#include <algorithm>
 #include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <iostream>
 #include <string>
+#include <vector>
 
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
@@ -51,6 +55,20 @@ cv::Mat toBGR(saccade_rgba picture) {
 	cv::Mat bgr;
 	cv::cvtColor(cv::Mat(picture.height, picture.width, CV_8UC4, picture.pixels, picture.stride), bgr, cv::COLOR_RGBA2BGR);
 	return bgr;
+}
+
+cv::Mat resized(saccade_plane plane, cv::Size size) {
+	cv::Mat whole(plane.height, plane.width, CV_8UC(plane.channels), plane.pixels, plane.stride), fitted;
+	if (whole.size() == size) return whole;
+	cv::resize(whole, fitted, size, 0, 0, whole.cols >= 2 * size.width ? cv::INTER_AREA : cv::INTER_LINEAR);
+	return fitted;
+}
+
+// flipped leaves the pixels that it is given alone, as they may be a frame's.
+cv::Mat flipped(const cv::Mat &picture, int axis) {
+	cv::Mat result;
+	cv::flip(picture, result, axis);
+	return result;
 }
 
 } // namespace
@@ -121,4 +139,26 @@ bool saccade_write_frame(void *writer, saccade_rgba picture) {
 
 bool saccade_finish_video(void *writer) {
 	return guarded([=] { return delete static_cast<cv::VideoWriter *>(writer), true; });
+}
+
+bool saccade_encode_jpeg(saccade_plane first, saccade_plane cb, saccade_plane cr, saccade_jpeg_opts opts, void **file, int *size) {
+	return guarded([=] {
+		double zoom = std::min(1.0, double(opts.longest) / std::max(first.width, first.height));
+		cv::Size fit(std::max(1, cvRound(first.width * zoom)), std::max(1, cvRound(first.height * zoom)));
+		cv::Mat picture = resized(first, fit);
+		if (cb.pixels) {
+			cv::Mat merged;
+			cv::merge(std::vector<cv::Mat>{picture, resized(cr, fit), resized(cb, fit)}, merged);
+			cv::cvtColor(merged, picture, cv::COLOR_YCrCb2BGR);
+		} else if (first.channels == 4) {
+			picture = toBGR({picture.data, picture.cols, picture.rows, int(picture.step)});
+		}
+		if (opts.mirror_x) picture = flipped(picture, 1);
+		if (opts.mirror_y) picture = flipped(picture, 0);
+		if (opts.transpose) picture = cv::Mat(picture.t());
+		std::vector<uchar> bytes;
+		if (!cv::imencode(".jpg", picture, bytes, {cv::IMWRITE_JPEG_QUALITY, opts.quality}) || !(*file = malloc(bytes.size()))) return false;
+		memcpy(*file, bytes.data(), *size = bytes.size());
+		return true;
+	});
 }

@@ -25,6 +25,20 @@ bool saccade_create_video(void **writer, const char *path, int width, int height
 bool saccade_write_frame(void *writer, saccade_rgba picture);
 bool saccade_finish_video(void *writer);
 
+// A picture is one plane of grey, BGR or RGBA, or luma with two planes of chroma.
+typedef struct {
+	void *pixels;
+	int width, height, stride, channels;
+} saccade_plane;
+
+typedef struct {
+	int longest, quality;
+	bool mirror_x, mirror_y, transpose;
+} saccade_jpeg_opts;
+
+// On success *file is the caller's to free.
+bool saccade_encode_jpeg(saccade_plane first, saccade_plane cb, saccade_plane cr, saccade_jpeg_opts opts, void **file, int *size);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,16 +1,14 @@
-package exhibit
+// Package web serves HTTP safely by default: on loopback unless told otherwise,
+// to a bounded number of connections, and behind a guard against other sites.
+package web
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // Address completes PORT, :PORT or HOST:PORT. Only a host that is named opens the
@@ -25,21 +23,6 @@ func Address(given string) (string, error) {
 		return "", fmt.Errorf("%q must be a port, such as 8080, or a host and port, such as 0.0.0.0:8080", given)
 	}
 	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
-}
-
-// Serve serves site at an Address until ctx ends. It calls ready once the URL answers.
-func Serve(ctx context.Context, address string, site http.Handler, ready func(url string)) error {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return fmt.Errorf("%w; choose another port, or an address of this computer", err)
-	}
-	server := &http.Server{Handler: site, ReadTimeout: time.Minute, WriteTimeout: time.Minute}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	ready(urlOf(listener.Addr().(*net.TCPAddr)))
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
 }
 
 func urlOf(address *net.TCPAddr) string {

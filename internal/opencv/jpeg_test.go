@@ -1,0 +1,83 @@
+package opencv
+
+import (
+	"bytes"
+	"image"
+	"image/jpeg"
+	"testing"
+
+	"example.org/saccade/camera"
+)
+
+// slopes returns a frame with padded rows, in which each channel has its own gradient.
+func slopes(format camera.Format) camera.Frame {
+	f := camera.Frame{Format: format, Width: 61, Height: 41}
+	channels := map[bool]int{false: 1, true: 3}[format == camera.BGR]
+	for p := range f.Planes {
+		stride := channels*f.Width + 5
+		f.Planes[p] = camera.Plane{Pix: make([]byte, stride*f.Height), Stride: stride}
+		for i := range f.Planes[p].Pix {
+			x, y, c := i%stride/channels, i/stride, p+i%stride%channels
+			f.Planes[p].Pix[i] = byte([]int{40 + x + 2*y, 90 + 2*x, 170 - 3*y, 0, 0}[c])
+		}
+	}
+	return f
+}
+
+func TestJPEGShowsWhatRGBADoes(t *testing.T) {
+	encoder := JPEG{Longest: 100, Quality: 95}
+	for _, format := range []camera.Format{camera.Grey, camera.BGR, camera.YUV420} {
+		for orientation := range camera.Orientation(8) {
+			f := slopes(format)
+			f.Orientation = orientation
+			want := f.RGBA()
+			for name, encode := range map[string]func() ([]byte, error){
+				"frame":   func() ([]byte, error) { return encoder.Frame(&f) },
+				"picture": func() ([]byte, error) { return encoder.Picture(want) },
+			} {
+				if miss := worstMiss(decoded(t, encode), want); miss > 10 {
+					t.Errorf("%s of format %d, orientation %d is off by %d levels", name, format, orientation, miss)
+				}
+			}
+			if !bytes.Equal(f.Planes[0].Pix, slopes(format).Planes[0].Pix) {
+				t.Fatalf("format %d, orientation %d: the frame was written to", format, orientation)
+			}
+		}
+	}
+}
+
+func TestJPEGShrinksALargeFrame(t *testing.T) {
+	f := slopes(camera.YUV420)
+	f.Orientation = camera.Rotate90
+	got := decoded(t, func() ([]byte, error) { return JPEG{Longest: 30, Quality: 80}.Frame(&f) })
+	if size := got.Bounds().Size(); size != image.Pt(20, 30) {
+		t.Errorf("it is %v", size)
+	}
+}
+
+func decoded(t *testing.T, encode func() ([]byte, error)) image.Image {
+	t.Helper()
+	file, err := encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	picture, err := jpeg.Decode(bytes.NewReader(file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return picture
+}
+
+func worstMiss(got image.Image, want *image.RGBA) (worst int) {
+	if got.Bounds() != want.Rect {
+		return 255
+	}
+	for i := 0; i < len(want.Pix); i += 4 {
+		r, g, b, _ := got.At(i%want.Stride/4, i/want.Stride).RGBA()
+		for c, level := range []uint32{r, g, b} {
+			miss := int(level>>8) - int(want.Pix[i+c])
+			worst = max(worst, miss, -miss)
+		}
+	}
+	return worst
+}
