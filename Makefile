@@ -9,7 +9,8 @@ build: setup
 run: build
 	bin/controller --synthetic
 
-test: setup
+test:
+	@scripts/setup.sh tests
 	go test -race ./...
 
 lint: setup

@@ -1,9 +1,11 @@
 #!/bin/sh
 # Installs whatever the build needs and the machine lacks. Silent when nothing is.
+# With the argument "tests" it adds the browser and the broker that the tests start.
 
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/common.sh"
 
+wanted_for=${1:-build}
 runtime_version=1.24.3
 runtime_dir=$cache/onnxruntime-$runtime_version
 
@@ -41,12 +43,18 @@ have_runtime() { [ -f "$runtime_dir/${runtime##*/}" ]; }
 
 have_opencv() { pkg-config --exists opencv4 2>/dev/null; }
 
+lacks_browser() { [ "$wanted_for" = tests ] && ! have chromium && ! have chromium-browser && ! have google-chrome; }
+
+lacks_broker() { [ "$wanted_for" = tests ] && ! (PATH=$PATH:/usr/sbin:/opt/homebrew/sbin && have mosquitto); }
+
 install_with_apt() {
 	set --
 	have gcc && have g++ || set -- "$@" g++
 	have pkg-config || set -- "$@" pkg-config
 	have_opencv || set -- "$@" libopencv-dev
 	have_runtime || have npm || set -- "$@" npm ca-certificates
+	! lacks_browser || set -- "$@" chromium
+	! lacks_broker || set -- "$@" mosquitto
 	[ $# -gt 0 ] || return 0
 
 	have apt-get || fail "there is no apt-get here: install your system's equivalent of $*, then try again"
@@ -67,6 +75,8 @@ install_with_homebrew() {
 	have pkg-config || set -- "$@" pkgconf
 	have_opencv || set -- "$@" opencv@4 # gocv needs major version 4
 	have_runtime || have npm || set -- "$@" node
+	! lacks_browser || [ -d "/Applications/Google Chrome.app" ] || set -- "$@" google-chrome
+	! lacks_broker || set -- "$@" mosquitto
 	[ $# -gt 0 ] || return 0
 
 	have brew || fail "Homebrew is needed to install $*: get it from https://brew.sh, then try again"

@@ -8,8 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"time"
+
+	"example.org/saccade/internal/tether"
 )
 
 // exitWait is how long the program has to release the camera before it is killed.
@@ -48,23 +49,14 @@ func start(path string, args []string, piece int) (*child, error) {
 	ctx, interrupt := context.WithCancel(context.Background())
 	c := &child{name: name, output: output, interrupt: interrupt, exited: make(chan struct{})}
 	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = input, &c.log, attributes()
+	cmd.Stdout, cmd.Stderr = input, &c.log
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = exitWait
 
-	started := make(chan error)
-	go func() {
-		// Linux kills the child when the thread that started it ends, so that thread is kept.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		defer close(c.exited)
-		err := cmd.Start()
-		if started <- err; err == nil {
-			_ = cmd.Wait() // ProcessState tells the same
-			c.state = cmd.ProcessState
-		}
-	}()
-	if err := <-started; err != nil {
+	if err := tether.Start(cmd, func(error) { // ProcessState tells the same
+		c.state = cmd.ProcessState
+		close(c.exited)
+	}); err != nil {
 		interrupt()
 		return nil, errors.Join(fmt.Errorf("cannot run %s (%w); install rpicam-apps again", name, err), output.Close())
 	}

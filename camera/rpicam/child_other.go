@@ -2,13 +2,7 @@
 
 package rpicam
 
-import (
-	"os"
-	"syscall"
-)
+import "os"
 
-// Only Linux can tie a child's life to its parent's, or size a pipe.
-
-func attributes() *syscall.SysProcAttr { return nil }
-
+// Only Linux can size a pipe.
 func widen(*os.File, int) {}

@@ -12,7 +12,6 @@ import (
 // Event are called on the loop's goroutine.
 type attendant interface {
 	// Attach is given the loop, fully wired and with its Remote, just before it runs.
-	// --synthetic has no loop.
 	Attach(*controller.Loop) error
 	// Event is told of every event, printed or not. It must not wait.
 	Event(events.Event)
@@ -25,6 +24,7 @@ type summons func(context.Context, *session) (attendant, error)
 func (c *runCommand) attendants() []summons {
 	return []summons{
 		c.openRecorder,
+		c.openLink,
 	}
 }
 
@@ -46,7 +46,7 @@ func (s *session) attended(ctx context.Context, run func(context.Context, *sessi
 // attend runs every loop of the program.
 func (s *session) attend(ctx context.Context, loop *controller.Loop) error {
 	if loop.Remote == nil {
-		loop.Remote = controller.NewRemote(loop.Seeker)
+		loop.Remote = s.remote
 	}
 	loop.Observers = append(loop.Observers, controller.Observer{Seeker: s.adopt})
 	for _, a := range s.attendants {

@@ -11,6 +11,7 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/config"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/playback"
 )
 
 func (c *runCommand) live(ctx context.Context, s *session) error {
@@ -38,6 +39,8 @@ func (c *runCommand) live(ctx context.Context, s *session) error {
 	}
 	if source.Live() { // what it recovers from does not fail the run
 		loop.Pace, loop.Fault = controller.Deadline(time.Now, controller.FrameBudget), s.fault
+	} else if c.linked() {
+		loop.Source = &playback.Player{Source: loop.Source, Period: time.Duration(float64(time.Second) / source.FrameRate())}
 	}
 	if c.hasHead() {
 		if !source.Live() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"example.org/saccade/internal/demo"
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/models/builtin"
 )
@@ -31,11 +32,15 @@ type runCommand struct {
 	headFlags `group:"Rig (--camera, --sim)"`
 	Eye       bool `group:"Rig (--camera, --sim)" default:"true" help:"With --eye=false every saccade is a move of the head."`
 
+	linkFlags `group:"Dashboard and MQTT"`
+
 	recordFlags `group:"Recording (--camera, --sim)"`
 
 	expectFlags `group:"Checks (--camera)"`
 
 	displayFlagGiven bool
+	endless          bool       // a linked run of trials, without --trials
+	demo             *demo.Demo // a linked --synthetic
 }
 
 var displayFlagNames = []string{"contrast", "eccentricity", "targets", "lens"}
@@ -90,7 +95,15 @@ func (c *runCommand) mode(line *kong.Context) (string, error) {
 		}
 		c.displayFlagGiven = c.displayFlagGiven || slices.Contains(displayFlagNames, name)
 	}
-	switch {
+	switch c.endless = c.linked() && !slices.Contains(given, "trials"); {
+	case c.Listen == "" && slices.Contains(given, "listen") || c.MQTT == "" && slices.Contains(given, "mqtt"):
+		return "", errors.New("--listen and --mqtt need an address")
+	case c.Listen == "" && slices.Contains(given, "teach-effort"):
+		return "", errors.New("--teach-effort needs --listen")
+	case c.MQTT == "" && c.MQTTName != "":
+		return "", errors.New("--mqtt-name needs --mqtt")
+	case !(c.TeachEffort >= 0.01 && c.TeachEffort <= 100):
+		return "", errors.New("--teach-effort must be from 0.01 to 100")
 	case c.Duration < 0 || c.Follow < 0:
 		return "", errors.New("--duration and --follow must not be negative")
 	case c.Camera != "" && !c.Eye && !c.hasHead():
@@ -101,6 +114,14 @@ func (c *runCommand) mode(line *kong.Context) (string, error) {
 
 // ended reports whether err only says that ctx did, which is how a run is stopped.
 func ended(ctx context.Context, err error) bool { return ctx.Err() != nil && errors.Is(err, ctx.Err()) }
+
+// trials returns how many to run, or 0 for no end.
+func (c *runCommand) trials() int { return map[bool]int{false: c.Trials}[c.endless] }
+
+// cutShort is interrupted, for trials that would have had an end of their own.
+func (c *runCommand) cutShort(ctx context.Context) error {
+	return map[bool]error{false: interrupted(ctx)}[c.endless]
+}
 
 // interrupted returns ctx's error if a signal ended it, rather than --duration.
 func interrupted(ctx context.Context) error {

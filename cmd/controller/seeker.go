@@ -71,7 +71,8 @@ type session struct {
 	opts       controller.Opts
 	seeker     *controller.Seeker
 	out        outlet
-	source     events.Source // of the frames being searched
+	source     events.Source      // of the frames being searched
+	remote     *controller.Remote // takes commands from before the loop starts
 	attendants []attendant
 	trace      bool
 }
@@ -85,7 +86,7 @@ func (f *searchFlags) withSession(usualPack string, do func(*session) error) (er
 	if err != nil {
 		return err
 	}
-	s := &session{out: outlet{Writer: events.Writer{To: os.Stdout, JSON: f.JSON}}, trace: f.Trace}
+	s := &session{out: outlet{Writer: events.Writer{To: os.Stdout, JSON: f.JSON}}, trace: f.Trace, remote: controller.NewRemote(seeker)}
 	s.adopt(seeker)
 	defer func() { err = errors.Join(err, s.eye.Close()) }()
 	return do(s)

@@ -22,6 +22,7 @@ func (c *runCommand) simulate(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
+	c.RealTime = c.RealTime || c.linked()
 	stand, err := c.build(setup, c.Seed)
 	if err != nil {
 		return err
@@ -32,7 +33,7 @@ func (c *runCommand) simulate(ctx context.Context, s *session) error {
 	s.source = events.Source{Name: "sim"}
 	stand.Loop.Seeker, stand.Loop.Fault = s.seeker, s.fault
 	tally := score.Tally{All: c.All}
-	series := drill.Series{Stand: stand, Exhibit: exhibits, Trials: c.Trials, Find: c.Find, Attend: s.attend}
+	series := drill.Series{Stand: stand, Exhibit: exhibits, Trials: c.trials(), Find: c.Find, Attend: s.attend}
 	series.First = func(r controller.Result, truth []score.Target, known bool) error {
 		if known {
 			return s.reportTrial(&tally, r, truth)
@@ -40,9 +41,10 @@ func (c *runCommand) simulate(ctx context.Context, s *session) error {
 		tally.AddUnscored(r)
 		return s.write(r)
 	}
-	if series.Follow = cmp.Or(c.Follow, map[bool]time.Duration{true: 5 * time.Second}[c.Motion != "still"]); series.Follow > 0 {
+	if series.Follow = cmp.Or(c.Follow, map[bool]time.Duration{true: 5 * time.Second}[c.Motion != "still" || c.linked()]); series.Follow > 0 {
 		series.Later, stand.Loop.Track, stand.Loop.Lost = s.write, s.sighting(events.Track), s.sighting(events.Lost)
 	}
+	stand.Loop.Observers = append(stand.Loop.Observers, controller.Observer{Step: func(controller.Step) { series.Find = s.seeker.Opts().Find }})
 	misses, err := series.Run(ctx)
 	if err != nil && !ended(ctx, err) {
 		return err
@@ -51,7 +53,7 @@ func (c *runCommand) simulate(ctx context.Context, s *session) error {
 	if len(misses) > 0 {
 		summary.AimError = new(events.Round(stat.Mean(misses, nil), 2))
 	}
-	return errors.Join(s.out.Write(summary), interrupted(ctx))
+	return errors.Join(s.out.Write(summary), c.cutShort(ctx))
 }
 
 // simulated returns the rig of the settings' file. Without one it is the default

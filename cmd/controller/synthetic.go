@@ -9,6 +9,7 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/demo"
 	"example.org/saccade/internal/display"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/figure"
@@ -50,11 +51,22 @@ func (f *trialFlags) condition() display.Condition {
 	return c
 }
 
-// series returns the function from a trial's index to the trial.
-func (f *trialFlags) series() (func(int) display.Trial, error) {
+// generator returns the function from a trial's index and condition to the trial.
+func (f *trialFlags) generator() (func(int, display.Condition) display.Trial, error) {
 	digits, err := mnist.Test()
 	generator := display.NewGenerator(digits, display.PaperClutter)
-	return func(i int) display.Trial { return generator.Trial(f.Seed, i, f.condition()) }, err
+	return func(i int, c display.Condition) display.Trial { return generator.Trial(f.Seed, i, c) }, err
+}
+
+// series is generator in the flags' condition.
+func (f *trialFlags) series() (func(int) display.Trial, error) {
+	generate, err := f.generator()
+	return func(i int) display.Trial { return generate(i, f.condition()) }, err
+}
+
+func (f *trialFlags) newDemo(s *session) (*demo.Demo, error) {
+	generate, err := f.generator()
+	return demo.New(s.remote, generate, f.condition()), err
 }
 
 func (c *runCommand) synthetic(ctx context.Context, s *session) error {
@@ -75,19 +87,35 @@ func (c *runCommand) synthetic(ctx context.Context, s *session) error {
 	}
 	s.source = events.Source{Name: "synthetic"}
 	tally := score.Tally{All: c.All}
+	report := func(r controller.Result, trial display.Trial) error {
+		return s.reportTrial(&tally, r, score.Truth(trial.Targets, s.seeker.Opts().Find))
+	}
+	if c.demo != nil {
+		err = s.attend(ctx, c.demo.Loop(s.seeker, c.trials(), report))
+	} else {
+		err = c.searchEach(ctx, s.seeker, trials, report)
+	}
+	if err != nil && !ended(ctx, err) {
+		return err
+	}
+	return errors.Join(s.out.Write(s.summary(&tally)), c.cutShort(ctx))
+}
+
+// searchEach searches the displays as fast as it can.
+func (c *runCommand) searchEach(ctx context.Context, seeker *controller.Seeker, trials func(int) display.Trial, report func(controller.Result, display.Trial) error) error {
 	for i := 0; i < c.Trials && ctx.Err() == nil; i++ {
 		trial := trials(i)
 		frame := camera.FromGray(trial.Picture)
 		frame.Seq = uint64(i)
-		result, err := s.seeker.Picture(&frame)
+		result, err := seeker.Picture(&frame)
 		if err != nil {
 			return err
 		}
-		if err := s.reportTrial(&tally, result, score.Truth(trial.Targets, c.Find)); err != nil {
+		if err := report(result, trial); err != nil {
 			return err
 		}
 	}
-	return errors.Join(s.out.Write(s.summary(&tally)), interrupted(ctx))
+	return nil
 }
 
 // reportTrial writes a result with its truth, and counts it.

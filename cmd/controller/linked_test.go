@@ -1,0 +1,193 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"example.org/saccade/internal/lesson"
+	"example.org/saccade/internal/monitor"
+	"example.org/saccade/internal/tether"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+const waitLimit = 15 * time.Second
+
+// eventually waits long enough for a busy machine.
+func eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for start := time.Now(); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Since(start) > waitLimit {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// transcript is a buffer that one goroutine writes while another reads.
+type transcript struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (s *transcript) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.Write(p)
+}
+
+func (s *transcript) String() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.String()
+}
+
+// process is a program that ends with its test.
+type process struct {
+	t              testing.TB
+	cmd            *exec.Cmd
+	stdout, stderr transcript
+	wait           func() error
+}
+
+func spawn(t testing.TB, cmd *exec.Cmd) *process {
+	ended := make(chan error, 1)
+	p := &process{t: t, cmd: cmd, wait: sync.OnceValue(func() error { return <-ended })}
+	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
+	if err := tether.Start(cmd, func(err error) { ended <- err }); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if _ = p.end(syscall.SIGKILL); t.Failed() || strings.Contains(p.stderr.String(), "DATA RACE") {
+			t.Errorf("%s said:\n%s", filepath.Base(cmd.Path), &p.stderr)
+		}
+	})
+	return p
+}
+
+func (p *process) end(signal os.Signal) error {
+	_ = p.cmd.Process.Signal(signal) // it may have ended
+	return p.wait()
+}
+
+// says waits for a pattern on stderr, and returns its groups.
+func (p *process) says(pattern string) (groups []string) {
+	p.t.Helper()
+	eventually(p.t, pattern, func() bool {
+		groups = regexp.MustCompile(pattern).FindStringSubmatch(p.stderr.String())
+		return groups != nil
+	})
+	return groups
+}
+
+// linked is the real program with a dashboard, and a folder of settings of its own.
+type linked struct {
+	*process
+	url, settings string
+}
+
+func startLinked(t testing.TB, args ...string) *linked {
+	return startAs(t, "controller", append([]string{"--listen", "0"}, args...)...)
+}
+
+func startAs(t testing.TB, program string, args ...string) *linked {
+	cmd, dir := exec.Command(program, args...), t.TempDir()
+	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+dir)
+	l := &linked{process: spawn(t, cmd), settings: filepath.Join(dir, "saccade")}
+	if strings.Contains(strings.Join(args, " "), "--listen") {
+		l.url = "http://127.0.0.1:" + l.says(`dashboard at http://\S+:(\d+)/`)[1]
+	}
+	return l
+}
+
+// open sends a request such as "POST /api/stop", with headers such as "Origin: null".
+func (l *linked) open(line, body string, headers ...string) *http.Response {
+	method, path, _ := strings.Cut(line, " ")
+	request := must(http.NewRequestWithContext(l.t.Context(), method, l.url+path, strings.NewReader(body)))
+	for _, header := range headers {
+		name, value, _ := strings.Cut(header, ": ")
+		request.Header.Set(name, value)
+	}
+	request.Host = request.Header.Get("Host")
+	return must(http.DefaultClient.Do(request))
+}
+
+// expect returns the body of a reply that must have a code.
+func (l *linked) expect(code int, line, body string, headers ...string) string {
+	l.t.Helper()
+	reply := l.open(line, body, headers...)
+	defer reply.Body.Close()
+	text := string(must(io.ReadAll(reply.Body)))
+	if reply.StatusCode != code {
+		l.t.Fatalf("%s %.80s %q gave %d, want %d: %.200s", line, body, headers, reply.StatusCode, code, text)
+	}
+	return text
+}
+
+func decoded[T any](text string) (value T) {
+	return must(value, json.Unmarshal([]byte(text), &value))
+}
+
+type linkedStatus struct {
+	monitor.Status
+	Lesson  lesson.Status
+	Display struct{ Contrast, Eccentricity float64 }
+}
+
+// until returns the first status for which something holds.
+func (l *linked) until(what string, holds func(linkedStatus) bool) (s linkedStatus) {
+	l.t.Helper()
+	eventually(l.t, what, func() bool {
+		s = l.status()
+		return holds(s)
+	})
+	return s
+}
+
+func (l *linked) status() linkedStatus {
+	l.t.Helper()
+	return decoded[linkedStatus](l.expect(http.StatusOK, "GET /api/status", ""))
+}
+
+func (l *linked) reaches(state string) linkedStatus {
+	l.t.Helper()
+	return l.until(state, func(s linkedStatus) bool { return string(s.State) == state })
+}
+
+// runsOn waits for so many more frames.
+func (l *linked) runsOn(frames uint64) linkedStatus {
+	l.t.Helper()
+	from := l.status().Frame
+	return l.until("more frames", func(s linkedStatus) bool { return s.Frame >= from+frames })
+}
+
+// metrics returns one scrape, by name without the prefix.
+func (l *linked) metrics() map[string]float64 {
+	l.t.Helper()
+	values := map[string]float64{}
+	for _, m := range regexp.MustCompile(`(?m)^saccade_(.*) (\S+)$`).FindAllStringSubmatch(l.expect(http.StatusOK, "GET /metrics", ""), -1) {
+		values[m[1]] = must(strconv.ParseFloat(m[2], 64))
+	}
+	return values
+}
+
+func (l *linked) obeys(command string, times float64) {
+	l.t.Helper()
+	eventually(l.t, command, func() bool { return l.metrics()[`commands_total{command="`+command+`"}`] == times })
+}

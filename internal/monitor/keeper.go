@@ -1,0 +1,134 @@
+package monitor
+
+import (
+	"errors"
+	"math"
+	"time"
+
+	"example.org/saccade/actuator"
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+)
+
+const recentAnswers = 10
+
+// keeper works a status out on the loop's goroutine.
+type keeper struct {
+	Status
+	replay bool
+	seeker *controller.Seeker
+	head   controller.Head
+	driven bool
+
+	answered []Target // in the present step; not nil if there was any answer
+	view     controller.View
+	seen     bool // a frame
+	window   window
+}
+
+func (k *keeper) use(s *controller.Seeker) {
+	manifest := s.Eye().Manifest()
+	k.seeker, k.Pack, k.Labels, k.Find = s, manifest.Name, manifest.Labels, s.Opts().Find
+	k.forget()
+}
+
+func (k *keeper) forget() { k.Targets = []Target{} }
+
+func (k *keeper) move(m controller.Move) { k.driven = !m.Rest }
+
+func (k *keeper) event(e events.Event, now time.Time) {
+	switch e := e.(type) {
+	case events.Fault:
+		k.Fault = &Fault{Message: e.Message, at: now}
+	case events.Answer:
+		if k.answered == nil {
+			k.answered = []Target{}
+		}
+		if e.Found {
+			k.answered = append(k.answered, Target{e.Guess, e.Confidence, e.Place})
+		}
+		if e.Found || e.Truth != nil || len(k.Answers) == 0 || k.Answers[0].Found {
+			k.Answers = append([]Answer{{now, e}}, k.Answers[:min(len(k.Answers), recentAnswers-1)]...)
+		}
+	}
+}
+
+func (k *keeper) step(s controller.Step, now time.Time) {
+	k.aim(s)
+	k.State, k.Find, k.stepped = s.State, k.seeker.Opts().Find, now
+	if s.Frame == nil {
+		if k.blind = k.blind || errors.Is(s.NoFrame, camera.ErrStalled); k.blind && k.Head != nil {
+			k.Head, k.FrameRate = new(*k.Head), 0
+			k.Head.Driven = false
+		}
+		return
+	}
+	if k.seen && s.Frame.Seq > k.Frame {
+		k.Missed += s.Frame.Seq - k.Frame - 1
+	}
+	if k.Frame, k.seen, k.blind, k.view = s.Frame.Seq, true, false, s.View; k.head != nil {
+		k.Head = headOf(k.head.Opts(), s.View, k.driven)
+	}
+	var wait time.Duration
+	if !k.replay && !s.Frame.Captured.IsZero() {
+		wait = max(now.Sub(s.Frame.Captured)-s.Computed, 0)
+	}
+	k.window.add(s, wait)
+	k.window.close(now, &k.Status)
+}
+
+// aim updates the targets. Those of an answer stand until the next, or until the head moves.
+func (k *keeper) aim(s controller.Step) {
+	switch {
+	case s.Target.Found:
+		view := map[bool]controller.View{false: k.view, true: s.View}[s.Frame != nil]
+		seen := events.NewSighting(events.Track, "", k.seeker.Eye().Manifest(), controller.Sighting{View: view, Label: s.Target.Guess, Gaze: s.Target.Gaze})
+		k.Targets = []Target{{s.Target.Guess, events.Round(s.Target.Confidence, 4), seen.Place}}
+	case k.answered != nil:
+		k.Targets = k.answered
+	case s.State != controller.Searching || k.State != controller.Searching || s.View != k.view:
+		k.forget()
+	}
+	k.answered = nil
+}
+
+func headOf(o actuator.Opts, v controller.View, driven bool) *Head {
+	limits := func(a actuator.Axis) [2]float64 {
+		return [2]float64{events.Round(actuator.InDegrees(a.Min), 1), events.Round(actuator.InDegrees(a.Max), 1)}
+	}
+	across := func(pixels int) float64 { return events.Round(2*math.Atan2(float64(pixels)/2, v.Focal)*180/math.Pi, 1) }
+	pan, tilt := v.Pose.Degrees()
+	return &Head{events.Round(pan, 2), events.Round(tilt, 2), driven, limits(o.Pan), limits(o.Tilt), [2]float64{across(v.Size.X), across(v.Size.Y)}}
+}
+
+// window sums the frames of half a second, so that their figures can be read.
+type window struct {
+	opened         time.Time
+	frames, worked int64
+	sum            Micros
+}
+
+func (w *window) add(s controller.Step, wait time.Duration) {
+	if w.frames++; s.Fixations == 0 {
+		return
+	}
+	w.worked++
+	w.sum.Wait += wait.Microseconds()
+	w.sum.Retina += s.Stages.Retina.Microseconds()
+	w.sum.Where += s.Stages.Where.Microseconds()
+	w.sum.Fovea += s.Stages.Fovea.Microseconds()
+	w.sum.What += s.Stages.What.Microseconds()
+	w.sum.Decision += (s.Computed - s.Stages.Total() + s.Stages.Decision).Microseconds()
+}
+
+func (w *window) close(now time.Time, into *Status) {
+	length := now.Sub(w.opened)
+	if length < time.Second/2 {
+		return
+	}
+	n, sum := max(w.worked, 1), w.sum
+	into.FrameRate = events.Round(float64(w.frames)/length.Seconds(), 1)
+	into.Micros = Micros{sum.Wait / n, sum.Retina / n, sum.Where / n, sum.Fovea / n, sum.What / n, sum.Decision / n}
+	*w = window{opened: now}
+}

@@ -1,0 +1,128 @@
+// Package monitor stands between a running loop and other goroutines: it keeps the
+// loop's status, passes on its events and takes its commands, and never holds it up.
+package monitor
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+)
+
+// Remote takes commands, as a controller.Remote does.
+type Remote interface {
+	Send(controller.Command) error
+	Hold() controller.State
+}
+
+// ErrReadOnly refuses a command that would change a replay.
+var ErrReadOnly = errors.New("a replay can only be paused and resumed")
+
+// Monitor is safe for concurrent use, but for Attach and Event, which belong to the
+// loop's goroutine.
+type Monitor struct {
+	Feed
+	remote Remote
+	replay bool
+	status atomic.Pointer[Status]
+	keeper keeper
+
+	mu        sync.Mutex
+	announced Mode
+}
+
+// New returns a monitor for a loop that will start with a seeker. That of a replay
+// takes only Pause and Resume.
+func New(remote Remote, seeker *controller.Seeker, replay bool) *Monitor {
+	m := &Monitor{remote: remote, replay: replay}
+	m.keeper = keeper{Status: Status{Mode: Mode{State: Starting}, Answers: []Answer{}}, replay: replay}
+	m.keeper.use(seeker)
+	m.publish()
+	return m
+}
+
+// Attach makes the monitor follow a loop that is about to run.
+func (m *Monitor) Attach(loop *controller.Loop, source string) {
+	m.keeper.Source, m.keeper.head = source, loop.Rig.Head
+	m.keeper.use(loop.Seeker)
+	loop.Observers = append(loop.Observers, controller.Observer{
+		Seeker: m.keeper.use, Forget: m.keeper.forget, Move: m.keeper.move,
+		Step: func(s controller.Step) {
+			m.keeper.step(s, time.Now())
+			m.publish()
+		},
+	})
+}
+
+// Event takes in one of the loop's events.
+func (m *Monitor) Event(e events.Event) {
+	m.keeper.event(e, time.Now())
+	m.Feed.publish(e)
+}
+
+func (m *Monitor) publish() {
+	m.status.Store(new(m.keeper.Status))
+	m.announce()
+}
+
+// announce publishes the mode if it has changed.
+func (m *Monitor) announce() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if mode := m.Status().Mode; mode != m.announced {
+		m.announced = mode
+		m.Feed.publish(mode.Event())
+	}
+}
+
+// Status returns the status after the last frame. A pause or a stop shows at once.
+func (m *Monitor) Status() Status {
+	s := *m.status.Load()
+	if hold := m.remote.Hold(); hold == controller.Stopped || hold != "" && s.State != controller.Blind {
+		s.State = hold
+	}
+	if s.Fault != nil {
+		s.Fault = &Fault{Message: s.Fault.Message, SecondsAgo: events.Round(time.Since(s.Fault.at).Seconds(), 1)}
+	}
+	return s
+}
+
+// Health returns why the loop is not getting through frames, or nil. A pause or a stop is no fault.
+func (m *Monitor) Health() error {
+	const stuck = 5 * time.Second
+	switch s := m.status.Load(); {
+	case s.State == Starting:
+		return errors.New("no frame has arrived yet")
+	case s.blind:
+		return errors.New("the camera has stalled")
+	case time.Since(s.stepped) > stuck && m.remote.Hold() == "":
+		return fmt.Errorf("the loop has taken no frame for %.0f s", time.Since(s.stepped).Seconds())
+	}
+	return nil
+}
+
+// Commands returns the kinds that Send takes.
+func (m *Monitor) Commands() []controller.CommandKind {
+	if m.replay {
+		return []controller.CommandKind{controller.Pause, controller.Resume}
+	}
+	return []controller.CommandKind{controller.Look, controller.Pause, controller.Resume, controller.Home, controller.Find, controller.StopRig}
+}
+
+// Send passes an order on to the loop, or says why not.
+func (m *Monitor) Send(o Order) error {
+	command, err := o.command()
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(m.Commands(), command.Kind) {
+		return ErrReadOnly
+	}
+	defer m.announce()
+	return m.remote.Send(command)
+}

@@ -1,0 +1,230 @@
+package mqtt
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	paho "github.com/eclipse/paho.mqtt.golang"
+
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/monitor"
+)
+
+// The last levels of the topics. Events go to their own names.
+const (
+	availabilityTopic = "availability"
+	stateTopic        = "state"
+	commandTopic      = "command"
+	refusalTopic      = "refusal"
+)
+
+const (
+	atLeastOnce = 1
+	// patience is how long the broker has to connect, or to acknowledge a message.
+	patience = 5 * time.Second
+	// keepAlive also bounds how long a broken link can delay a command.
+	keepAlive  = 5 * time.Second
+	farewell   = 500 * time.Millisecond
+	maxCommand = 1 << 10
+)
+
+// session is one connection.
+type session struct {
+	*Link
+	client   paho.Client
+	refusals chan string
+	twin     sync.Once
+
+	state   []byte   // as last published
+	labels  []string // as last announced
+	nothing bool     // the last answer found none
+}
+
+// serve connects, and returns why the connection ended.
+func (l *Link) serve(ctx context.Context) error {
+	ctx, lose := context.WithCancelCause(ctx)
+	defer lose(nil)
+	s := &session{Link: l, refusals: make(chan string, 8)}
+	s.client = paho.NewClient(paho.NewClientOptions().AddBroker(l.Broker.String()).
+		SetUsername(l.Broker.user).SetPassword(l.Broker.password).SetClientID("saccade"+l.instance).
+		SetProtocolVersion(4).SetCleanSession(true).SetAutoReconnect(false).
+		SetConnectTimeout(patience).SetWriteTimeout(patience).SetKeepAlive(keepAlive).SetPingTimeout(patience).
+		SetWill(l.Name.topic(availabilityTopic), "offline", atLeastOnce, true).
+		SetConnectionLostHandler(func(_ paho.Client, err error) { lose(err) }))
+	defer s.close()
+	if err := wait(ctx, s.client.Connect()); err != nil {
+		return err
+	}
+	subscription, cancel := l.Monitor.Subscribe()
+	defer cancel()
+	if err := s.greet(ctx); err != nil {
+		return err
+	}
+	l.connected.Store(true)
+	l.Log(fmt.Sprintf("reporting to %s as %s", l.Broker, l.Name.topic("#")))
+	return s.relay(ctx, subscription)
+}
+
+// close says goodbye itself, since a broker drops the will of a client that disconnects.
+func (s *session) close() {
+	if s.client.IsConnectionOpen() {
+		s.client.Publish(s.Name.topic(availabilityTopic), atLeastOnce, true, "offline").WaitTimeout(farewell)
+	}
+	s.client.Disconnect(uint(farewell.Milliseconds()))
+}
+
+func wait(ctx context.Context, token paho.Token) error {
+	select {
+	case <-token.Done():
+		return token.Error()
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(patience):
+		return errors.New("the broker does not answer")
+	}
+}
+
+// publish waits for the broker, so that at most one message is ever held for it.
+func (s *session) publish(ctx context.Context, topic string, retained bool, payload []byte) error {
+	return wait(ctx, s.client.Publish(topic, atLeastOnce, retained, payload))
+}
+
+func (s *session) publishJSON(ctx context.Context, topic string, retained bool, value any) error {
+	payload, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return s.publish(ctx, topic, retained, payload)
+}
+
+func (s *session) greet(ctx context.Context) error {
+	for leaf, handle := range map[string]paho.MessageHandler{commandTopic: s.obey, stateTopic: s.noticeTwin} {
+		if err := wait(ctx, s.client.Subscribe(s.Name.topic(leaf), atLeastOnce, handle)); err != nil {
+			return err
+		}
+	}
+	if err := s.update(ctx); err != nil {
+		return err
+	}
+	return s.publish(ctx, s.Name.topic(availabilityTopic), true, []byte("online"))
+}
+
+func (s *session) relay(ctx context.Context, subscription *monitor.Subscription) (err error) {
+	for tick := time.Tick(time.Second); err == nil; {
+		select {
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		case <-tick:
+			err = s.update(ctx)
+		case event := <-subscription.Events:
+			err = s.report(ctx, event)
+		case cause := <-s.refusals:
+			s.Log("refused a command: " + cause)
+			err = s.publishJSON(ctx, s.Name.topic(refusalTopic), false, map[string]string{"error": cause})
+		}
+	}
+	return err
+}
+
+// report leaves out what comes with every frame: tracks, and finding nothing again.
+func (s *session) report(ctx context.Context, event events.Event) error {
+	var leaf string
+	switch e := event.(type) {
+	case monitor.ModeEvent:
+		return s.update(ctx)
+	case events.Answer:
+		if e.Found || !s.nothing {
+			leaf = e.Event
+		}
+		s.nothing = !e.Found
+	case events.Sighting:
+		if e.Event == events.Lost {
+			leaf = e.Event
+		}
+	case events.Fault:
+		leaf = e.Event
+	}
+	if leaf == "" {
+		return nil
+	}
+	return s.publishJSON(ctx, s.Name.topic(leaf), false, event)
+}
+
+// state is the retained summary of a status.
+type state struct {
+	monitor.Mode
+	Label      *string  `json:"label"`
+	Confidence *float64 `json:"confidence"`
+	Pan        *float64 `json:"pan"`
+	Tilt       *float64 `json:"tilt"`
+	Instance   string   `json:"instance"`
+}
+
+// update publishes the state and the announcement to Home Assistant, if they have changed.
+func (s *session) update(ctx context.Context) error {
+	status := s.Monitor.Status()
+	now := state{Mode: status.Mode, Instance: s.instance}
+	if len(status.Targets) > 0 {
+		now.Label, now.Confidence = &status.Targets[0].Label, new(events.Round(status.Targets[0].Confidence, 2))
+	}
+	if status.Head != nil {
+		now.Pan, now.Tilt = new(events.Round(status.Head.Pan, 1)), new(events.Round(status.Head.Tilt, 1))
+	}
+	if !slices.Equal(status.Labels, s.labels) {
+		s.labels = status.Labels
+		for topic, config := range discovery(s.Name, status.Labels) {
+			if err := s.publishJSON(ctx, topic, true, config); err != nil {
+				return err
+			}
+		}
+	}
+	payload, err := json.Marshal(now)
+	if err != nil || bytes.Equal(payload, s.state) {
+		return err
+	}
+	s.state = payload
+	return s.publish(ctx, s.Name.topic(stateTopic), true, payload)
+}
+
+// obey runs on the client's goroutine, so a stop does not wait behind what is being published.
+func (s *session) obey(_ paho.Client, message paho.Message) {
+	var order monitor.Order
+	var err error
+	switch payload := bytes.TrimSpace(message.Payload()); {
+	case len(payload) == 0: // clears a retained message
+		return
+	case message.Retained():
+		err = errors.New("it is retained, and so may be of any age; clear it with an empty retained message")
+	case len(payload) > maxCommand:
+		err = fmt.Errorf("it is longer than %d bytes", maxCommand)
+	case payload[0] == '{':
+		err = monitor.Decode(payload, &order)
+	default:
+		order.Command = controller.CommandKind(payload)
+	}
+	if err == nil {
+		err = s.Monitor.Send(order)
+	}
+	if err != nil {
+		select {
+		case s.refusals <- err.Error():
+		default: // a flood
+		}
+	}
+}
+
+func (s *session) noticeTwin(_ paho.Client, message paho.Message) {
+	var other state
+	if !message.Retained() && json.Unmarshal(message.Payload(), &other) == nil && other.Instance != s.instance {
+		s.twin.Do(func() {
+			s.Log(fmt.Sprintf("another rig is also named %s, and takes the same commands; give each its own --mqtt-name", s.Name))
+		})
+	}
+}
