@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/teach"
 )
 
 // ErrBusy refuses a second lesson while one is under way.
@@ -38,7 +39,10 @@ type Status struct {
 	Pictures string `json:"pictures"` // the folders
 	Pack     string `json:"pack"`
 	Error    string `json:"error,omitempty"`
-	progress
+
+	Stage       string   `json:"stage"`
+	Done        float64  `json:"done"`
+	SecondsLeft *float64 `json:"seconds_left"`
 }
 
 // Teacher gives one lesson at a time. Its methods are safe for concurrent use.
@@ -47,8 +51,6 @@ type Teacher struct {
 	Command []string
 	// Home returns the folder in which each lesson gets a new one.
 	Home func() (string, error)
-	// Cut is teach.Cut.
-	Cut func(dir string, frame *camera.Frame, label string, box image.Rectangle) error
 	// Use is given the folder of each pack that has been taught.
 	Use func(pack string) error
 
@@ -90,9 +92,9 @@ func (t *Teacher) Begin(frame *camera.Frame, label string, box image.Rectangle) 
 	if err != nil {
 		return fmt.Errorf("cannot make a folder for the lesson: %w", err)
 	}
-	s := Status{State: Learning, Label: label, Pictures: filepath.Join(folder, "pictures"), progress: progress{Stage: "starting"}}
+	s := Status{State: Learning, Label: label, Pictures: filepath.Join(folder, "pictures"), Stage: "starting"}
 	s.Pack = filepath.Join(folder, slug(label)) // which names the pack
-	if err := t.Cut(s.Pictures, frame, label, box); err != nil {
+	if err := teach.Cut(s.Pictures, frame, label, box); err != nil {
 		return errors.Join(err, os.RemoveAll(folder))
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -106,8 +108,8 @@ func (t *Teacher) Begin(frame *camera.Frame, label string, box image.Rectangle) 
 }
 
 func (t *Teacher) learn(ctx context.Context, s Status) Status {
-	err := train(ctx, t.Command, s.Pictures, s.Pack, func(p progress) {
-		s.progress = p
+	err := train(ctx, t.Command, s.Pictures, s.Pack, func(p teach.Progress) {
+		s.Stage, s.Done, s.SecondsLeft = p.Stage, p.Done, p.SecondsLeft
 		t.publish(s)
 	})
 	if ctx.Err() != nil {
@@ -121,7 +123,7 @@ func (t *Teacher) learn(ctx context.Context, s Status) Status {
 		s.State, s.Error = Failed, err.Error()
 		return s
 	}
-	s.State, s.Done, s.SecondsLeft = Taught, 1, 0
+	s.State, s.Done, s.SecondsLeft = Taught, 1, nil
 	return s
 }
 

@@ -11,27 +11,18 @@ import (
 	"slices"
 	"strings"
 
+	"example.org/saccade/internal/teach"
 	"example.org/saccade/internal/tether"
 )
 
-// progress is the event of that name from controller teach.
-type progress struct {
-	Stage       string  `json:"stage"`
-	Done        float64 `json:"done"`
-	SecondsLeft float64 `json:"seconds_left"`
-}
-
 // train runs the command to its end. Its error is the last thing that a failed one said.
-func train(ctx context.Context, command []string, pictures, pack string, tell func(progress)) error {
+func train(ctx context.Context, command []string, pictures, pack string, tell func(teach.Progress)) error {
 	var complaint string
 	cmd := exec.CommandContext(ctx, "nice", slices.Concat([]string{"-n", "19"}, command, []string{pictures, "--out", pack, "--json"})...)
 	cmd.Stdout = &lines{each: func(line []byte) {
-		var event struct {
-			Event string `json:"event"`
-			progress
-		}
+		var event teach.Progress
 		if json.Unmarshal(line, &event) == nil && event.Event == "progress" {
-			tell(event.progress)
+			tell(event)
 		}
 	}}
 	cmd.Stderr = &lines{each: func(line []byte) {

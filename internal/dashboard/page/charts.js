@@ -53,7 +53,7 @@ export function gain({steps, saccades, cost, stop}) {
     circle(pen, point, 3.5);
     fill(pen, point.gain > cost ? 'path' : 'danger');
   }
-  write(pen, 'stop line', left + 4, level(cost) + (level(cost) > height - 22 ? -9 : 10), 'danger', 'left');
+  write(pen, 'stop line', ...steps.length > 3 ? [left + 4, level(cost) - 9, 'danger', 'left'] : [width, level(cost) - 9, 'danger', 'right']);
 }
 
 export function head({head, targets}) {
