@@ -96,7 +96,7 @@ func (b tab) fits(name string) {
 		b.until(fmt.Sprintf("innerWidth === %d && document.documentElement.scrollWidth <= innerWidth && "+
 			"(r => document.elementFromPoint(r.right - 4, r.bottom - 4))($('stop').getBoundingClientRect()) === $('stop')", screen.width))
 		if *shots != "" {
-			b.run(chromedp.Sleep(700*time.Millisecond))
+			b.run(chromedp.Sleep(700 * time.Millisecond))
 			file := must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100)))
 			must(0, os.WriteFile(filepath.Join(*shots, name+"-"+screen.name+".png"), file, 0o666))
 		}

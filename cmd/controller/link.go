@@ -34,6 +34,12 @@ type linkFlags struct {
 // linked reports whether someone may be watching, so that the run should keep real time and go on until it is stopped.
 func (f *linkFlags) linked() bool { return f.Listen != "" || f.MQTT != "" }
 
+// steering is the loop's remote, or a demo in its place.
+type steering interface {
+	monitor.Remote
+	Use(*controller.Seeker) error
+}
+
 // link is the attendant that serves the dashboard and the broker.
 type link struct {
 	session *session
@@ -65,7 +71,7 @@ func (c *runCommand) openLink(ctx context.Context, s *session) (_ attendant, err
 			return nil, wrongCall{fmt.Errorf("--mqtt %w", err)}
 		}
 	}
-	remote := monitor.Remote(s.remote)
+	var remote steering = s.remote
 	if c.Synthetic {
 		if c.demo, err = c.newDemo(s); err != nil {
 			return nil, err
@@ -74,7 +80,7 @@ func (c *runCommand) openLink(ctx context.Context, s *session) (_ attendant, err
 	}
 	l := newLink(ctx, s, monitor.New(remote, s.seeker, false))
 	if c.Listen != "" {
-		if l.teacher, err = c.newTeacher(s.remote); err == nil {
+		if l.teacher, err = c.newTeacher(remote); err == nil {
 			err = l.serve(c.Listen, dashboard.Opts{Teacher: l.teacher, Demo: c.demo, Stills: c.Synthetic})
 		}
 		if err != nil {
@@ -108,6 +114,9 @@ func note(text string) { complain(errors.New(text)) }
 
 // userFile returns a path in the user's own folder of settings.
 func userFile(name string) (string, error) {
+	if home := os.Getenv("SACCADE_HOME"); home != "" { // as for a service, which has no user's folder
+		return filepath.Abs(filepath.Join(home, name))
+	}
 	dir, err := os.UserConfigDir()
 	return filepath.Join(dir, "saccade", name), err
 }
@@ -188,7 +197,7 @@ func (c *runCommand) rigName() mqtt.Name {
 }
 
 // newTeacher returns one that runs this program, and gives the loop each new pack.
-func (c *runCommand) newTeacher(remote *controller.Remote) (*lesson.Teacher, error) {
+func (c *runCommand) newTeacher(remote steering) (*lesson.Teacher, error) {
 	program, err := os.Executable()
 	flags := c.searchFlags
 	flags.Find = "" // which named a label of the old pack

@@ -28,7 +28,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-const waitLimit = 15 * time.Second
+const waitLimit = 60 * time.Second
 
 // eventually waits long enough for a busy machine.
 func eventually(t testing.TB, what string, holds func() bool) {
@@ -56,6 +56,16 @@ func (s *transcript) String() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.text.String()
+}
+
+// await waits for a pattern, and returns its groups.
+func (s *transcript) await(t testing.TB, pattern string) (groups []string) {
+	t.Helper()
+	eventually(t, pattern, func() bool {
+		groups = regexp.MustCompile(pattern).FindStringSubmatch(s.String())
+		return groups != nil
+	})
+	return groups
 }
 
 // process is a program that ends with its test.
@@ -86,14 +96,9 @@ func (p *process) end(signal os.Signal) error {
 	return p.wait()
 }
 
-// says waits for a pattern on stderr, and returns its groups.
-func (p *process) says(pattern string) (groups []string) {
+func (p *process) says(pattern string) []string {
 	p.t.Helper()
-	eventually(p.t, pattern, func() bool {
-		groups = regexp.MustCompile(pattern).FindStringSubmatch(p.stderr.String())
-		return groups != nil
-	})
-	return groups
+	return p.stderr.await(p.t, pattern)
 }
 
 // linked is the real program with a dashboard, and a folder of settings of its own.
@@ -108,8 +113,8 @@ func startLinked(t testing.TB, args ...string) *linked {
 
 func startAs(t testing.TB, program string, args ...string) *linked {
 	cmd, dir := exec.Command(program, args...), t.TempDir()
-	cmd.Env = append(os.Environ(), "XDG_CONFIG_HOME="+dir)
-	l := &linked{process: spawn(t, cmd), settings: filepath.Join(dir, "saccade")}
+	cmd.Env = append(os.Environ(), "SACCADE_HOME="+dir)
+	l := &linked{process: spawn(t, cmd), settings: dir}
 	if strings.Contains(strings.Join(args, " "), "--listen") {
 		l.url = "http://127.0.0.1:" + l.says(`dashboard at http://\S+:(\d+)/`)[1]
 	}
@@ -125,7 +130,11 @@ func (l *linked) open(line, body string, headers ...string) *http.Response {
 		request.Header.Set(name, value)
 	}
 	request.Host = request.Header.Get("Host")
-	return must(http.DefaultClient.Do(request))
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	return reply
 }
 
 // expect returns the body of a reply that must have a code.
@@ -141,7 +150,8 @@ func (l *linked) expect(code int, line, body string, headers ...string) string {
 }
 
 func decoded[T any](text string) (value T) {
-	return must(value, json.Unmarshal([]byte(text), &value))
+	must(0, json.Unmarshal([]byte(text), &value))
+	return value
 }
 
 type linkedStatus struct {

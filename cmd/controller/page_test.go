@@ -1,7 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
+	"image"
+	"image/jpeg"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -12,7 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"example.org/saccade/internal/dashboard"
+	"example.org/saccade/camera/capture"
 )
 
 // TestPage drives the real program's dashboard in one browser.
@@ -20,6 +23,7 @@ func TestPage(t *testing.T) {
 	browser := startBrowser(t)
 	for name, test := range map[string]func(*testing.T, tab){
 		"synthetic": explainsThePaper, "sim": steersTheRig, "token": asksForTheToken, "crowd": stopsInACrowd, "other site": keepsOtherSitesOut,
+		"teaching": teachesFromABox,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, tab{t, browser.ctx}.newTab()) })
 	}
@@ -75,9 +79,51 @@ func steersTheRig(t *testing.T, page tab) {
 	page.shows("trouble", "does not answer")
 }
 
+func teachesFromABox(t *testing.T, page tab) {
+	const label = `<img src=x onerror="throw 1"> & #+`
+	// Other tests would starve a training of low priority.
+	shims := t.TempDir()
+	must(0, os.WriteFile(filepath.Join(shims, "nice"), []byte("#!/bin/sh\nshift 2\nexec \"$@\"\n"), 0o777))
+	t.Setenv("PATH", shims+string(os.PathListSeparator)+os.Getenv("PATH"))
+	rig := startLinked(t, "--synthetic", "--teach-effort", "0.01", "--find", "3")
+	rig.expect(http.StatusOK, "POST /api/pause", "")
+	page.run(chromedp.Navigate(rig.url))
+	page.painted("stage")
+	drawnOn := decoded[struct{ JPEG []byte }](rig.expect(http.StatusOK, "POST /api/hold", "")).JPEG
+
+	page.press("t")
+	page.shows("hint", "The picture is held")
+	rig.expect(http.StatusOK, "POST /api/display", "") // the loop goes on to another picture
+	page.run(chromedp.DragAndDropXY(200, 200, 300, 350))
+	page.shows("hint", "The box is")
+	page.fits("box")
+	page.run(chromedp.Focus(chromedp.ID("stage")))
+	page.press(kb.Enter, strings.Repeat(kb.ArrowRight, 6), strings.Repeat(kb.ArrowDown, 8), kb.Enter)
+	page.shows("hint", "18 by 24 pixels")
+	page.until("document.activeElement === $('lesson-label')")
+	page.press(label, kb.Enter)
+	page.shows("lesson-text", "Learning “"+label+"”")
+
+	taught := rig.until("the lesson's end", func(s linkedStatus) bool { return s.Lesson.State != "learning" }).Lesson
+	page.shows("lesson-place", "--models "+taught.Pack)
+	page.shows("find", label)
+	page.shows("what", label)
+	page.fits("taught")
+	if !strings.HasPrefix(taught.Pack, rig.settings) || strings.ContainsAny(strings.TrimPrefix(taught.Pack, rig.settings), `<" #`) {
+		t.Errorf("the pack is in %s", taught.Pack)
+	}
+	whole := must(jpeg.Decode(bytes.NewReader(drawnOn))).(*image.Gray)
+	cut := must(capture.ReadPicture(must(filepath.Glob(filepath.Join(taught.Pictures, "<*", "*.png")))[0]))
+	for i, pixels := 0, cut.RGBA().Pix; i < 18*24; i++ {
+		if miss := int(pixels[4*i]) - int(whole.GrayAt(64+i%18, 64+i/18).Y); max(miss, -miss) > 3 {
+			t.Fatal("the target was cut from another picture than the one that was drawn on")
+		}
+	}
+}
+
 func asksForTheToken(t *testing.T, page tab) {
 	rig := startAs(t, "controller", "--synthetic", "--listen", "0.0.0.0:0")
-	token := strings.TrimSpace(string(must(os.ReadFile(filepath.Join(rig.settings, "token")))))
+	token := rig.token()
 	page.run(chromedp.Navigate(rig.url))
 	page.shows("login", "needs its token")
 	page.run(chromedp.SendKeys(chromedp.ID("token"), token+kb.Enter))
@@ -106,17 +152,6 @@ func stopsInACrowd(t *testing.T, page tab) {
 	page.shows("trouble", "The controls still work")
 	page.click("stop")
 	page.shows("state", "stopped")
-}
-
-// fill takes all places for viewers, until the test ends.
-func (l *linked) fill() {
-	taken := 0
-	eventually(l.t, "all places", func() bool {
-		if l.open("GET /api/events", "").StatusCode == http.StatusOK {
-			taken++
-		}
-		return taken == dashboard.MaxViewers
-	})
 }
 
 func keepsOtherSitesOut(t *testing.T, page tab) {

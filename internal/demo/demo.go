@@ -165,6 +165,16 @@ func (d *Demo) Send(c controller.Command) error {
 	return nil
 }
 
+// Use changes the loop's seeker, and searches the same display anew with it.
+func (d *Demo) Use(s *controller.Seeker) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.hold != controller.Stopped {
+		defer d.signal(again)
+	}
+	return d.remote.Use(s)
+}
+
 // Hold returns Paused, Stopped or "".
 func (d *Demo) Hold() controller.State {
 	d.mu.Lock()

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/models/builtin"
+)
+
+var load = flag.Duration("load", 0, "time the loop for so long in each condition of TestLoad")
+
+const (
+	loadRounds = 3               // the conditions take turns, so that they share the machine's moods
+	warmUp     = 4 * time.Second // in which the viewers arrive and the target is found
+)
+
+// timings are from each frame's arrival.
+type timings struct {
+	Command, Done []time.Duration // until the head had its order, and until all observers were through
+	Missed        uint64
+}
+
+// stopwatch is the last attendant of a run.
+type stopwatch struct{ timings }
+
+func (s *stopwatch) Attach(loop *controller.Loop) error {
+	var commanded time.Time
+	var seq uint64
+	start := time.Now()
+	loop.Observers = append(loop.Observers, controller.Observer{
+		Move: func(controller.Move) { commanded = time.Now() },
+		Step: func(step controller.Step) {
+			if f := step.Frame; time.Since(start) > warmUp {
+				s.Done, s.Missed = append(s.Done, time.Since(f.Captured)), s.Missed+f.Seq-seq-1
+				if !commanded.IsZero() {
+					s.Command = append(s.Command, commanded.Sub(f.Captured))
+				}
+			}
+			seq, commanded = step.Frame.Seq, time.Time{}
+		},
+	})
+	return nil
+}
+
+func (s *stopwatch) Event(events.Event) {}
+
+func (s *stopwatch) Close() error {
+	_, err := fmt.Fprintf(os.Stderr, "timings %s\n", must(json.Marshal(s.timings)))
+	return err
+}
+
+// timedRun is controller --sim with a stopwatch.
+func timedRun(t *testing.T, args []string) {
+	var line commandLine
+	c := &line.Run
+	must(c.mode(must(kong.Must(&line).Parse(args))))
+	ctx, cancel := context.WithTimeout(t.Context(), c.Duration)
+	defer cancel()
+	must(0, c.withSession(builtin.Digits, func(s *session) error {
+		return s.attended(ctx, c.simulate, append(c.attendants(), func(context.Context, *session) (attendant, error) { return new(stopwatch), nil })...)
+	}))
+}
+
+// TestLoad times a simulated rig on its own, and with 20 viewers of which 5 are stalled,
+// a recording and a dead broker. The rig is a process of its own.
+func TestLoad(t *testing.T) {
+	if *load == 0 {
+		t.Skip("a measurement; give -load 60s")
+	}
+	if flag.NArg() > 0 {
+		timedRun(t, flag.Args())
+		return
+	}
+	deadBroker := must(net.Listen("tcp", "127.0.0.1:0")) // which never accepts
+	defer deadBroker.Close()
+	for _, scene := range []struct{ name, args string }{{"following", "--motion swing --follow 1h"}, {"searching", "--absent 1"}} {
+		var alone, unwatched, loaded timings
+		var shown, encoded, received, unasked float64
+		for range loadRounds {
+			run := func(into *timings, during func(*linked), more ...string) {
+				rig := startAs(t, os.Args[0], slices.Concat([]string{"-test.run=^TestLoad$", "-load=1s", "--", "--sim", "--real-time", "--trials=1000000"},
+					strings.Fields(scene.args), []string{"--duration", (warmUp + *load/loadRounds).String()}, more)...)
+				during(rig)
+				must(0, rig.wait())
+				got := decoded[timings](rig.says(`timings (.*)`)[1])
+				*into = timings{append(into.Command, got.Command...), append(into.Done, got.Done...), into.Missed + got.Missed}
+			}
+			nearlyAll := warmUp + *load/loadRounds - time.Second
+			run(&alone, func(*linked) {})
+			run(&unwatched, func(rig *linked) {
+				time.Sleep(nearlyAll)
+				m := rig.metrics()
+				unasked += m["frames_shown_total"] + m["pictures_encoded_total"]
+			}, "--listen", "0")
+			run(&loaded, func(rig *linked) {
+				bytes := rig.crowd()
+				time.Sleep(nearlyAll)
+				m := rig.metrics()
+				shown, encoded, received = shown+m["frames_shown_total"], encoded+m["pictures_encoded_total"], received+bytes()
+			}, "--listen", "0", "--record", filepath.Join(t.TempDir(), "run"), "--mqtt", "mqtt://"+deadBroker.Addr().String())
+		}
+		t.Logf("%s, alone:     %v", scene.name, alone)
+		t.Logf("%s, no viewer: %v; %.0f pictures handed over or encoded", scene.name, unwatched, unasked)
+		t.Logf("%s, loaded:    %v; %.0f frames shown, %.0f encoded plain or marked, %.0f MB received", scene.name, loaded, shown, encoded, received/1e6)
+	}
+}
+
+func (t timings) String() string {
+	percentiles := func(times []time.Duration) string {
+		if len(times) < 100 {
+			return fmt.Sprintf("too few (%d)", len(times))
+		}
+		sorted := slices.Sorted(slices.Values(times))
+		return fmt.Sprintf("median %.2f, p99 %.2f ms of %d", sorted[len(sorted)/2].Seconds()*1e3, sorted[len(sorted)*99/100].Seconds()*1e3, len(sorted))
+	}
+	return fmt.Sprintf("frame to command %s; to the end of its work %s; %d missed", percentiles(t.Command), percentiles(t.Done), t.Missed)
+}
+
+// crowd starts 20 viewers. It returns the function that waits for the rig to end, and tells how many bytes they got.
+func (l *linked) crowd() func() float64 {
+	var viewers sync.WaitGroup
+	received := make([]int64, 15)
+	client, id := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: len(received)}}, regexp.MustCompile(`"picture":{"id":(\d+)`)
+	for i := range received {
+		path := map[int]string{0: "/stream.mjpeg?marked", 1: "/stream.mjpeg", 2: "/stream.mjpeg", 3: "/stream.mjpeg", 4: "/api/events"}[i]
+		viewers.Go(func() {
+			// The other ten do as the page does.
+			for after, start := "0", make([]byte, 8<<10); ; {
+				reply, err := client.Get(l.url + map[bool]string{true: "/api/view?after=" + after, false: path}[path == ""])
+				if err != nil {
+					return
+				}
+				n, _ := io.ReadFull(reply.Body, start)
+				rest, _ := io.Copy(io.Discard, reply.Body)
+				if received[i] += int64(n) + rest; reply.Body.Close() == nil && id.Match(start[:n]) {
+					after = string(id.FindSubmatch(start[:n])[1])
+				}
+			}
+		})
+	}
+	// The server hangs up on a stalled viewer in the end, so each comes back.
+	for _, path := range []string{"/stream.mjpeg", "/stream.mjpeg", "/stream.mjpeg", "/stream.mjpeg?marked", "/api/events"} {
+		viewers.Go(func() {
+			for conn, err := l.stall(path); err == nil; conn, err = l.stall(path) {
+				time.Sleep(5 * time.Second)
+				_ = conn.Close()
+			}
+		})
+	}
+	return func() (sum float64) {
+		viewers.Wait()
+		for _, n := range received {
+			sum += float64(n)
+		}
+		return sum
+	}
+}

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	paho "github.com/eclipse/paho.mqtt.golang"
+)
+
+const brokerPassword = "s3cret/word"
+
+// broker is a real mosquitto on loopback, which wants a password.
+type broker struct {
+	*process
+	t                 testing.TB
+	address, settings string
+}
+
+// newBroker returns one that is not yet running.
+func newBroker(t testing.TB) *broker {
+	free := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer free.Close()
+	dir := t.TempDir()
+	b, users := &broker{t: t, address: free.Addr().String(), settings: filepath.Join(dir, "mosquitto.conf")}, filepath.Join(dir, "users")
+	must(0, exec.Command("mosquitto_passwd", "-c", "-b", users, "rig", brokerPassword).Run())
+	// As root it would otherwise change to a user who cannot read the folder.
+	must(0, os.WriteFile(b.settings, fmt.Appendf(nil, "user root\nlistener %d 127.0.0.1\npassword_file %s\n", free.Addr().(*net.TCPAddr).Port, users), 0o600))
+	return b
+}
+
+func (b *broker) url() string {
+	return "mqtt://rig:" + strings.ReplaceAll(brokerPassword, "/", "%2F") + "@" + b.address
+}
+
+func (b *broker) start() {
+	onPath, _ := exec.LookPath("mosquitto") // Debian leaves it off a user's path
+	b.process = spawn(b.t, exec.Command(cmp.Or(onPath, "/usr/sbin/mosquitto"), "-c", b.settings))
+	b.says("running")
+}
+
+// subscriber hears every topic.
+type subscriber struct {
+	t      testing.TB
+	client paho.Client
+	heard  transcript // a line of topic and payload for each message
+}
+
+func (b *broker) subscribe() *subscriber {
+	s := &subscriber{t: b.t, client: paho.NewClient(paho.NewClientOptions().AddBroker(b.url()).SetAutoReconnect(false))}
+	s.await(s.client.Connect())
+	b.t.Cleanup(func() { s.client.Disconnect(0) })
+	s.await(s.client.Subscribe("#", 1, func(_ paho.Client, m paho.Message) { fmt.Fprintf(&s.heard, "%s %s\n", m.Topic(), m.Payload()) }))
+	return s
+}
+
+func (s *subscriber) await(token paho.Token) {
+	if !token.WaitTimeout(time.Minute) || token.Error() != nil {
+		s.t.Fatalf("the broker gave %v", token.Error())
+	}
+}
+
+func (s *subscriber) publish(topic, payload string, retained bool) {
+	s.await(s.client.Publish(topic, 1, retained, payload))
+}
+
+func (s *subscriber) hears(pattern string) (groups []string) {
+	s.t.Helper()
+	return s.heard.await(s.t, "(?m)^"+pattern)
+}
+
+func TestMQTT(t *testing.T) {
+	t.Parallel()
+	b := newBroker(t)
+	rig := startLinked(t, "--synthetic", "--mqtt", b.url(), "--mqtt-name", "left")
+	rig.says("no link to mqtt://" + b.address)
+	rig.runsOn(1)
+	rig.expect(http.StatusOK, "POST /api/pause", "")
+
+	// Neither a retained command nor one from before the connection is obeyed.
+	must(0, rig.cmd.Process.Signal(syscall.SIGSTOP))
+	b.start()
+	home := b.subscribe()
+	home.publish("saccade/left/command", "resume", true)
+	home.publish("saccade/left/command", "resume", false)
+	must(0, rig.cmd.Process.Signal(syscall.SIGCONT))
+	home.hears(`saccade/left/refusal .*it is retained`)
+	home.hears(`saccade/left/availability online`)
+	home.hears(`saccade/left/state {"state":"paused","pack":"clutter"`)
+	home.publish("saccade/left/command", "", true)
+	home.publish("saccade/left/command", `{"command": "find", "label": "#"}`, false)
+	home.hears(`saccade/left/refusal .*has no label`)
+	if state := rig.status().State; state != "paused" {
+		t.Errorf("the rig is %s", state)
+	}
+
+	// Home Assistant's part: it presses a button that has been announced.
+	button := decoded[map[string]any](home.hears(`homeassistant/button/saccade_left/resume/config (.*)`)[1])
+	home.publish(button["command_topic"].(string), button["payload_press"].(string), false)
+	home.hears(`saccade/left/answer {"event":"answer".*"found":true`)
+	home.hears(`homeassistant/select/saccade_left/find/config .*"options":\["\(any\)","0",`)
+	home.publish("saccade/left/command", `{"command": "find", "label": "7"}`, false)
+	home.hears(`saccade/left/state .*"find":"7"`)
+
+	_ = b.end(syscall.SIGKILL)
+	b.start()
+	home = b.subscribe()
+	home.hears(`saccade/left/availability online`)
+	home.hears(`homeassistant/binary_sensor/saccade_left/target/config`)
+	home.publish("saccade/left/command", "stop", false)
+	rig.reaches("stopped")
+
+	if shown := rig.stderr.String() + home.heard.String() + rig.expect(http.StatusOK, "GET /metrics", ""); strings.Contains(shown, "s3cret") {
+		t.Errorf("the password shows in %s", shown)
+	}
+	_ = rig.end(syscall.SIGKILL)
+	home.hears(`saccade/left/availability offline`)
+}
+
+func TestManyRigsShareABroker(t *testing.T) {
+	t.Parallel()
+	b := newBroker(t)
+	b.start()
+	home := b.subscribe()
+	start := func(args ...string) (*linked, string) {
+		rig := startAs(t, "controller", append(args, "--synthetic", "--mqtt", b.url())...)
+		return rig, rig.says(`reporting to \S+ as (\S+)/#`)[1]
+	}
+	first, topic := start()
+	second, otherTopic := start("--seed", "2")
+	home.publish(topic+"/command", "stop", false)
+	home.hears(topic + `/state {"state":"stopped"`)
+	if err := second.end(os.Interrupt); err != nil {
+		t.Error(err)
+	}
+	home.hears(otherTopic + "/availability offline")
+	if heard := home.heard.String(); regexp.MustCompile(otherTopic + `/state {"state":"stopped"|` + topic + "/availability offline").MatchString(heard) {
+		t.Errorf("the rigs clash:\n%s", heard)
+	}
+	start()
+	first.says("another rig is also named")
+
+	startAs(t, "controller", "--synthetic", "--mqtt", "mqtt://rig:wrong@"+b.address).says("no link to .*not Authori")
+}
