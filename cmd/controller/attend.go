@@ -6,6 +6,7 @@ import (
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/monitor"
 )
 
 // attendant takes part in a run, as the recorder and the dashboard do. Attach and
@@ -61,6 +62,8 @@ func (s *session) attend(ctx context.Context, loop *controller.Loop) error {
 type outlet struct {
 	events.Writer
 	listeners []func(events.Event)
+	// news, unless nil, keeps what comes with every frame from being printed.
+	news *monitor.News
 }
 
 // Write tells the listeners of an event, and prints it. People get faults on stderr instead.
@@ -68,7 +71,7 @@ func (o *outlet) Write(e events.Event) error {
 	for _, listen := range o.listeners {
 		listen(e)
 	}
-	if _, fault := e.(events.Fault); fault && !o.JSON {
+	if _, fault := e.(events.Fault); fault && !o.JSON || o.news != nil && !o.news.Is(e) {
 		return nil
 	}
 	return o.Writer.Write(e)

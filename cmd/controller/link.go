@@ -142,7 +142,9 @@ func (l *link) serve(address string, o dashboard.Opts) error {
 	}
 	o.Monitor, o.Metrics, o.Runtime = l.monitor, l.metrics, onnxrt.Open
 	l.board = dashboard.New(o)
-	note(announcement)
+	if note(announcement); !l.session.out.JSON { // or the address would scroll away
+		l.session.out.news = new(monitor.News)
+	}
 	l.services.Go(func() {
 		if err := listener.Serve(l.ctx, l.board); err != nil {
 			complain(fmt.Errorf("the dashboard has ended: %w", err))

@@ -33,9 +33,9 @@ func beliefOf(m *moment) belief {
 	add := func(at camera.Gaze, label string, chance float64) {
 		b.Sites = append(b.Sites, site{pointOf(m.view.Picture(at)), events.Round(at.Scale*manifest.TargetHeight, 1), label, chance})
 	}
-	if len(m.sites) == 0 { // the search tells only of its best answer
-		if len(m.steps) > 0 {
-			add(m.best.Gaze, m.best.Guess, share(m.best.Confidence))
+	if len(m.sites) == 0 { // the search tells only of its best answers
+		for _, a := range m.best {
+			add(a.Gaze, a.Guess, share(a.Confidence))
 		}
 		return b
 	}

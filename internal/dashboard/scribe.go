@@ -27,6 +27,7 @@ type moment struct {
 
 	sites     []controller.Site
 	elsewhere float64
+	best      []controller.Answer
 }
 
 // search is the course of the present or the last one. Its gazes are in the world.
@@ -35,8 +36,7 @@ type search struct {
 	steps    []controller.Prospect
 	saccades int
 	decision controller.Decision // the last
-	best     controller.Answer
-	gaze     camera.Gaze // of the last fixation, in following too
+	gaze     camera.Gaze         // of the last fixation, in following too
 	answer   *events.Answer
 }
 
@@ -69,7 +69,7 @@ func (s *scribe) fixation(f controller.Fixation) {
 		s.path, s.steps, s.answer = s.path[:0], s.steps[:0], nil
 	}
 	s.path, s.steps = appendLatest(s.path, s.gaze, maxPath), appendLatest(s.steps, f.Decision.Prospect, maxSteps)
-	s.saccades, s.decision, s.best = f.Index, f.Decision, f.Answer
+	s.saccades, s.decision = f.Index, f.Decision
 }
 
 // appendLatest keeps at least the last so many elements, and at most twice that.
@@ -99,6 +99,7 @@ func (s *scribe) step(step controller.Step) {
 		}
 		if m.path, m.steps = latest(s.path, maxPath), latest(s.steps, maxSteps); len(m.steps) > 0 {
 			m.sites, m.elsewhere = s.seeker.Search().Belief()
+			m.best = slices.Clone(s.seeker.Search().Answers())
 		}
 		return m
 	})

@@ -125,7 +125,7 @@ func (d *Dashboard) serveEvents(w http.ResponseWriter, r *http.Request) {
 	for ok := opens(w, r, "text/event-stream") && tell(d.opts.Monitor.Status().Event()); ok; {
 		select {
 		case <-r.Context().Done():
-			return
+			ok = len(subscription.Events) > 0 // a run's last events
 		case <-time.After(heartbeat):
 			ok = send(w, []byte(":\n\n"))
 		case event := <-subscription.Events:

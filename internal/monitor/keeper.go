@@ -25,6 +25,7 @@ type keeper struct {
 	view     controller.View
 	seen     bool // a frame
 	window   window
+	news     News
 }
 
 func (k *keeper) use(s *controller.Seeker) {
@@ -48,7 +49,7 @@ func (k *keeper) event(e events.Event, now time.Time) {
 		if e.Found {
 			k.answered = append(k.answered, Target{e.Guess, e.Confidence, e.Place})
 		}
-		if e.Found || e.Truth != nil || len(k.Answers) == 0 || k.Answers[0].Found {
+		if k.news.Is(e) {
 			k.Answers = append([]Answer{{now, e}}, k.Answers[:min(len(k.Answers), recentAnswers-1)]...)
 		}
 	}

@@ -42,15 +42,19 @@ type session struct {
 	refusals chan string
 	twin     sync.Once
 
-	state   []byte   // as last published
-	labels  []string // as last announced
-	nothing bool     // the last answer found none
+	state  []byte   // as last published
+	labels []string // as last announced
+	news   monitor.News
 }
 
 // serve connects, and returns why the connection ended.
-func (l *Link) serve(ctx context.Context) error {
-	ctx, lose := context.WithCancelCause(ctx)
+func (l *Link) serve(run context.Context) error {
+	// The connection outlasts the run a little, for the last events.
+	ctx, lose := context.WithCancelCause(context.WithoutCancel(run))
 	defer lose(nil)
+	defer context.AfterFunc(run, func() { time.AfterFunc(farewell, func() { lose(nil) }) })()
+	subscription, cancel := l.Monitor.Subscribe()
+	defer cancel()
 	s := &session{Link: l, refusals: make(chan string, 8)}
 	s.client = paho.NewClient(paho.NewClientOptions().AddBroker(l.Broker.String()).
 		SetUsername(l.Broker.user).SetPassword(l.Broker.password).SetClientID("saccade"+l.instance).
@@ -62,14 +66,12 @@ func (l *Link) serve(ctx context.Context) error {
 	if err := wait(ctx, s.client.Connect()); err != nil {
 		return err
 	}
-	subscription, cancel := l.Monitor.Subscribe()
-	defer cancel()
 	if err := s.greet(ctx); err != nil {
 		return err
 	}
 	l.connected.Store(true)
 	l.Log(fmt.Sprintf("reporting to %s as %s", l.Broker, l.Name.topic("#")))
-	return s.relay(ctx, subscription)
+	return s.relay(ctx, run.Done(), subscription)
 }
 
 // close says goodbye itself, since a broker drops the will of a client that disconnects.
@@ -116,11 +118,15 @@ func (s *session) greet(ctx context.Context) error {
 	return s.publish(ctx, s.Name.topic(availabilityTopic), true, []byte("online"))
 }
 
-func (s *session) relay(ctx context.Context, subscription *monitor.Subscription) (err error) {
+func (s *session) relay(ctx context.Context, ended <-chan struct{}, subscription *monitor.Subscription) (err error) {
 	for tick := time.Tick(time.Second); err == nil; {
 		select {
 		case <-ctx.Done():
 			err = context.Cause(ctx)
+		case <-ended:
+			if len(subscription.Events) == 0 {
+				return nil
+			}
 		case <-tick:
 			err = s.update(ctx)
 		case event := <-subscription.Events:
@@ -133,25 +139,19 @@ func (s *session) relay(ctx context.Context, subscription *monitor.Subscription)
 	return err
 }
 
-// report leaves out what comes with every frame: tracks, and finding nothing again.
 func (s *session) report(ctx context.Context, event events.Event) error {
 	var leaf string
 	switch e := event.(type) {
 	case monitor.ModeEvent:
 		return s.update(ctx)
 	case events.Answer:
-		if e.Found || !s.nothing {
-			leaf = e.Event
-		}
-		s.nothing = !e.Found
+		leaf = e.Event
 	case events.Sighting:
-		if e.Event == events.Lost {
-			leaf = e.Event
-		}
+		leaf = e.Event
 	case events.Fault:
 		leaf = e.Event
 	}
-	if leaf == "" {
+	if leaf == "" || !s.news.Is(event) {
 		return nil
 	}
 	return s.publishJSON(ctx, s.Name.topic(leaf), false, event)

@@ -57,7 +57,7 @@ export function showLesson(lesson) {
   $('lesson-progress').value = lesson.done;
   say($('lesson-text'), {
     learning: `Learning “${lesson.label}”: ${lesson.stage}, ${percent(lesson.done)}${left(lesson.seconds_left)}`,
-    taught: `Learnt “${lesson.label}”, and now looking for it.`,
+    taught: `Learnt “${lesson.label}”, which is now the target to look for.`,
     abandoned: `Gave up learning “${lesson.label}”.`,
     failed: `Could not learn “${lesson.label}”: ${lesson.error}`,
   }[lesson.state]);

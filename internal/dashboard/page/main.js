@@ -57,6 +57,7 @@ function showStatus(next) {
   showOffer();
   showState(status.state, {following: `following ${status.targets[0]?.label ?? ''}`, blind: 'no picture'}[status.state]);
   $('legend').hidden = lesson.drawing();
+  document.title = `Saccade: ${status.source}`;
   say($('origin'), `${status.source} · pack ${status.pack}`);
   say($('pause'), holding() ? 'Resume' : 'Pause');
   $('pause').classList.toggle('primary', holding());
@@ -152,7 +153,7 @@ addEventListener('keydown', event => {
   const act = keys[event.key?.toLowerCase()];
   if (!act || event.ctrlKey || event.metaKey || event.altKey || event.target.matches('input:not([type=range])')) return;
   event.preventDefault();
-  act();
+  if (!event.repeat || event.key === '.') act();
 });
 addEventListener('resize', showCharts);
 addEventListener('hashchange', takeTokenFromLink);
