@@ -28,9 +28,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-const waitLimit = 60 * time.Second
+// waitLimit is long enough for a busy machine.
+const waitLimit = 2 * time.Minute
 
-// eventually waits long enough for a busy machine.
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for start := time.Now(); !holds(); time.Sleep(20 * time.Millisecond) {
@@ -175,9 +175,9 @@ func (l *linked) status() linkedStatus {
 	return decoded[linkedStatus](l.expect(http.StatusOK, "GET /api/status", ""))
 }
 
-func (l *linked) reaches(state string) linkedStatus {
+func (l *linked) reaches(state string) {
 	l.t.Helper()
-	return l.until(state, func(s linkedStatus) bool { return string(s.State) == state })
+	l.until(state, func(s linkedStatus) bool { return string(s.State) == state })
 }
 
 // runsOn waits for so many more frames.

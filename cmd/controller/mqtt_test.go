@@ -19,7 +19,7 @@ import (
 
 const brokerPassword = "s3cret/word"
 
-// broker is a real mosquitto on loopback, which wants a password.
+// broker is a real one on loopback, which wants a password.
 type broker struct {
 	*process
 	t                 testing.TB
