@@ -89,7 +89,7 @@ func TestAPIWatchesAndSteersARig(t *testing.T) {
 func TestAPIRefusesWhatItShould(t *testing.T) {
 	t.Parallel()
 	rig := startLinked(t, "--synthetic")
-	rig.reaches("following")
+	rig.healthy()
 	for _, c := range []struct {
 		code                      int
 		line, body, header, cause string
@@ -158,7 +158,7 @@ func TestHealthFollowsTheCameraAndItsPasswordNeverShows(t *testing.T) {
 	const password = "hunter2"
 	camera := startLinked(t, "--sim")
 	rig := startLinked(t, "--camera", strings.Replace(camera.url, "//", "//me:"+password+"@", 1)+"/stream.mjpeg")
-	rig.until("a frame", func(s linkedStatus) bool { return s.State == "searching" || s.State == "following" })
+	rig.healthy()
 	_ = camera.end(syscall.SIGKILL)
 	rig.reaches("blind")
 	shown := rig.expect(http.StatusServiceUnavailable, "GET /healthz", "") + rig.expect(http.StatusOK, "GET /api/status", "") + rig.expect(http.StatusOK, "GET /metrics", "")
@@ -171,8 +171,6 @@ func TestEveryPackIsShown(t *testing.T) {
 	t.Parallel()
 	type view struct {
 		Picture struct {
-			ID      int
-			Answer  *struct{}
 			Belief  struct{ Sites []struct{} }
 			Glimpse struct{ Retina []byte }
 		}
@@ -180,14 +178,12 @@ func TestEveryPackIsShown(t *testing.T) {
 	for _, args := range [][]string{{"--models", "reference"}, {"--models", "digits"}, {"--all", "--targets", "2"}} {
 		rig := startLinked(t, append(args, "--synthetic")...)
 		rig.expect(http.StatusOK, "POST /api/pause", "")
-		var v view
-		eventually(t, "an answer", func() bool {
-			if next := decoded[view](rig.expect(http.StatusOK, fmt.Sprint("GET /api/view?after=", v.Picture.ID), "")); next.Picture.ID > 0 {
-				v = next
-				rig.expect(http.StatusOK, "POST /api/step", "")
-			}
-			return v.Picture.Answer != nil
-		})
+		for rig.healthy(); len(rig.status().Answers) == 0; {
+			before := rig.status().Frame
+			rig.expect(http.StatusOK, "POST /api/step", "")
+			rig.until("the step", func(s linkedStatus) bool { return s.Frame > before })
+		}
+		v := decoded[view](rig.expect(http.StatusOK, "GET /api/view", ""))
 		if err := rig.end(os.Interrupt); err != nil || len(v.Picture.Belief.Sites) == 0 || len(v.Picture.Glimpse.Retina) == 0 {
 			t.Errorf("%v ended with %v, after %+v", args, err, v)
 		}

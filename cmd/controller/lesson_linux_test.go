@@ -38,7 +38,7 @@ func (l *linked) trainer() (pid string) {
 func TestOneLessonAtATimeAndNoneOutlivesTheRig(t *testing.T) {
 	t.Parallel()
 	rig := startLinked(t, "--synthetic", "--teach-effort", "100")
-	rig.runsOn(1)
+	rig.healthy()
 	held := decoded[struct{ ID int }](rig.expect(http.StatusOK, "POST /api/hold", ""))
 	teach := func(code int, label string, width int) {
 		rig.expect(code, "POST /api/teach", fmt.Sprintf(`{"picture": %d, "label": %q, "x": 10, "y": 10, "width": %d, "height": 30}`, held.ID, label, width))

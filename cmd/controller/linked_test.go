@@ -29,7 +29,7 @@ func must[T any](value T, err error) T {
 }
 
 // waitLimit is long enough for a busy machine.
-const waitLimit = 2 * time.Minute
+const waitLimit = 4 * time.Minute
 
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
@@ -178,6 +178,15 @@ func (l *linked) status() linkedStatus {
 func (l *linked) reaches(state string) {
 	l.t.Helper()
 	l.until(state, func(s linkedStatus) bool { return string(s.State) == state })
+}
+
+// healthy waits for the first frame.
+func (l *linked) healthy() {
+	l.t.Helper()
+	eventually(l.t, "health", func() bool {
+		reply := l.open("GET /healthz", "")
+		return reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
+	})
 }
 
 // runsOn waits for so many more frames.

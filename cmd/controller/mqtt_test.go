@@ -83,7 +83,7 @@ func TestMQTT(t *testing.T) {
 	b := newBroker(t)
 	rig := startLinked(t, "--synthetic", "--mqtt", b.url(), "--mqtt-name", "left")
 	rig.says("no link to mqtt://" + b.address)
-	rig.runsOn(1)
+	rig.healthy()
 	rig.expect(http.StatusOK, "POST /api/pause", "")
 
 	// Neither a retained command nor one from before the connection is obeyed.

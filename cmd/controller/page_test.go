@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -20,6 +21,7 @@ import (
 
 // TestPage drives the real program's dashboard in one browser.
 func TestPage(t *testing.T) {
+	t.Parallel()
 	browser := startBrowser(t)
 	for name, test := range map[string]func(*testing.T, tab){
 		"synthetic": explainsThePaper, "sim": steersTheRig, "token": asksForTheToken, "crowd": stopsInACrowd, "other site": keepsOtherSitesOut,
@@ -35,6 +37,7 @@ func explainsThePaper(t *testing.T, page tab) {
 	page.run(chromedp.Navigate(rig.url))
 	page.shows("state", "paused")
 	page.press("n")
+	rig.until("a new display", func(s linkedStatus) bool { return s.Frame > 0 })
 	page.shows("story", "So the eye moves")
 	page.painted("stage", "fovea", "retina", "where", "gain")
 	page.shows("belief", "elsewhere")
@@ -84,8 +87,7 @@ func teachesFromABox(t *testing.T, page tab) {
 	// Other tests would starve a training of low priority.
 	shims := t.TempDir()
 	must(0, os.WriteFile(filepath.Join(shims, "nice"), []byte("#!/bin/sh\nshift 2\nexec \"$@\"\n"), 0o777))
-	t.Setenv("PATH", shims+string(os.PathListSeparator)+os.Getenv("PATH"))
-	rig := startLinked(t, "--synthetic", "--teach-effort", "0.01", "--find", "3")
+	rig := startAs(t, "env", "PATH="+shims, must(exec.LookPath("controller")), "--listen", "0", "--synthetic", "--teach-effort", "0.01", "--find", "3")
 	rig.expect(http.StatusOK, "POST /api/pause", "")
 	page.run(chromedp.Navigate(rig.url))
 	page.painted("stage")
