@@ -24,13 +24,13 @@ func command[T any](d *Dashboard, do func(T) error) http.HandlerFunc {
 		if err == nil {
 			err = do(body)
 		}
-		d.reply(w, err)
+		d.reply(w, err, http.StatusBadRequest)
 	}
 }
 
-func (d *Dashboard) reply(w http.ResponseWriter, err error) {
+// reply uses the given code for an error that has none of its own.
+func (d *Dashboard) reply(w http.ResponseWriter, err error, code int) {
 	_, tooLong := errors.AsType[*http.MaxBytesError](err)
-	code := http.StatusBadRequest
 	switch {
 	case err == nil:
 		web.Reply(w, http.StatusOK, d.status())
@@ -48,7 +48,7 @@ func (d *Dashboard) reply(w http.ResponseWriter, err error) {
 func (d *Dashboard) serveCommand(w http.ResponseWriter, r *http.Request) {
 	kind := controller.CommandKind(r.PathValue("name"))
 	if kind == controller.StopRig { // whatever its body holds
-		d.reply(w, d.opts.Monitor.Send(monitor.Order{Command: kind}))
+		d.reply(w, d.opts.Monitor.Send(monitor.Order{Command: kind}), http.StatusInternalServerError)
 		return
 	}
 	command(d, func(o monitor.Order) error {
