@@ -40,8 +40,8 @@ func (c *calibrateCommand) check() error {
 		return errors.New("name the file for the result with --config")
 	case c.Sim && (c.Camera != "" || c.hasHead()), !c.Sim && (c.Camera == "" || !c.hasHead()):
 		return errors.New("give either --sim, or --camera with --actuator or --preset")
-	case !c.Sim && (c.Scene != "" || c.Fault != nil || c.RealTime):
-		return errors.New("--scene, --fault and --real-time apply only to --sim")
+	case !c.Sim && (c.Scene != "" || c.Target != "" || c.Fault != nil || c.RealTime):
+		return errors.New("--scene, --target, --fault and --real-time apply only to --sim")
 	case !c.Sim && named && kit.Head != c.Actuator.Kind():
 		return fmt.Errorf("the %s kit's head is %s, not %s", c.Preset, kit.Head, c.Actuator.Kind())
 	}

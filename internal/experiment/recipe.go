@@ -44,7 +44,7 @@ func (r Recipe) Default() Experiment {
 	if r == Taught {
 		e = Digits.Default()
 		e.Recipe, e.Decision.Scan.Smallest, e.Decision.Scan.Band = r, 24, 16
-		e.Train.Samples, e.Train.What.Steps, e.Train.What.Batch, e.Train.Where.Steps, e.Train.Where.Batch = 300, 2500, 128, 1200, 48
+		e.Train.Samples, e.Train.What.Steps, e.Train.What.Batch, e.Train.Where.Steps, e.Train.Where.Batch = 300, 2000, 128, 1000, 48
 		e.Train.What.LearningRate = 0.005
 		return e
 	}

@@ -146,8 +146,8 @@ func feather(d dice, picture *image.RGBA) {
 }
 
 // ground returns the surroundings of the crop as its left and right edges suggest
-// them, so many times its size. It is nil for a cutout.
-func (c *Crop) ground(extent, times float64) *image.RGBA {
+// them, so many times as high. It is nil for a cutout.
+func (c *Crop) ground(times float64) *image.RGBA {
 	const alike = 16
 	if c.cutout {
 		return nil
@@ -162,5 +162,5 @@ func (c *Crop) ground(extent, times float64) *image.RGBA {
 		}
 		copy(edges.Pix[4*i:], c.Picture.Pix[4*(y*w+x):][:4])
 	}
-	return opencv.ResizeRGBA(edges, image.Pt(int(times*extent), int(times*extent*c.Height)))
+	return opencv.ResizeRGBA(edges, image.Pt(24, max(rows/2, 2)))
 }

@@ -81,7 +81,7 @@ func (s *stager) hangBackdrop() {
 		hue(0, 0.4*s.Float64()).apply(s.canvas)
 		return
 	}
-	s.showStock(s.canvas, s.logUniform(0.3, 2))
+	s.showStock(s.canvas, s.logUniform(0.4, 2.5))
 }
 
 // showStock covers a picture with part of a photograph. There are few of those, so
@@ -152,10 +152,13 @@ func (s *stager) furnish() {
 }
 
 func (s *stager) spreadGround(c *Crop, at spot) {
-	if ground := c.ground(at.extent, s.uniform(1.5, 3)); ground != nil {
+	times := s.uniform(1.5, 3)
+	if ground := c.ground(times); ground != nil {
 		feather(s.dice, ground)
 		s.relight(0.4).apply(ground)
-		paste(s.canvas, ground, centred(ground.Rect).then(turn(at.tilt)).then(move(at.x, at.y)), false)
+		long := times * at.extent
+		paste(s.canvas, ground, centred(ground.Rect).then(stretch(long/float64(ground.Rect.Dx()), long*c.Height/float64(ground.Rect.Dy()), 0)).
+			then(turn(at.tilt)).then(move(at.x, at.y)))
 	}
 }
 
@@ -189,7 +192,7 @@ func (s *stager) set(picture *image.RGBA, at spot) {
 	} else if size.X == size.Y {
 		across, down = math.Sqrt(squeeze), 1/math.Sqrt(squeeze)
 	}
-	paste(s.canvas, picture, place.then(stretch(flip*across, down, 0)).then(turn(at.tilt)).then(move(at.x, at.y)), false)
+	paste(s.canvas, picture, place.then(stretch(flip*across, down, 0)).then(turn(at.tilt)).then(move(at.x, at.y)))
 }
 
 // hide puts something in front of up to a third of a target.
@@ -202,7 +205,7 @@ func (s *stager) hide(c *Crop, at spot) {
 		feather(s.dice, thing)
 	}
 	sin, cos := math.Sincos(s.uniform(0, 2*math.Pi))
-	paste(s.canvas, thing, centred(thing.Rect).then(move(0.5*w*cos, 0.5*h*sin)).then(turn(at.tilt)).then(move(at.x, at.y)), false)
+	paste(s.canvas, thing, centred(thing.Rect).then(move(0.5*w*cos, 0.5*h*sin)).then(turn(at.tilt)).then(move(at.x, at.y)))
 }
 
 // setLure puts in something that has a part of what makes a crop itself: its outline,
@@ -251,7 +254,7 @@ func (s *stager) scramble(c *Crop, extent float64) *image.RGBA {
 	for range 3 + s.IntN(6) {
 		piece := image.NewRGBA(image.Rect(0, 0, 2+int(extent*s.uniform(0.15, 0.6)), 2+int(extent*s.uniform(0.15, 0.6))))
 		whole.show(s.dice, piece, s.uniform(0.25, 0.55), s.uniform(-math.Pi, math.Pi), s.chance(0.5))
-		paste(heap, piece, centred(piece.Rect).then(turn(s.normal(0.5))).then(move(extent*s.uniform(0.3, 1.1), extent*s.uniform(0.3, 1.1))), false)
+		paste(heap, piece, centred(piece.Rect).then(turn(s.normal(0.5))).then(move(extent*s.uniform(0.3, 1.1), extent*s.uniform(0.3, 1.1))))
 	}
 	return heap
 }

@@ -126,44 +126,63 @@ func mix(a, b, share uint64) uint64 {
 	return (a*(256-share) + b*share + 0x0080008000800080) >> 8 & lowBytes
 }
 
-// paste lays src over dst through a warp that does not shrink it much. With mirror
-// it covers all of dst, src being reflected at its edges.
+// between interpolates from the first pixel of p to its neighbours, by 256ths.
 //
 //go:norace
-func paste(dst, src *image.RGBA, w warp, mirror bool) {
-	area, back, size := dst.Rect, w.inverse(), src.Rect.Size()
-	if !mirror {
-		area = area.Intersect(w.bounds(src.Rect))
-	}
-	at := func(x, y int) uint64 {
-		if mirror {
-			x, y = reflect(x, size.X), reflect(y, size.Y)
-		} else if uint(x) >= uint(size.X) || uint(y) >= uint(size.Y) {
-			return 0
-		}
-		return fetch(src.Pix[y*src.Stride+4*x:])
+func between(p []byte, stride int, right, down uint64) uint64 {
+	return mix(mix(fetch(p), fetch(p[4:]), right), mix(fetch(p[stride:]), fetch(p[stride+4:]), right), down)
+}
+
+// layOver puts a premultiplied pixel over the first of p.
+//
+//go:norace
+func layOver(p []byte, pixel uint64) { store(p, pixel+weigh(fetch(p), 256-pixel>>48)) }
+
+// paste lays src over dst through a warp that does not shrink it much.
+//
+//go:norace
+func paste(dst, src *image.RGBA, w warp) {
+	area, back := dst.Rect.Intersect(w.bounds(src.Rect)), w.inverse()
+	framed := image.NewRGBA(src.Rect.Inset(-1)) // so that its edges fade like any other
+	for y := range src.Rect.Dy() {
+		copy(framed.Pix[framed.PixOffset(0, y):], src.Pix[y*src.Stride:][:src.Stride])
 	}
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			fu, fv := back.apply(float64(x)+0.5, float64(y)+0.5)
-			u, v := int(256*fu)-128, int(256*fv)-128
-			col, row, right := u>>8, v>>8, uint64(u&255)
-			var top, bottom uint64
-			if uint(col) < uint(size.X-1) && uint(row) < uint(size.Y-1) {
-				p := src.Pix[row*src.Stride+4*col:]
-				top, bottom = mix(fetch(p), fetch(p[4:]), right), mix(fetch(p[src.Stride:]), fetch(p[src.Stride+4:]), right)
-			} else {
-				top, bottom = mix(at(col, row), at(col+1, row), right), mix(at(col, row+1), at(col+1, row+1), right)
+			if u, v := int(256*fu)+128, int(256*fv)+128; uint(u>>8) <= uint(src.Rect.Max.X) && uint(v>>8) <= uint(src.Rect.Max.Y) {
+				layOver(dst.Pix[y*dst.Stride+4*x:], between(framed.Pix[v>>8*framed.Stride+u>>8*4:], framed.Stride, uint64(u&255), uint64(v&255)))
 			}
-			over, under := mix(top, bottom, uint64(v&255)), dst.Pix[y*dst.Stride+4*x:]
-			store(under, over+weigh(fetch(under), 256-over>>48))
 		}
 	}
 }
 
-func reflect(i, length int) int {
-	i = max(i, -1-i) % (2 * length)
-	return min(i, 2*length-1-i)
+// tile covers dst with src, which is reflected at its edges, through an affine warp.
+//
+//go:norace
+func tile(dst, src *image.RGBA, w warp) {
+	const one = 1 << 16
+	back, right, bottom := w.inverse(), (src.Rect.Dx()-1)*one-1, (src.Rect.Dy()-1)*one-1
+	if right < 0 || bottom < 0 {
+		return
+	}
+	// Places go round a period of twice the length, whose second half runs backwards.
+	fixed := func(v float64, last int) int { return (int(v*one)%(2*last) + 2*last) % (2 * last) }
+	du, dv := fixed(back[0]/back[8], right), fixed(back[3]/back[8], bottom)
+	for y := range dst.Rect.Dy() {
+		fu, fv := back.apply(0.5, float64(y)+0.5)
+		u, v := fixed(fu-0.5, right), fixed(fv-0.5, bottom)
+		for row := dst.Pix[y*dst.Stride:][:dst.Stride]; len(row) >= 4; row = row[4:] {
+			x, y := min(u, 2*right-u), min(v, 2*bottom-v)
+			layOver(row, between(src.Pix[y>>16*src.Stride+x>>16*4:], src.Stride, uint64(x>>8&255), uint64(y>>8&255)))
+			if u += du; u >= 2*right {
+				u -= 2 * right
+			}
+			if v += dv; v >= 2*bottom {
+				v -= 2 * bottom
+			}
+		}
+	}
 }
 
 // poster is a colour picture at ever halved sizes.
@@ -185,5 +204,5 @@ func (p poster) show(d dice, dst *image.RGBA, share, radians float64, flip bool)
 	level := p[min(max(int(math.Log2(shrink)+0.6), 0), len(p)-1)]
 	zoom, room := float64(full.X)/float64(level.Rect.Dx())/shrink, max(1-share, 0.1)/2
 	place := centred(level.Rect).then(move(d.uniform(-room, room)*float64(level.Rect.Dx()), d.uniform(-room, room)*float64(level.Rect.Dy())))
-	paste(dst, level, place.then(stretch(zoom*float64(1-2*count(flip)), zoom, 0)).then(turn(radians)).then(centred(dst.Rect).inverse()), true)
+	tile(dst, level, place.then(stretch(zoom*float64(1-2*count(flip)), zoom, 0)).then(turn(radians)).then(centred(dst.Rect).inverse()))
 }

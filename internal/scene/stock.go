@@ -117,9 +117,10 @@ func (o *Objects) newStager(rng *rand.Rand, size image.Point, empty bool) *stage
 //
 //go:norace
 func (s *stager) develop() Scene {
+	// The light only ever dims, and a target may as well be brighter than in its crop.
 	const flat = 128
 	size := s.canvas.Rect.Size()
-	s.Picture = filled(size, flat)
+	s.Picture = filled(size, flat*9/8)
 	s.light()
 	cb, cr := newGray(size.X, size.Y), newGray(size.X, size.Y)
 	for i, light := range s.Picture.Pix {

@@ -6,11 +6,14 @@ import (
 	"image"
 	"image/draw"
 	"image/png"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/opencv"
 )
 
 // Cut adds a frame to a teaching folder: what is in the box as a picture of a label,
@@ -57,4 +60,34 @@ func add(dir string, picture image.Image) error {
 	return nil
 }
 
-func twins(picture *image.RGBA, box image.Rectangle) []image.Rectangle { return nil }
+// twins returns the places that look much like a box. They are likely more of the same
+// thing, which must not be taught as background.
+func twins(picture *image.RGBA, box image.Rectangle) (places []image.Rectangle) {
+	const side, alike = 32, 0.75
+	whole, part := pixels(picture), pixels(picture.SubImage(box).(*image.RGBA))
+	scaled := func(p image.Point, by float64) image.Point {
+		return image.Pt(int(math.Round(by*float64(p.X))), int(math.Round(by*float64(p.Y))))
+	}
+	template := scaled(box.Size(), min(side/float64(max(box.Dx(), box.Dy())), 1))
+	for step := -4; step <= 4; step++ {
+		size := scaled(box.Size(), math.Exp2(float64(step)/6))
+		shrink := float64(max(template.X, template.Y)) / float64(max(size.X, size.Y))
+		scores, grid := opencv.Correlate(whole, scaled(picture.Rect.Size(), shrink), part, template)
+		for i, score := range scores {
+			place := image.Rectangle{Max: size}.Add(scaled(image.Pt(i%grid.X, i/grid.X), 1/shrink))
+			middle := place.Min.Add(size.Div(2))
+			if score > alike && !slices.ContainsFunc(places, middle.In) {
+				places = append(places, place)
+			}
+		}
+	}
+	return places
+}
+
+func pixels(picture *image.RGBA) opencv.Pixels {
+	p := opencv.Pixels{Width: picture.Rect.Dx(), Height: picture.Rect.Dy(), Channels: 3}
+	for i := range p.Width * p.Height {
+		p.Pix = append(p.Pix, picture.Pix[i/p.Width*picture.Stride+i%p.Width*4:][:3]...)
+	}
+	return p
+}

@@ -24,11 +24,8 @@ type examination struct {
 	empty painting // to set the threshold for "found",
 	// which lets this share of them through.
 	falseScenes float64
+	leastFound  float64 // bounds that threshold
 }
-
-// leastFound bounds that threshold. It is under a half because the odds are fitted
-// for a world with far fewer targets than the scenes have.
-const leastFound = 0.1
 
 // sighting is a site of a scan, and its truth.
 type sighting struct {
@@ -68,7 +65,7 @@ func (r *run) calibrateScan(ctx context.Context, what, where []byte, x examinati
 			return nil, err
 		}
 		if round == fits {
-			m.Decision.Evidence.Found = foundThreshold(searches, x.falseScenes, leastFound)
+			m.Decision.Evidence.Found = foundThreshold(searches, x.falseScenes, x.leastFound)
 			return models.New(*m, what, where)
 		}
 		all := slices.Concat(seen...)

@@ -46,6 +46,7 @@ func (r *run) digits(ctx context.Context) (*models.Pack, error) {
 	}
 	return r.calibrateScan(ctx, what, where, examination{
 		fits: 2, empty: corpus.Empty, falseScenes: 0.03,
+		leastFound: 0.1, // under a half, as the odds are fitted for a world with far fewer digits than the scenes have
 		mixed: []painting{
 			corpus.Card, corpus.Empty, corpus.Card, corpus.Monitor,
 			func(rng *rand.Rand, _ int) scene.Scene { return corpus.Practice(rng, false) },

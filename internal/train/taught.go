@@ -52,6 +52,7 @@ func (r *run) taught(ctx context.Context) (*models.Pack, error) {
 	empty := func(rng *rand.Rand, _ int) scene.Scene { return l.Tune.Trial(rng, scene.FrameSize, nil) }
 	return r.calibrateScan(ctx, what, where, examination{
 		fits: 1, empty: empty, falseScenes: 0.01,
+		leastFound: 0.5, // the world has more look-alikes than the few photographs at hand
 		mixed: []painting{
 			func(rng *rand.Rand, i int) scene.Scene { return l.Tune.Trial(rng, TrialSize, inTurn(l.Tune.Crops, i)) },
 			func(rng *rand.Rand, _ int) scene.Scene { return l.Tune.Practice(rng, false) },
