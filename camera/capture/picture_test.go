@@ -115,6 +115,21 @@ func TestTransparencyShowsMidGrey(t *testing.T) {
 	wantPicture(t, write(t, t.TempDir(), "keyed.png", keyed), want, 0)
 }
 
+func TestACutoutKeepsItsTransparency(t *testing.T) {
+	for _, path := range fixtures("clear/*") {
+		picture := must(ReadCutout(path))
+		for x, want := range []color.NRGBA{{}, {255, 255, 255, 128}, {0, 0, 0, 255}, {200, 200, 200, 255}} {
+			if got := picture.NRGBAAt(x, 0); got.A != want.A || max(got.R, want.R)-min(got.R, want.R) > 2 {
+				t.Errorf("%s: pixel %d is %v, want %v", path, x, got, want)
+			}
+		}
+	}
+	turned := must(ReadPicture("testdata/turned/6.tif"))
+	if !bytes.Equal(must(ReadCutout("testdata/turned/6.tif")).Pix, turned.RGBA().Pix) {
+		t.Error("an opaque cutout is not its upright picture")
+	}
+}
+
 func TestEveryEXIFOrientationComesOutUpright(t *testing.T) {
 	upright := clean("colour.png")
 	w, h := upright.Bounds().Dx(), upright.Bounds().Dy()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -78,6 +79,7 @@ func (c *teachCommand) Run(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	debug.SetMemoryLimit(600 << 20) // garbage would otherwise double what many pictures take
 	const ticks = 1000
 	out, bar, verdict := events.Writer{To: os.Stdout, JSON: c.JSON}, progress.Share(os.Stderr, ticks), error(nil)
 	job := teach.Job{

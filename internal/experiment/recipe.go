@@ -44,7 +44,9 @@ func (r Recipe) Default() Experiment {
 	if r == Taught {
 		e = Digits.Default()
 		e.Recipe, e.Decision.Scan.Smallest, e.Decision.Scan.Band = r, 24, 16
-		e.Train.Samples, e.Train.What.Steps, e.Train.What.Batch, e.Train.Where.Steps, e.Train.Where.Batch = 300, 2000, 128, 1000, 48
+		// Its Where has learnt for less long, and its What is cheaper to ask.
+		e.Decision.Scan.Lead, e.Decision.Cost = 0.03, 0.0005
+		e.Train.Samples, e.Train.What.Steps, e.Train.What.Batch, e.Train.Where.Steps, e.Train.Where.Batch = 240, 1900, 128, 1000, 48
 		e.Train.What.LearningRate = 0.005
 		return e
 	}

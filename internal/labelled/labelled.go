@@ -11,12 +11,34 @@ import (
 	"strings"
 
 	"golang.org/x/image/draw"
+	"golang.org/x/text/unicode/norm"
 
 	"example.org/saccade/camera/capture"
+	"example.org/saccade/models"
 )
 
-// background is the subfolder of pictures with no target.
-const background = "_background"
+// Background names the subfolder of pictures with no target.
+const Background = "_background"
+
+// Of returns the label that a subfolder's name gives, which may be Background. A Mac
+// and a PC spell accents differently, and give the same label.
+func Of(name string) string {
+	if strings.EqualFold(name, Background) {
+		return Background
+	}
+	return norm.NFC.String(name)
+}
+
+// Litter reports whether a name is one that systems and archives leave in folders.
+func Litter(name string) bool {
+	return strings.HasPrefix(name, ".") || slices.Contains([]string{"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}, strings.ToLower(name))
+}
+
+// IsPack reports whether a folder is a pack or its checkpoints, which may lie among the labels.
+func IsPack(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, models.ManifestFile))
+	return err == nil || strings.HasSuffix(dir, ".checkpoints")
+}
 
 // File is a picture of one target.
 type File struct{ Path, Label string }
@@ -36,8 +58,8 @@ func List(path string, labels []string) (files []File, err error) {
 		return nil, err
 	}
 	for _, entry := range entries {
-		label, dir := entry.Name(), filepath.Join(path, entry.Name())
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() || label == background || strings.HasPrefix(label, ".") {
+		label, dir := Of(entry.Name()), filepath.Join(path, entry.Name())
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() || label == Background || Litter(label) || IsPack(dir) {
 			continue
 		}
 		paths, err := picturesIn(dir)
@@ -67,7 +89,7 @@ func picturesIn(dir string) ([]string, error) {
 // loose labels pictures by their folder's name, or as the only label.
 func loose(dir string, paths, labels []string) ([]File, error) {
 	absolute, err := filepath.Abs(dir)
-	switch name := filepath.Base(absolute); {
+	switch name := Of(filepath.Base(absolute)); {
 	case err != nil:
 		return nil, err
 	case len(paths) == 0:

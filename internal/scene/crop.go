@@ -16,6 +16,8 @@ type Crop struct {
 	Picture *image.RGBA
 	// Width and Height are shares of the longer side.
 	Width, Height float64
+	// Length is that side in the user's picture, in pixels.
+	Length float64
 	// Colourful is false for a grey picture, even one that was saved in colour.
 	Colourful bool
 
@@ -25,6 +27,7 @@ type Crop struct {
 	// border to each pixel, and the most of that which may be taken for ground.
 	barrier *image.Gray
 	deepest float64
+	cover   *image.Gray // on a plain ground, each pixel's share of the target
 }
 
 // Shrunk returns a picture premultiplied, with no side longer than given.
@@ -48,7 +51,7 @@ func NewCrop(picture *image.NRGBA, label, side int) *Crop {
 	}
 	longer := float64(max(box.Dx(), box.Dy()))
 	c := &Crop{
-		Label: label, Picture: Shrunk(picture.SubImage(box), side),
+		Label: label, Length: longer, Picture: Shrunk(picture.SubImage(box), side),
 		Width: max(float64(box.Dx())/longer, leastShare), Height: max(float64(box.Dy())/longer, leastShare),
 	}
 	pixels, vivid, unseen := len(c.Picture.Pix)/4, 0, 0
@@ -107,8 +110,24 @@ func (c *Crop) findGround() {
 	}
 	c.barrier, c.plain = &image.Gray{Pix: barrier, Stride: w, Rect: c.Picture.Rect}, even*2 > border
 	// A stroke on paper takes up little of its picture, and a thing in a photograph much.
-	kept := map[bool]float64{true: 0.06, false: 0.4}[c.plain]
-	c.deepest = float64(slices.Sorted(slices.Values(barrier))[int((1-kept)*float64(w*h))]) / 2
+	kept := map[bool]float64{true: 0.04, false: 0.4}[c.plain]
+	if c.deepest = float64(slices.Sorted(slices.Values(barrier))[int((1-kept)*float64(w*h))]) / 2; !c.plain {
+		return
+	}
+	// On a plain ground, a pixel of the outline is as much the target as it is unlike the
+	// ground, against the most unlike of its neighbours.
+	c.cover = newGray(w, h)
+	for i, level := range barrier {
+		least, most := level, level
+		for _, k := range [4]int{i - min(i%w, 1), i + min(w-1-i%w, 1), max(i-w, i%w), i + w*min(h-1-i/w, 1)} {
+			least, most = min(least, barrier[k]), max(most, unlike[k])
+		}
+		if least >= same {
+			c.cover.Pix[i] = 255
+		} else if level >= same {
+			c.cover.Pix[i] = uint8(255 * int(level) / int(most))
+		}
+	}
 }
 
 // inky reports whether it is light on black, as the paper's digits are.
@@ -131,6 +150,15 @@ func (c *Crop) part(d dice, picture *image.RGBA) {
 	case c.cutout || how == 0:
 	case how == 1 || c.deepest < shallowest:
 		feather(d, picture)
+	case c.plain:
+		ground := c.corners()[0]
+		for i, cover := range opencv.Resize(c.cover, picture.Rect.Size()).Pix {
+			p := picture.Pix[4*i:][:4]
+			for k, level := range ground { // the ground's share would leave a fringe
+				p[k] = min(clampLevel(float32(float64(p[k])-level*float64(255-cover)/255)), cover)
+			}
+			p[3] = cover
+		}
 	default:
 		depth, barrier := min(d.logUniform(shallowest, 32), c.deepest), opencv.Resize(c.barrier, picture.Rect.Size())
 		mask(picture, func(i int, _, _ float64) float64 { return float64(barrier.Pix[i])/depth - 1 })

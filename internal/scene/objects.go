@@ -22,7 +22,7 @@ type stager struct {
 func (o *Objects) Practice(rng *rand.Rand, empty bool) Scene {
 	size := image.Pt(256, 208)
 	s := o.newStager(rng, size, empty)
-	if s.chance(map[bool]float64{false: 0.02, true: 0.4}[len(s.digits) > 0]) {
+	if s.chance(map[bool]float64{false: 0.02, true: 0.62}[len(s.digits) > 0]) {
 		return s.inClutter()
 	}
 	s.setHeight(s.logUniform(24, 44))
@@ -38,14 +38,19 @@ func (o *Objects) Practice(rng *rand.Rand, empty bool) Scene {
 // Trial returns a picture of some size with one crop anywhere in it, from 24 px to
 // most of the picture long. With no crop it is empty.
 func (o *Objects) Trial(rng *rand.Rand, size image.Point, c *Crop) Scene {
-	s := o.newStager(rng, size, c == nil)
-	s.setHeight(24)
-	s.hangBackdrop()
-	if c != nil {
+	for tries := 5; ; tries-- { // for a backdrop against which it shows
+		s := o.newStager(rng, size, c == nil)
+		s.setHeight(24)
+		if s.hangBackdrop(); c == nil {
+			return s.develop()
+		}
 		extent := s.logUniform(24, 0.7*float64(size.Y))
 		s.setTarget(c, spot{s.uniform(extent/2, float64(size.X)-extent/2), s.uniform(extent/2, float64(size.Y)-extent/2), extent, s.lean()}, false)
+		if s.Marks[0].Label != Unsure || tries == 0 {
+			s.Marks[0].Label = c.Label
+			return s.develop()
+		}
 	}
-	return s.develop()
 }
 
 func (s *stager) setHeight(height float64) {
@@ -56,14 +61,14 @@ func (s *stager) setHeight(height float64) {
 func (s *stager) inClutter() Scene {
 	shown := display.Scene{Background: oneOf(s.dice, s.clutter).Shuffled(s.Rand)}
 	if !s.empty && len(s.digits) > 0 {
-		shown.Targets = display.Condition{Contrast: s.uniform(0.35, 0.85), Eccentricity: 44 * math.Sqrt(s.Float64()), Targets: 1 + s.IntN(display.MaxTargets)}.Draw(s.Rand, s.digits)
+		shown.Targets = display.Condition{Contrast: s.uniform(0.28, 0.85), Eccentricity: 44 * math.Sqrt(s.Float64()), Targets: 2 + s.IntN(display.MaxTargets-1)}.Draw(s.Rand, s.digits)
 	}
 	s.Picture, s.Height = image.NewGray(display.Bounds), mnist.Side
 	new(display.Painter).Paint(s.Picture, display.Bounds, &shown)
 	for _, t := range shown.Targets {
 		s.Marks = append(s.Marks, Mark{float64(t.Centre.X), float64(t.Centre.Y), mnist.Side, t.Label})
 	}
-	if s.blur = s.uniform(0, 0.9); s.chance(0.4) {
+	if s.blur = s.uniform(0, 0.9); s.chance(0.25) {
 		s.photograph()
 	}
 	return s.Scene
@@ -77,11 +82,18 @@ func (s *stager) hangBackdrop() {
 		s.relight(0.5).apply(s.canvas)
 		return
 	}
-	if s.chance(0.1) {
+	switch {
+	case s.chance(map[bool]float64{false: 0.03, true: 0.25}[len(s.digits) > 0]):
+		clutter := image.NewGray(display.Bounds)
+		new(display.Painter).Paint(clutter, display.Bounds, &display.Scene{Background: oneOf(s.dice, s.clutter).Shuffled(s.Rand)})
+		within := Shrunk(clutter.SubImage(display.Bounds.Inset(display.Size/6)), display.Size) // the round mask
+		zoom := s.Height / mnist.Side
+		tile(s.canvas, within, stretch(zoom, zoom, 0))
+	case s.chance(0.1):
 		hue(0, 0.4*s.Float64()).apply(s.canvas)
-		return
+	default:
+		s.showStock(s.canvas, s.logUniform(0.4, 2.5))
 	}
-	s.showStock(s.canvas, s.logUniform(0.4, 2.5))
 }
 
 // showStock covers a picture with part of a photograph. There are few of those, so
@@ -167,19 +179,21 @@ func (s *stager) setTarget(c *Crop, at spot, hard bool) {
 	picture := c.sized(at.extent)
 	c.part(s.dice, picture)
 	s.relight(1).apply(picture)
-	s.set(picture, at)
+	// One that its backdrop drowns would teach the networks to imagine it.
+	const shows = 16
+	drowned := s.set(picture, at) < shows
 	if hard && s.chance(0.3) {
 		s.hide(c, at)
 	}
 	mark, size := Mark{at.x, at.y, at.extent, c.Label}, s.canvas.Rect.Size()
-	if min(at.x, float64(size.X)-at.x) < 0.35*c.Width*at.extent || min(at.y, float64(size.Y)-at.y) < 0.35*c.Height*at.extent {
+	if drowned || min(at.x, float64(size.X)-at.x) < 0.35*c.Width*at.extent || min(at.y, float64(size.Y)-at.y) < 0.35*c.Height*at.extent {
 		mark.Label = Unsure
 	}
 	s.Marks = append(s.Marks, mark)
 }
 
-// set pastes a picture as seen from some way to one side.
-func (s *stager) set(picture *image.RGBA, at spot) {
+// set pastes a picture as seen from some way to one side, and returns how well it shows.
+func (s *stager) set(picture *image.RGBA, at spot) float64 {
 	place, squeeze := centred(picture.Rect), s.logUniform(0.92, 1.08)
 	if s.chance(0.6) {
 		place, squeeze = place.then(keystone(s.normal(0.15)/at.extent, s.normal(0.15)/at.extent)).then(stretch(1, 1, s.normal(0.08))), s.logUniform(0.75, 1.25)
@@ -192,7 +206,7 @@ func (s *stager) set(picture *image.RGBA, at spot) {
 	} else if size.X == size.Y {
 		across, down = math.Sqrt(squeeze), 1/math.Sqrt(squeeze)
 	}
-	paste(s.canvas, picture, place.then(stretch(flip*across, down, 0)).then(turn(at.tilt)).then(move(at.x, at.y)))
+	return paste(s.canvas, picture, place.then(stretch(flip*across, down, 0)).then(turn(at.tilt)).then(move(at.x, at.y)))
 }
 
 // hide puts something in front of up to a third of a target.

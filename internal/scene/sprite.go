@@ -138,10 +138,12 @@ func between(p []byte, stride int, right, down uint64) uint64 {
 //go:norace
 func layOver(p []byte, pixel uint64) { store(p, pixel+weigh(fetch(p), 256-pixel>>48)) }
 
-// paste lays src over dst through a warp that does not shrink it much.
+// paste lays src over dst through a warp that does not shrink it much. It returns how
+// well it shows: the mean change of a pixel that it covers, in the channel that changes most.
 //
 //go:norace
-func paste(dst, src *image.RGBA, w warp) {
+func paste(dst, src *image.RGBA, w warp) float64 {
+	changed, covered := 0, 1
 	area, back := dst.Rect.Intersect(w.bounds(src.Rect)), w.inverse()
 	framed := image.NewRGBA(src.Rect.Inset(-1)) // so that its edges fade like any other
 	for y := range src.Rect.Dy() {
@@ -151,10 +153,15 @@ func paste(dst, src *image.RGBA, w warp) {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			fu, fv := back.apply(float64(x)+0.5, float64(y)+0.5)
 			if u, v := int(256*fu)+128, int(256*fv)+128; uint(u>>8) <= uint(src.Rect.Max.X) && uint(v>>8) <= uint(src.Rect.Max.Y) {
-				layOver(dst.Pix[y*dst.Stride+4*x:], between(framed.Pix[v>>8*framed.Stride+u>>8*4:], framed.Stride, uint64(u&255), uint64(v&255)))
+				p, pixel := dst.Pix[y*dst.Stride+4*x:][:4], between(framed.Pix[v>>8*framed.Stride+u>>8*4:], framed.Stride, uint64(u&255), uint64(v&255))
+				r, g, b := int(p[0]), int(p[1]), int(p[2])
+				layOver(p, pixel)
+				r, g, b = r-int(p[0]), g-int(p[1]), b-int(p[2])
+				changed, covered = changed+max(r, -r, g, -g, b, -b), covered+int(pixel>>48)
 			}
 		}
 	}
+	return 255 * float64(changed) / float64(covered)
 }
 
 // tile covers dst with src, which is reflected at its edges, through an affine warp.

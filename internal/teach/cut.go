@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/labelled"
 	"example.org/saccade/internal/opencv"
 )
 
@@ -34,13 +35,13 @@ func Cut(dir string, frame *camera.Frame, label string, box image.Rectangle) err
 	for _, hole := range append(twins(picture, box), box) {
 		draw.Draw(picture, hole, image.Transparent, image.Point{}, draw.Src)
 	}
-	return add(filepath.Join(dir, Background), picture)
+	return add(filepath.Join(dir, labelled.Background), picture)
 }
 
 // CheckLabel refuses a label that cannot be a subfolder's name.
 func CheckLabel(label string) error {
 	const longest = 100
-	if strings.ContainsAny(label, `/\`) || litter(label) || strings.HasSuffix(label, ".checkpoints") || strings.EqualFold(label, Background) || len(label) > longest {
+	if strings.ContainsAny(label, `/\`) || labelled.Litter(label) || strings.HasSuffix(label, ".checkpoints") || labelled.Of(label) == labelled.Background || len(label) > longest {
 		return fmt.Errorf("the label %q cannot name a folder of pictures: use up to %d bytes with no slash and no leading dot", label, longest)
 	}
 	return printable(label)

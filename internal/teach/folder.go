@@ -14,17 +14,14 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"example.org/saccade/camera/capture"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/labelled"
 	"example.org/saccade/internal/parallel"
 	"example.org/saccade/internal/scene"
+	"example.org/saccade/internal/score"
 	"example.org/saccade/models"
 )
-
-// Background names the subfolder of pictures with no target.
-const Background = "_background"
 
 // The limits of a teaching folder.
 const (
@@ -48,11 +45,6 @@ type folder struct {
 	places []*image.RGBA
 }
 
-// litter reports whether a name is one that systems and archives leave in folders.
-func litter(name string) bool {
-	return strings.HasPrefix(name, ".") || slices.Contains([]string{"thumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}, strings.ToLower(name))
-}
-
 func printable(label string) error {
 	if strings.TrimSpace(label) == "" || !utf8.ValidString(label) || strings.ContainsFunc(label, unicode.IsControl) {
 		return fmt.Errorf("the label %q must be printable text", label)
@@ -69,8 +61,8 @@ func list(dir, out string, note func(string)) (*folder, error) {
 	pack, _ := os.Stat(out) // it may lie among the labels
 	f, loose, total := &folder{}, 0, 0
 	for _, entry := range entries {
-		s := shelf{label: norm.NFC.String(entry.Name()), dir: filepath.Join(dir, entry.Name())}
-		if info, err := os.Stat(s.dir); litter(s.label) || isPack(s.dir) || os.SameFile(info, pack) {
+		s := shelf{label: labelled.Of(entry.Name()), dir: filepath.Join(dir, entry.Name())}
+		if info, err := os.Stat(s.dir); labelled.Litter(s.label) || labelled.IsPack(s.dir) || os.SameFile(info, pack) {
 			continue
 		} else if err == nil && !info.IsDir() {
 			loose += count(capture.IsPicture(s.dir))
@@ -80,7 +72,7 @@ func list(dir, out string, note func(string)) (*folder, error) {
 			return nil, err
 		}
 		switch {
-		case strings.EqualFold(s.label, Background):
+		case s.label == labelled.Background:
 			f.background.paths = append(f.background.paths, s.paths...)
 			if len(s.paths) == 0 {
 				note(s.dir + " holds no pictures, so only the built-in backgrounds are used")
@@ -103,12 +95,6 @@ func list(dir, out string, note func(string)) (*folder, error) {
 	return f, nil
 }
 
-// isPack reports whether a folder is a pack or its checkpoints, which may lie among the labels.
-func isPack(dir string) bool {
-	_, pack := os.Stat(filepath.Join(dir, models.ManifestFile))
-	return pack == nil || strings.HasSuffix(dir, ".checkpoints")
-}
-
 func (s *shelf) list(note func(string)) error {
 	entries, err := os.ReadDir(s.dir)
 	if err != nil {
@@ -117,7 +103,7 @@ func (s *shelf) list(note func(string)) error {
 	var others []string
 	for _, entry := range entries {
 		switch {
-		case litter(entry.Name()):
+		case labelled.Litter(entry.Name()):
 		case capture.IsPicture(entry.Name()) && !entry.IsDir():
 			s.paths = append(s.paths, filepath.Join(s.dir, entry.Name()))
 		default:
@@ -199,13 +185,23 @@ func (f *folder) names() (labels []string) {
 	return labels
 }
 
+// smallest returns the least size to look for: the usual one or, as small crops suggest
+// small targets, down to the least that the retina can take.
+func (f *folder) smallest(usual models.ScanOpts) float64 {
+	var lengths []float64
+	for _, c := range slices.Concat(f.crops...) {
+		lengths = append(lengths, c.Length)
+	}
+	return min(max(math.Round(score.Median(lengths)/2), usual.Band), usual.Smallest)
+}
+
 // checksum covers all that was read, and some settings.
 func (f *folder) checksum(settings ...any) string {
 	sum := sha256.New()
 	fmt.Fprint(sum, settings...)
 	for _, crops := range f.crops {
 		for _, c := range crops {
-			fmt.Fprint(sum, c.Label, c.Picture.Rect)
+			fmt.Fprint(sum, c.Label, c.Length, c.Picture.Rect)
 			sum.Write(c.Picture.Pix)
 		}
 	}

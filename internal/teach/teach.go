@@ -15,6 +15,7 @@ import (
 
 	"example.org/saccade/fovea"
 	"example.org/saccade/internal/experiment"
+	"example.org/saccade/internal/labelled"
 	"example.org/saccade/internal/scene"
 	"example.org/saccade/internal/train"
 	"example.org/saccade/models"
@@ -58,7 +59,8 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 		}
 	}
 	e := job.experiment(len(f.labels))
-	m := &meter{tell: job.Progress, shares: shares(e, job.What != "")}
+	lesson.Fine = e.Train.What.Steps > experiment.Taught.Default().Train.What.Steps*3/2
+	m := &meter{tell: job.Progress, shares: shares(e, lesson)}
 	if err := f.read(ctx, m, job.Skip); err != nil {
 		return nil, err
 	}
@@ -69,7 +71,7 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.Retina.Colour = lesson.Learn.Colour
+	e.Retina.Colour, e.Decision.Scan.Smallest = lesson.Learn.Colour, f.smallest(e.Decision.Scan)
 	report := newReport(job.Out, f, held, lesson.Learn.Colour)
 	err = train.Run(ctx, train.Job{
 		Experiment: e, Lesson: lesson, Out: job.Out, Progress: job.Log,
@@ -93,7 +95,7 @@ func CheckOut(dir string) error {
 	}
 	ours := []string{models.WhatFile, models.WhereFile, SheetFile}
 	for _, entry := range entries {
-		if _, err := os.Stat(filepath.Join(dir, models.ManifestFile)); err != nil && !litter(entry.Name()) && !slices.Contains(ours, entry.Name()) {
+		if _, err := os.Stat(filepath.Join(dir, models.ManifestFile)); err != nil && !labelled.Litter(entry.Name()) && !slices.Contains(ours, entry.Name()) {
 			return fmt.Errorf("%s is no pack and holds %s: name a new folder with --out", dir, entry.Name())
 		}
 	}
@@ -102,21 +104,24 @@ func CheckOut(dir string) error {
 
 // experiment returns the training's settings. It grows with the labels beyond five.
 func (j *Job) experiment(labels int) experiment.Experiment {
-	e, scale := experiment.Taught.Default(), j.Effort*math.Pow(max(float64(labels)/5, 1), 0.75)
+	e, scale := experiment.Taught.Default(), j.Effort*min(max(float64(labels)/5, 1), math.Sqrt(float64(labels)))
 	t := &e.Train
 	if e.Seed = j.Seed; j.What != "" {
 		t.Where.Steps = t.Where.Steps * 7 / 4
 	}
 	t.What.Steps, t.Where.Steps = max(int(scale*float64(t.What.Steps)), 1), max(int(scale*float64(t.Where.Steps)), 1)
-	t.Samples = max(int(min(scale, 4)*float64(t.Samples)), 10)
+	t.Samples = max(int(min(scale, math.Sqrt(scale), 4)*float64(t.Samples)), 10)
 	return e
 }
 
 // shares says what each stage costs, in milliseconds of one core of a laptop.
-func shares(e experiment.Experiment, classifier bool) []share {
+func shares(e experiment.Experiment, l *train.Lesson) []share {
 	t := e.Train
 	where, what, samples := float64(t.Where.Steps*t.Where.Batch), float64(t.What.Steps*t.What.Batch), float64(t.Samples)
-	if classifier {
+	if l.Fine {
+		what *= 2.2
+	}
+	if l.Classifier != nil {
 		return []share{{reading, 0}, {"accuracy map", 2 * samples}, {"Where", 1.8 * where}, {"calibration", 80 * samples}, {reporting, 20 * samples}}
 	}
 	return []share{{reading, 0}, {"Where", 1.3 * where}, {"What", 0.45 * what}, {"calibration", 50 * samples}, {reporting, 12 * samples}}

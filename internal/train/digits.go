@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 
 	"example.org/saccade/fovea"
-	"example.org/saccade/internal/nn"
 	"example.org/saccade/internal/scene"
 	"example.org/saccade/models"
 )
@@ -26,18 +25,12 @@ func (r *run) digits(ctx context.Context) (*models.Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	gallery := &gallery{run: r, paint: corpus.Practice}
+	gallery := &gallery{run: r, paint: corpus.Practice, corrected: 0.05}
 	where, err := gallery.fitWhere(ctx, whereRound, nil)
 	if err != nil {
 		return nil, err
 	}
-	what, err := gallery.fitWhat(ctx, whatRound, where,
-		nn.Conv{Channels: 16, Kernel: 3, Whiten: true},
-		nn.Conv{Channels: 32, Kernel: 3, Norm: true, Stride: 2, Pad: 1},
-		nn.Conv{Channels: 32, Kernel: 3, Norm: true},
-		nn.Conv{Channels: 64, Kernel: 3, Norm: true, Stride: 2},
-		nn.Conv{Channels: 96, Kernel: 3, Norm: true},
-		nn.Conv{Channels: 128})
+	what, err := gallery.fitWhat(ctx, whatRound, where, fineWhat)
 	if err != nil {
 		return nil, err
 	}

@@ -27,6 +27,8 @@ type round struct {
 type gallery struct {
 	run   *run
 	paint func(rng *rand.Rand, empty bool) scene.Scene
+	// corrected is how far from a target's centre a correction leaves the fovea, in heights.
+	corrected float64
 
 	scenes []scene.Scene
 	frames []camera.Frame
@@ -65,7 +67,7 @@ func (g *gallery) fit(ctx context.Context, r round, soFar func() (*models.Pack, 
 }
 
 func (g *gallery) hang(ctx context.Context, r round, step, count int) error {
-	*g = gallery{run: g.run, paint: g.paint, scenes: make([]scene.Scene, count), frames: make([]camera.Frame, count)}
+	*g = gallery{run: g.run, paint: g.paint, corrected: g.corrected, scenes: make([]scene.Scene, count), frames: make([]camera.Frame, count)}
 	err := parallel.Each(ctx, count, func(_, i int) error {
 		rng := rand.New(rand.NewPCG(g.run.Experiment.Seed+uint64(r.steps), streamScenes+uint64(step)<<24+uint64(i)))
 		g.scenes[i] = g.paint(rng, i%r.emptyEvery == 0)

@@ -54,7 +54,7 @@ func (g guide) foveaLook(rng *rand.Rand) look {
 	one := func(looks []look) look { return looks[rng.IntN(len(looks))] }
 	switch p := rng.Float64(); {
 	case p < 0.45 && len(g.targets) > 0: // as after a correction
-		return g.jitter(rng, one(g.targets), 0.05, 0.13)
+		return g.jitter(rng, one(g.targets), g.corrected, 2.6*g.corrected)
 	case p < 0.6 && len(g.targets) > 0: // as where Where or a moving target puts it
 		return g.jitter(rng, one(g.targets), 0.15, 0.28)
 	case p < 0.64 && len(g.targets) > 0: // a loop or a stem of a digit

@@ -2,9 +2,30 @@ package train
 
 import (
 	"context"
+	"slices"
 
 	"example.org/saccade/internal/nn"
 	"example.org/saccade/models"
+)
+
+// What's layers, all but the last. The quick ones learn three times as fast, and the
+// fine ones see more once they have had the time.
+var (
+	fineWhat = []nn.Layer{
+		nn.Conv{Channels: 16, Kernel: 3, Whiten: true},
+		nn.Conv{Channels: 32, Kernel: 3, Norm: true, Stride: 2, Pad: 1},
+		nn.Conv{Channels: 32, Kernel: 3, Norm: true},
+		nn.Conv{Channels: 64, Kernel: 3, Norm: true, Stride: 2},
+		nn.Conv{Channels: 96, Kernel: 3, Norm: true},
+		nn.Conv{Channels: 128},
+	}
+	quickWhat = []nn.Layer{
+		nn.Conv{Channels: 32, Kernel: 4, Stride: 2, Whiten: true},
+		nn.Conv{Channels: 32, Kernel: 3, Norm: true, Stride: 2},
+		nn.Conv{Channels: 64, Kernel: 3, Norm: true},
+		nn.Conv{Channels: 64, Kernel: 3, Norm: true},
+		nn.Conv{Channels: 128},
+	}
 )
 
 // scanned sets up the manifest for the scan rule.
@@ -38,10 +59,10 @@ func (g *gallery) fitWhere(ctx context.Context, each round, pack func(where []by
 }
 
 // fitWhat trains a What that reads, centres and sizes a target, and rejects what
-// Where mistakes for one. The layers lack the last.
-func (g *gallery) fitWhat(ctx context.Context, each round, where []byte, layers ...nn.Layer) ([]byte, error) {
+// Where mistakes for one.
+func (g *gallery) fitWhat(ctx context.Context, each round, where []byte, layers []nn.Layer) ([]byte, error) {
 	m, e := &g.run.manifest, g.run.Experiment
-	net := nn.New(e.Seed, shapeOf(m.Fovea), append(layers, nn.Conv{Channels: m.WhatLen(), Linear: true})...)
+	net := nn.New(e.Seed, shapeOf(m.Fovea), append(slices.Clip(layers), nn.Conv{Channels: m.WhatLen(), Linear: true})...)
 	soFar := func() (*models.Pack, error) { return models.New(*m, net.Export(m.What.Input, m.What.Output), where) }
 	err := g.fit(ctx, each, soFar, stage{
 		name: "What", net: net, schedule: e.Train.What, needs: []any{e.Retina, e.Train.Where},

@@ -7,7 +7,6 @@ import (
 
 	"example.org/saccade/fovea"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/nn"
 	"example.org/saccade/internal/scene"
 	"example.org/saccade/internal/score"
 	"example.org/saccade/models"
@@ -20,6 +19,8 @@ type Lesson struct {
 	Learn, Tune *scene.Objects
 	// Classifier, if set, is kept as What.
 	Classifier *Classifier
+	// Fine asks for the digits recipe's larger What.
+	Fine bool
 	// Key differs between lessons, so that one does not resume from another's checkpoints.
 	Key string
 }
@@ -32,7 +33,7 @@ var (
 // TrialSize is that of the scenes in which a taught pack is tried with a target.
 var TrialSize = image.Pt(320, 240)
 
-// taught is the digits recipe for a user's targets, with a What that learns in a minute.
+// taught is the digits recipe for a user's targets.
 func (r *run) taught(ctx context.Context) (*models.Pack, error) {
 	m, l := &r.manifest, r.Lesson
 	m.Labels, m.TargetHeight, m.What.Reach = l.Labels, 26, 8
@@ -45,7 +46,7 @@ func (r *run) taught(ctx context.Context) (*models.Pack, error) {
 	if l.Classifier != nil {
 		train = r.whereAlone
 	}
-	what, where, err := train(ctx, &gallery{run: r, paint: l.Learn.Practice})
+	what, where, err := train(ctx, &gallery{run: r, paint: l.Learn.Practice, corrected: 0.07})
 	if err != nil {
 		return nil, err
 	}
@@ -65,12 +66,11 @@ func (r *run) bothNetworks(ctx context.Context, g *gallery) (what, where []byte,
 	if where, err = g.fitWhere(ctx, taughtWhereRound, nil); err != nil {
 		return nil, nil, err
 	}
-	what, err = g.fitWhat(ctx, taughtWhatRound, where,
-		nn.Conv{Channels: 32, Kernel: 4, Stride: 2, Whiten: true},
-		nn.Conv{Channels: 32, Kernel: 3, Norm: true, Stride: 2},
-		nn.Conv{Channels: 64, Kernel: 3, Norm: true},
-		nn.Conv{Channels: 64, Kernel: 3, Norm: true},
-		nn.Conv{Channels: 128})
+	layers, each := quickWhat, taughtWhatRound
+	if r.Lesson.Fine {
+		layers, each.examplesPerScene = fineWhat, whatRound.examplesPerScene
+	}
+	what, err = g.fitWhat(ctx, each, where, layers)
 	return what, where, err
 }
 
