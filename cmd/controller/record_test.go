@@ -6,9 +6,11 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -33,28 +35,44 @@ func TestAKilledRecordingReplays(t *testing.T) {
 	rng, lost := rand.New(rand.NewPCG(1, 1)), uint64(0)
 	for i := range *kills {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
-			var printed bytes.Buffer
 			folder := t.TempDir()
 			steps := filepath.Join(folder, record.StepsFile)
-			run := exec.CommandContext(t.Context(), "controller", "--sim", "--json", "--motion=swing", "--follow=1h", "--record", folder,
-				fmt.Sprint("--seed=", i), fmt.Sprint("--real-time=", i%2 == 0))
-			if run.Stdout = &printed; run.Start() != nil {
-				t.Fatal("the controller did not start")
-			}
-			for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(time.Millisecond) {
-				if info, err := os.Stat(steps); err == nil && info.Size() > 0 {
-					break
-				}
-			}
+			run := spawn(t, exec.Command("controller", "--sim", "--json", "--motion=swing", "--follow=1h", "--record", folder,
+				fmt.Sprint("--seed=", i), fmt.Sprint("--real-time=", i%2 == 0)))
+			eventually(t, "the first step", func() bool {
+				info, err := os.Stat(steps)
+				return err == nil && info.Size() > 0
+			})
 			time.Sleep(time.Duration(rng.Int64N(int64(2 * time.Second))))
-			_, _ = run.Process.Kill(), run.Wait() // which says that it was killed
+			_ = run.end(os.Kill) // which says that it was killed
 			said, err := exec.Command("controller", "replay", folder).CombinedOutput()
 			if err != nil || !bytes.Contains(said, []byte("exactly as recorded")) || !bytes.HasSuffix(said, []byte("cut off\n")) {
 				t.Fatalf("%v: %s", err, said)
 			}
-			written, _ := os.ReadFile(steps)
-			lost = max(lost, max(lastFrame(printed.Bytes()), lastFrame(written))-lastFrame(written))
+			kept := lastFrame(must(os.ReadFile(steps)))
+			lost = max(lost, max(lastFrame([]byte(run.stdout.String())), kept)-kept)
 		})
 	}
 	t.Logf("%d kills; the most frames that had been reported and were not kept: %d", *kills, lost)
+}
+
+func TestASteeredRunReplaysInTheDashboard(t *testing.T) {
+	folder := t.TempDir()
+	run := startLinked(t, "--sim", "--motion=swing", "--follow=1h", "--record", folder)
+	run.reaches("following")
+	for _, command := range []string{"stop", "resume"} {
+		run.expect(http.StatusOK, "POST /api/"+command, "")
+		run.runsOn(10)
+	}
+	if err := run.end(os.Interrupt); err != nil || !bytes.Contains(must(os.ReadFile(filepath.Join(folder, record.StepsFile))), []byte(`"command":"stop"`)) {
+		t.Fatalf("%v, or the stop is not in the recording", err)
+	}
+	shown := startAs(t, "controller", "replay", folder, "--listen", "0")
+	shown.until("a frame", func(s linkedStatus) bool { return s.Frame > 0 })
+	shown.expect(http.StatusOK, "POST /api/pause", "")
+	shown.expect(http.StatusConflict, "POST /api/home", "")
+	shown.expect(http.StatusOK, "POST /api/resume", "")
+	if err := shown.wait(); err != nil || !strings.Contains(shown.stdout.String(), "exactly as recorded") {
+		t.Errorf("%v: %s", err, &shown.stdout)
+	}
 }

@@ -23,6 +23,7 @@ type replayCommand struct {
 	Models    string `placeholder:"NAME|DIR" help:"Try this pack in place of the recording's own."`
 	KeepGoing bool   `help:"Go on to the end after a difference."`
 	Out       string `placeholder:"FILE.mp4" help:"Write a video with the target and the fixations drawn in."`
+	Listen    string `placeholder:"ADDR" help:"Show the run in the dashboard, at its own speed. The address is as for --camera."`
 	JSON      bool   `help:"Write one JSON event a line."`
 	Trace     bool   `help:"Report each fixation, with both accuracies and the gain."`
 }
@@ -55,7 +56,7 @@ func (c *replayCommand) Run(ctx context.Context) (err error) {
 	s := &session{out: outlet{Writer: events.Writer{To: os.Stdout, JSON: c.JSON}}, source: events.Source{Name: reader.Header.Source}, trace: c.Trace}
 	s.adopt(player.Loop.Seeker)
 	defer func() { err = errors.Join(err, s.eye.Close()) }()
-	return s.attended(ctx, func(ctx context.Context, s *session) error { return c.play(ctx, s, player) })
+	return s.attended(ctx, func(ctx context.Context, s *session) error { return c.play(ctx, s, player) }, spectator(c.Listen))
 }
 
 func (c *replayCommand) play(ctx context.Context, s *session, player *replay.Player) (err error) {

@@ -22,8 +22,8 @@ func (r recorded) Unwrap() error { return r.kind }
 // source is a player's camera.
 type source struct{ *Player }
 
-func (s source) Next(ctx context.Context) (camera.Frame, error) {
-	switch err := s.advance(ctx); {
+func (s source) Next(context.Context) (camera.Frame, error) {
+	switch err := s.advance(); {
 	case err != nil:
 		return camera.Frame{}, err
 	case s.step.Frame != nil:

@@ -16,6 +16,9 @@ import (
 	"example.org/saccade/models"
 )
 
+// FrameRate is taken to be that of frames that came from files, and so have no times.
+const FrameRate = 30
+
 // Opts says how to replay.
 type Opts struct {
 	// Open makes each seeker that the replay needs. They are the caller's to close.
@@ -24,8 +27,6 @@ type Opts struct {
 	Pack *models.Pack
 	// KeepGoing goes on after a difference.
 	KeepGoing bool
-	// RealTime takes as long as the run did.
-	RealTime bool
 }
 
 // Player replays one recording.
@@ -39,7 +40,7 @@ type Player struct {
 	search  record.Search // that the recorded loop had
 	step    *record.Step  // under way
 	outcome Outcome
-	clock   clock
+	elapsed time.Duration
 }
 
 // errDiffers ends the loop at a difference.
@@ -109,7 +110,7 @@ func (p *Player) judge(replayed []record.Decision) {
 }
 
 // advance goes to the next step, and gives the loop all that comes before its frame.
-func (p *Player) advance(ctx context.Context) error {
+func (p *Player) advance() error {
 	if p.outcome.First != nil && !p.opts.KeepGoing {
 		return errDiffers
 	}
@@ -126,16 +127,15 @@ func (p *Player) advance(ctx context.Context) error {
 	if p.step = step; step.Frame == nil {
 		return nil
 	}
-	p.outcome.Frames++
-	p.outcome.Seconds = events.Round(p.clock.advance(step.Frame).Seconds(), 3)
-	if p.opts.RealTime {
-		return p.clock.wait(ctx)
+	if p.elapsed = time.Duration(p.outcome.Frames) * time.Second / FrameRate; step.Frame.Captured != nil {
+		p.elapsed = *step.Frame.Captured
 	}
+	p.outcome.Frames, p.outcome.Seconds = p.outcome.Frames+1, events.Round(p.elapsed.Seconds(), 3)
 	return nil
 }
 
 // Elapsed returns the time of the present frame since the first.
-func (p *Player) Elapsed() time.Duration { return p.clock.elapsed }
+func (p *Player) Elapsed() time.Duration { return p.elapsed }
 
 func (p *Player) prepare(step *record.Step) error {
 	if step.Pickup != nil {

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-	"testing/synctest"
-	"time"
 
 	"example.org/saccade/internal/record"
 	rt "example.org/saccade/internal/record/recordtest"
@@ -45,17 +43,6 @@ func TestRecordingsReplay(t *testing.T) {
 	for _, folder := range rt.Must(filepath.Glob(*recordings)) {
 		check(filepath.Base(folder), os.DirFS(folder), replay.Opts{})
 	}
-}
-
-func TestRealTimeTakesAsLongAsTheRun(t *testing.T) {
-	files, opts := sample()
-	opts.RealTime = true
-	synctest.Test(t, func(t *testing.T) {
-		start := time.Now()
-		if outcome := rt.Must(rt.Replay(t, files, opts)); (time.Since(start) - time.Duration(outcome.Seconds*1e9)).Abs() > time.Millisecond || outcome.Seconds < 1 {
-			t.Errorf("%v in %v", outcome, time.Since(start))
-		}
-	})
 }
 
 func TestAnotherPackDiffers(t *testing.T) {

@@ -160,27 +160,31 @@ func besetRuns(t *testing.T, slowDisk bool) tally {
 	for seed := range runs {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			rng, into := rand.New(rand.NewPCG(uint64(seed), 7)), folder(t)
-			synctest.Test(t, func(t *testing.T) { // so that a slow disk takes no real time
-				stand, lasts, err := anyRig(rng, seed).Beset(actuator.RealTime{}, rng, drill.NewCard(rng, digits), longest)
+			synctest.Test(t, func(t *testing.T) { // where a slow disk takes no real time
+				stand, lasts, err := anyRig(rng, seed).Beset(new(sim.VirtualTime), rng, drill.NewCard(rng, digits), longest)
 				if err != nil {
 					t.Fatal(err)
 				}
 				stand.Inject(sim.Fault{Trouble: sim.Drops, At: lasts / 3, For: lasts / 4})
 				// As on a slow machine, whose speed varies.
-				deadline, cost := controller.Deadline(time.Now, controller.FrameBudget), int64(100*time.Microsecond)<<rng.IntN(6)
+				deadline, cost := controller.Deadline(stand.Clock.Now, controller.FrameBudget), int64(100*time.Microsecond)<<rng.IntN(6)
 				stand.Loop.Pace = func(fixations int) bool {
-					time.Sleep(time.Duration(rng.Int64N(cost)))
+					stand.Clock.Sleep(time.Duration(rng.Int64N(cost)))
 					return deadline(fixations)
 				}
-				hangsAt := lasts / 5
+				start, hangsAt, meddle := time.Now(), lasts/5, meddler(t, rng, &stand.Loop)
 				disk := rt.Disk{Folder: into, Before: func(int) error {
-					if slowDisk && stand.Elapsed() > hangsAt {
+					if slowDisk && time.Since(start) > hangsAt {
 						time.Sleep(1200 * time.Millisecond)
-						hangsAt = stand.Elapsed() + 100*time.Millisecond
+						hangsAt = time.Since(start) + 100*time.Millisecond
 					}
 					return nil
 				}}
-				take(t, stand, disk, true, lasts, map[bool]func(){false: func() {}, true: meddler(t, rng, &stand.Loop)}[seed%2 == 1])
+				take(t, stand, disk, true, lasts, func() {
+					if time.Sleep(stand.Elapsed() - time.Since(start)); seed%2 == 1 {
+						meddle()
+					}
+				})
 			})
 			n.check(t, into)
 		})
