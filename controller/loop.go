@@ -154,7 +154,7 @@ func (l *Loop) turn(given Step) error {
 		l.fault(s.NoFrame)
 	}
 	if s.State, s.Computed = l.State(), time.Since(start); l.held.active {
-		s.Target = l.held.answer
+		s.Target, s.Velocity = l.held.answer, l.held.velocity
 	}
 	s.Target.Found = l.held.active
 	tell(l.Observers, func(o *Observer) func(Step) { return o.Step }, *s)

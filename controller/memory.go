@@ -45,6 +45,17 @@ func (l *Loop) Restore(s *Seeker, memory []byte, origin time.Time) error {
 	return l.checkRestored()
 }
 
+// Correct replaces the estimate of a held target, as Step gives it, with one that is
+// close to it. It is for Observer.Step.
+func (l *Loop) Correct(gaze camera.Gaze, velocity camera.Offset) {
+	const near = 2 // retina pixels
+	own := l.held.answer.Gaze
+	if l.held.active && distance(own, gaze) < near && math.Abs(gaze.Scale/own.Scale-1) < 0.1 &&
+		math.Hypot(velocity.X-l.held.velocity.X, velocity.Y-l.held.velocity.Y) < near*own.Scale {
+		l.held.answer.Gaze, l.held.velocity = gaze, velocity
+	}
+}
+
 func (l *Loop) checkRestored() error {
 	const vast = 1e7 // pixels
 	plausible := func(g camera.Gaze) bool { return g.Scale > 0 && max(math.Abs(g.X), math.Abs(g.Y), 1e3*g.Scale) < vast }

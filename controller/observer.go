@@ -63,6 +63,8 @@ type Step struct {
 
 	// Target is the one that is held, if it is Found. Its Gaze is in the world.
 	Target Answer
+	// Velocity is the target's, in the world's pixels a frame.
+	Velocity camera.Offset
 	// Err is what ends the loop at this step, if anything does.
 	Err error
 }

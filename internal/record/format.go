@@ -91,6 +91,15 @@ type Step struct {
 	Micros    int64            `json:"micros"`
 	State     controller.State `json:"state"`
 	Decisions []Decision       `json:"decisions,omitempty"`
+	Target    *Target          `json:"target,omitempty"` // if one is held
+}
+
+// Target is the loop's exact estimate of one, in the world's pixels and in frames.
+type Target struct {
+	X        float64    `json:"x"`
+	Y        float64    `json:"y"`
+	Scale    float64    `json:"scale"`
+	Velocity [2]float64 `json:"velocity"`
 }
 
 // Pickup is the loop as it was at the end of a gap.

@@ -84,6 +84,9 @@ func (s *Scribe) stepped(done controller.Step) {
 	step := s.step
 	s.step, s.later = Step{Index: step.Index + 1, Orders: s.later}, nil
 	step.Fixations, step.Cut, step.Micros, step.State = done.Fixations, done.Cut, done.Computed.Microseconds(), done.State
+	if g := done.Target.Gaze; done.Target.Found {
+		step.Target = &Target{g.X, g.Y, g.Scale, [2]float64{done.Velocity.X, done.Velocity.Y}}
+	}
 	switch f := done.Frame; {
 	case s.unsafe || f != nil && f.Check() != nil:
 		return

@@ -29,7 +29,7 @@ func (o Outcome) String() string {
 	case o.First != nil:
 		line += "differences in " + events.Count(o.Differing, "step")
 	case o.Deviation > 0:
-		line += fmt.Sprintf("as recorded, within %.0f%% of the tolerance", 100*o.Deviation)
+		line += fmt.Sprintf("as recorded, within %.0f%% of the tolerance", max(100*o.Deviation, 1))
 	default:
 		line += "exactly as recorded"
 	}

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"time"
 
+	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/record"
@@ -106,6 +107,9 @@ func (p *Player) judge(replayed []record.Decision) {
 	o.Decisions, o.Deviation = o.Decisions+len(p.step.Decisions), max(o.Deviation, events.Round(deviation, 3))
 	if difference != nil {
 		o.Differing, o.First = o.Differing+1, cmp.Or(o.First, difference)
+	} else if t := p.step.Target; t != nil {
+		// Each look starts from the last, so another processor's rounding would otherwise grow to a pixel or two.
+		p.Loop.Correct(camera.Gaze{X: t.X, Y: t.Y, Scale: t.Scale}, camera.Offset{X: t.Velocity[0], Y: t.Velocity[1]})
 	}
 }
 
