@@ -170,4 +170,6 @@ const (
 
 type ending struct {
 	End End `json:"end"`
+	// Unkept counts the steps of a gap that lasted to the end.
+	Unkept uint64 `json:"unkept,omitempty"`
 }

@@ -19,7 +19,9 @@ import (
 // Reader reads a recording's steps in order.
 type Reader struct {
 	Header Header
-	End    End // once Next has returned io.EOF
+	// Once Next has returned io.EOF: how it ends, and how many last steps a gap has taken.
+	End    End
+	Unkept uint64
 
 	folder fs.FS
 	steps  fs.File
@@ -112,7 +114,7 @@ func (r *Reader) Next() (*Step, error) {
 		err = errors.New("it comes after the end")
 	}
 	if err == nil && line.End != "" {
-		r.End = line.End
+		r.End, r.Unkept = line.End, line.Unkept
 		return r.Next()
 	}
 	if err = cmp.Or(err, r.check(&line.Step)); err != nil {

@@ -53,12 +53,12 @@ func (f *film) Next(context.Context) (camera.Frame, error) {
 func (*film) Close() error { return nil }
 
 func greyFilm(frames uint64) *film {
-	return &film{frames: frames, frame: func(seq uint64) (camera.Frame, error) { return noise(camera.Grey, 64, 48, seq), nil }}
+	return &film{frames: frames, frame: func(seq uint64) (camera.Frame, error) { return noise(camera.Grey, 32, 24, seq), nil }}
 }
 
 // take records a film, which must run to its end whatever befalls the recording.
 func take(t testing.TB, disk record.Disk, source *film, o record.Opts) (troubles []error, err error) {
-	loop := controller.Loop{Seeker: rt.Seeker(t, builtin.Clutter), Source: source}
+	loop := controller.Loop{Seeker: rt.Seeker(t, builtin.Digits), Source: source}
 	if o.Trouble = func(err error) { troubles = append(troubles, err) }; o.Limit == 0 {
 		o.Limit = record.GB
 	}
@@ -115,12 +115,13 @@ func TestEveryKindOfFrameComesBackExactly(t *testing.T) {
 
 func TestARecordingStopsAtItsLimit(t *testing.T) {
 	folder := t.TempDir()
-	troubles, err := take(t, record.Folder(folder), greyFilm(300), record.Opts{Limit: record.MB})
+	const limit = 700_000
+	troubles, err := take(t, record.Folder(folder), greyFilm(100), record.Opts{Limit: limit})
 	size := int64(0)
 	for _, file := range snapshot(folder) {
 		size += int64(len(file.Data))
 	}
-	if err != nil || len(troubles) != 1 || !errors.Is(troubles[0], record.ErrLimit) || size > 1e6 || size < 0.99e6 {
+	if err != nil || len(troubles) != 1 || !errors.Is(troubles[0], record.ErrLimit) || size > limit || size < limit-2000 {
 		t.Errorf("%d bytes; %v; %v", size, troubles, err)
 	}
 	replays(t, folder, record.AtLimit)
@@ -129,12 +130,12 @@ func TestARecordingStopsAtItsLimit(t *testing.T) {
 // A disk that fills up leaves half a write, as a kill can.
 func TestAFullDiskStopsOnlyTheRecordingAtAnyWrite(t *testing.T) {
 	for _, live := range []bool{false, true} {
-		for room := range int32(12) {
+		for room := range int32(10) {
 			var writes atomic.Int32
 			folder := t.TempDir()
 			troubles, err := take(t, rt.Disk{Folder: record.Folder(folder), Before: func(int) error {
 				return map[bool]error{true: syscall.ENOSPC}[writes.Add(1) > room]
-			}}, greyFilm(6), record.Opts{Live: live})
+			}}, greyFilm(4), record.Opts{Live: live})
 			if !errors.Is(err, syscall.ENOSPC) || len(troubles) != 1 {
 				t.Fatalf("after %d writes: %v; %v", room, troubles, err)
 			}
@@ -151,21 +152,22 @@ func TestASlowDiskMakesGapsAndNeverDelaysALiveLoop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const interval = time.Second / 30
 		var start time.Time
-		source := &film{frames: 150, frame: func(seq uint64) (camera.Frame, error) {
+		source := &film{frames: 200, frame: func(seq uint64) (camera.Frame, error) {
 			if seq == 0 {
 				start = time.Now()
 			} else if late := time.Since(start) - time.Duration(seq)*interval; late != 0 {
 				t.Fatalf("frame %d is asked for %v late", seq, late)
 			}
 			time.Sleep(interval)
-			return noise(camera.Grey, 64, 48, seq), nil
+			return noise(camera.Grey, 32, 24, seq), nil
 		}}
-		disk := rt.Disk{Folder: record.Folder(folder), Before: func(int) error { time.Sleep(40 * time.Millisecond); return nil }}
+		disk := rt.Disk{Folder: record.Folder(folder), Before: func(int) error { time.Sleep(30 * time.Millisecond); return nil }}
 		if troubles, err := take(t, disk, source, record.Opts{Live: true}); err != nil || len(troubles) != 1 {
 			t.Errorf("%v; %v", troubles, err)
 		}
 	})
-	if outcome := replays(t, folder, record.Finished); outcome.Gaps == 0 || outcome.Missing == 0 {
+	// It is in its second gap when the run ends.
+	if outcome := replays(t, folder, record.Finished); outcome.Gaps != 2 || outcome.Frames+int(outcome.Missing) != 200 {
 		t.Error(outcome)
 	}
 }
@@ -175,7 +177,7 @@ func TestNothingIsRecordedOver(t *testing.T) {
 	first, second := rt.Must(record.NewFolder(path)), rt.Must(record.NewFolder(path))
 	rt.Must(take(t, first, greyFilm(2), record.Opts{}))
 	before := snapshot(path)
-	_, late := record.Start(second, &controller.Loop{Seeker: rt.Seeker(t, builtin.Clutter)}, record.Opts{Limit: record.GB})
+	_, late := record.Start(second, &controller.Loop{Seeker: rt.Seeker(t, builtin.Digits)}, record.Opts{Limit: record.GB})
 	if _, err := record.NewFolder(path); err == nil || !errors.Is(late, fs.ErrExist) || !reflect.DeepEqual(before, snapshot(path)) {
 		t.Errorf("%v; %v", err, late)
 	}

@@ -34,7 +34,7 @@ type Recorder struct {
 
 	failure       atomic.Pointer[error] // that has stopped the writer
 	told, gapTold bool
-	inGap         bool
+	unkept        uint64  // the steps of the present gap
 	pickup        *Pickup // for the next step, if the gap can end there
 }
 
@@ -77,17 +77,17 @@ func (r *Recorder) step(s *Step) {
 	if r.stopped() {
 		return
 	}
-	if s.Pickup, r.pickup = r.pickup, nil; !r.inGap || s.Pickup != nil {
+	if s.Pickup, r.pickup = r.pickup, nil; r.unkept == 0 || s.Pickup != nil {
 		size := Size(overhead)
 		if s.Frame != nil {
 			size += Size(s.Frame.bytes())
 		}
-		r.inGap = !r.submit(size, false, func() error { return r.writer.step(s) })
+		if r.submit(size, false, func() error { return r.writer.step(s) }) {
+			r.unkept = 0
+			return
+		}
 	}
-	if !r.inGap {
-		return
-	}
-	if !r.gapTold {
+	if r.unkept++; !r.gapTold {
 		r.gapTold = true
 		r.opts.Trouble(errors.New("the disk is too slow for the recording, which will have gaps"))
 	}
@@ -140,7 +140,7 @@ func (r *Recorder) Close() error {
 		cause = *r.failure.Load()
 	}
 	r.queue.working.Wait() // Trouble may have added an event
-	if err := r.writer.end(cause); err != nil || errors.Is(cause, ErrLimit) {
+	if err := r.writer.end(cause, r.unkept); err != nil || errors.Is(cause, ErrLimit) {
 		return err
 	}
 	return cause

@@ -146,12 +146,12 @@ func (w *writer) frame(f *Frame) (err error) {
 
 // end closes the files. It says why in the last line, unless a write has failed and
 // may have left half of one.
-func (w *writer) end(cause error) (err error) {
+func (w *writer) end(cause error, unkept uint64) (err error) {
 	switch w.written = 0; {
 	case cause == nil:
-		err = w.line(w.steps, ending{Finished})
+		err = w.line(w.steps, ending{Finished, unkept})
 	case errors.Is(cause, ErrLimit):
-		err = w.line(w.steps, ending{AtLimit})
+		err = w.line(w.steps, ending{End: AtLimit})
 	}
 	return errors.Join(err, closeAll(&w.frames, &w.steps, &w.events))
 }

@@ -34,7 +34,7 @@ func (o Outcome) String() string {
 		line += "exactly as recorded"
 	}
 	if o.Gaps > 0 {
-		line += fmt.Sprintf("; picked up after %s of %s in all", events.Count(o.Gaps, "gap"), events.Count(int(o.Missing), "step"))
+		line += fmt.Sprintf("; %s left out %s", events.Count(o.Gaps, "gap"), events.Count(int(o.Missing), "step"))
 	}
 	return line + map[record.End]string{record.AtLimit: "; the recording ends at its size limit", record.CutOff: "; the recording was cut off"}[o.End]
 }

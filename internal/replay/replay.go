@@ -97,8 +97,14 @@ func (p *Player) expectEnd() error {
 	if _, err := p.reader.Next(); !errors.Is(err, io.EOF) {
 		return cmp.Or(err, errors.New("it goes on after the loop's failure"))
 	}
-	p.outcome.End = p.reader.End
+	p.ended()
 	return nil
+}
+
+func (p *Player) ended() {
+	if p.outcome.End = p.reader.End; p.reader.Unkept > 0 {
+		p.outcome.Gaps, p.outcome.Missing = p.outcome.Gaps+1, p.outcome.Missing+p.reader.Unkept
+	}
 }
 
 func (p *Player) judge(replayed []record.Decision) {
@@ -120,7 +126,7 @@ func (p *Player) advance() error {
 	}
 	step, err := p.reader.Next()
 	if errors.Is(err, io.EOF) {
-		p.outcome.End = p.reader.End
+		p.ended()
 	}
 	if err != nil {
 		return err

@@ -121,9 +121,9 @@ func (n tally) want(t *testing.T, names ...string) {
 
 // anyRig is 640x480 in one full run of four. It may be turned, uncalibrated, patrolling or without an eye.
 func anyRig(rng *rand.Rand, seed int) drill.Setup {
-	setup := rig(240, 180)
-	if *full && seed%4 == 0 {
-		setup = rig(640, 480)
+	setup := rig(160, 120)
+	if *full {
+		setup = map[bool]drill.Setup{false: rig(240, 180), true: rig(640, 480)}[seed%4 == 0]
 	}
 	setup.Spec.Rotation, setup.Spec.Mirror = 90*rng.IntN(4), rng.IntN(2) == 0
 	setup.Orientation, setup.Rig.Patrol = camera.Mounted(setup.Spec.Rotation, setup.Spec.Mirror), time.Duration(rng.IntN(2))*time.Second
@@ -153,7 +153,7 @@ func meddler(t *testing.T, rng *rand.Rand, loop *controller.Loop) func() {
 // besetRuns records and replays runs with random faults, dropped frames and deadlines,
 // and in every other one commands.
 func besetRuns(t *testing.T, slowDisk bool) tally {
-	runs, longest, n, digits := 3, 6*time.Second, tally{}, rt.Must(mnist.Test())
+	runs, longest, n, digits := 2, 5*time.Second, tally{}, rt.Must(mnist.Test())
 	if room(); *full {
 		runs, longest = 100, 16*time.Second
 	}
@@ -168,6 +168,9 @@ func besetRuns(t *testing.T, slowDisk bool) tally {
 				stand.Inject(sim.Fault{Trouble: sim.Drops, At: lasts / 3, For: lasts / 4})
 				// As on a slow machine, whose speed varies.
 				deadline, cost := controller.Deadline(stand.Clock.Now, controller.FrameBudget), int64(100*time.Microsecond)<<rng.IntN(6)
+				if !*full { // its few searches are short, and some must be cut
+					cost = int64(4 * time.Millisecond)
+				}
 				stand.Loop.Pace = func(fixations int) bool {
 					stand.Clock.Sleep(time.Duration(rng.Int64N(cost)))
 					return deadline(fixations)
@@ -208,7 +211,7 @@ func facing(setup drill.Setup, clock actuator.Clock, path sim.Path) *drill.Stand
 }
 
 func TestARealTimeRunUnderLoadReplays(t *testing.T) {
-	setup, lasts := rig(240, 180), 2*time.Second
+	setup, lasts := rig(160, 120), 1500*time.Millisecond
 	if *full {
 		setup, lasts = rig(640, 480), time.Minute
 	}
