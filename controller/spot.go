@@ -105,10 +105,12 @@ func (p *spot) box(m *models.Manifest) (width, height float64) {
 	return m.BoxAt(floats.MaxIdx(p.labels))
 }
 
-// holds reports whether a place lies in the spot's box.
+// holds reports whether a place lies in the spot's box. A narrow box reaches further,
+// as places are no surer across it than along it, but not as far as a neighbour's centre.
 func (p *spot) holds(m *models.Manifest, place camera.Gaze) bool {
+	widened := func(side float64) float64 { return max(side, min(1.6*side, 0.6*m.TargetHeight)) }
 	width, height := p.box(m)
-	return within(place, p.at, width, height)
+	return within(place, p.at, widened(width), widened(height))
 }
 
 // within reports whether a place lies in a target's box, given in retina pixels.

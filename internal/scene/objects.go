@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"example.org/saccade/camera"
 	"example.org/saccade/internal/display"
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/opencv"
@@ -66,7 +67,7 @@ func (s *stager) inClutter() Scene {
 	s.Picture, s.Height = image.NewGray(display.Bounds), mnist.Side
 	new(display.Painter).Paint(s.Picture, display.Bounds, &shown)
 	for _, t := range shown.Targets {
-		s.Marks = append(s.Marks, Mark{float64(t.Centre.X), float64(t.Centre.Y), mnist.Side, t.Label})
+		s.Marks = append(s.Marks, Mark{X: float64(t.Centre.X), Y: float64(t.Centre.Y), Height: mnist.Side, Label: t.Label})
 	}
 	if s.blur = s.uniform(0, 0.9); s.chance(0.25) {
 		s.photograph()
@@ -185,7 +186,10 @@ func (s *stager) setTarget(c *Crop, at spot, hard bool) {
 	if hard && s.chance(0.3) {
 		s.hide(c, at)
 	}
-	mark, size := Mark{at.x, at.y, at.extent, c.Label}, s.canvas.Rect.Size()
+	mark, size := Mark{X: at.x, Y: at.y, Height: at.extent, Label: c.Label}, s.canvas.Rect.Size()
+	const narrow, most = 0.6, 2 // the share of its length below which a target is; how much a step across can count
+	counts, across := min(max(narrow/min(c.Width, c.Height), 1), most), at.tilt+math.Pi/2*float64(count(c.Width > c.Height))
+	mark.thin = camera.Offset{X: math.Sqrt(counts*counts-1) * math.Cos(across), Y: math.Sqrt(counts*counts-1) * math.Sin(across)}
 	if drowned || min(at.x, float64(size.X)-at.x) < 0.35*c.Width*at.extent || min(at.y, float64(size.Y)-at.y) < 0.35*c.Height*at.extent {
 		mark.Label = Unsure
 	}
@@ -249,7 +253,7 @@ func (s *stager) setLure(c *Crop, at spot) {
 	}
 	s.relight(1).apply(picture)
 	s.set(picture, at)
-	s.Marks = append(s.Marks, Mark{at.x, at.y, at.extent, Lure})
+	s.Marks = append(s.Marks, Mark{X: at.x, Y: at.y, Height: at.extent, Label: Lure})
 }
 
 // foreign reports whether a colour's tint is clearly that of no target.

@@ -80,7 +80,7 @@ func (p *painter) display(c display.Condition) *sheet {
 		g := newGlyph(stencilOf(t.Ink))
 		x, y := g.centre()
 		corner := t.Centre.Sub(g.stencil.Rect.Size().Div(2))
-		s.marks = append(s.marks, Mark{float64(corner.X) + x, float64(corner.Y) + y, g.height(), t.Label})
+		s.marks = append(s.marks, Mark{X: float64(corner.X) + x, Y: float64(corner.Y) + y, Height: g.height(), Label: t.Label})
 	}
 	return s
 }
@@ -107,6 +107,6 @@ func (p *painter) enlarge(s *sheet, zoom float64) {
 	side := int(zoom * float64(s.Rect.Dx()))
 	p.Picture, zoom = opencv.Resize(s.Gray, image.Pt(side, side)), float64(side)/float64(s.Rect.Dx())
 	for _, m := range s.marks {
-		p.Marks = append(p.Marks, Mark{zoom * m.X, zoom * m.Y, zoom * m.Height, m.Label})
+		p.Marks = append(p.Marks, Mark{X: zoom * m.X, Y: zoom * m.Y, Height: zoom * m.Height, Label: m.Label})
 	}
 }

@@ -24,6 +24,15 @@ const (
 type Mark struct {
 	X, Y, Height float64
 	Label        int // a target's, Lure or Unsure
+	// thin points across a narrow target, and is as long as a step that way counts extra.
+	thin camera.Offset
+}
+
+// Away returns how far a gaze is from the mark, in heights. A step across a narrow
+// target counts for more than one along it, as it leaves the target sooner.
+func (m Mark) Away(g camera.Gaze) float64 {
+	dx, dy := m.X-g.X, m.Y-g.Y
+	return math.Hypot(math.Hypot(dx, dy), dx*m.thin.X+dy*m.thin.Y) / m.Height
 }
 
 // Gaze returns the gaze that centres the mark, and shows it so many retina pixels high.

@@ -103,7 +103,7 @@ func (p *painter) put(s *sheet, g glyph, label int, x, y, height float64) {
 	scale := height / g.unit * math.Exp(p.normal(s.shaky))
 	midX, midY := g.centre()
 	draw(s.Gray, g.stencil, move(-midX, -midY).then(stretch(scale*s.wide, scale, s.slant)).then(turn(p.normal(s.shaky))).then(move(x, y)), s.ink)
-	s.marks = append(s.marks, Mark{x, y, scale * g.height(), label})
+	s.marks = append(s.marks, Mark{X: x, Y: y, Height: scale * g.height(), Label: label})
 }
 
 // line writes text along a baseline from x, and returns where it ends. Each # is
@@ -170,7 +170,7 @@ func (p *painter) lure(s *sheet, x, y float64) {
 		w, h := float64(picture.Rect.Dx()), float64(picture.Rect.Dy())
 		scale := s.height * p.uniform(0.9, 1.3) / max(w, h)
 		draw(s.Gray, picture, move(-w/2, -h/2).then(stretch(scale, scale, 0)).then(turn(float64(p.IntN(4))*math.Pi/2)).then(move(x, y)), opaque)
-		s.marks = append(s.marks, Mark{x, y, s.height, Lure})
+		s.marks = append(s.marks, Mark{X: x, Y: y, Height: s.height, Label: Lure})
 	}
 }
 

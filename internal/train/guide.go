@@ -26,7 +26,7 @@ func nearestTarget(marks []scene.Mark, g camera.Gaze, targetHeight float64) (nea
 		if m.Label == scene.Lure || math.Abs(m.X-g.X) > m.Height {
 			continue
 		}
-		away, octaves := math.Hypot(m.X-g.X, m.Y-g.Y)/m.Height, math.Abs(math.Log2(m.Height/targetHeight/g.Scale))
+		away, octaves := m.Away(g), math.Abs(math.Log2(m.Height/targetHeight/g.Scale))
 		if miss := max(away/0.52, octaves/0.95); miss < least {
 			nearest, least, cover = &marks[i], miss, fade(away, 0.24, 0.44)*fade(octaves, 0.48, 0.82)
 		}
