@@ -90,7 +90,8 @@ func TestLoad(t *testing.T) {
 	}
 	deadBroker := must(net.Listen("tcp", "127.0.0.1:0")) // which never accepts
 	defer deadBroker.Close()
-	for _, scene := range []struct{ name, args string }{{"following", "--motion swing --follow 1h"}, {"searching", "--absent 1"}} {
+	// This seed's card is never missed. A few searches for it, of 25 ms, would hide any delay.
+	for _, scene := range []struct{ name, args string }{{"following", "--motion swing --follow 1h --seed 3"}, {"searching", "--absent 1"}} {
 		var alone, unwatched, loaded timings
 		var shown, encoded, received, unasked float64
 		for range loadRounds {
