@@ -31,6 +31,9 @@ func Deadline(now func() time.Time, d time.Duration) Pace {
 // Loop searches a source's frames until it finds a target, follows that until it
 // is lost, and searches again. With Opts.All, or under the memoryless rule, it only
 // searches. The eye goes to each gaze at once, and the head follows.
+//
+// A live view that has held nothing for a second is searched only after each Nap,
+// and at once in any frame in which it has changed. Frames from files are all searched.
 type Loop struct {
 	Seeker *Seeker
 	Source camera.Source
@@ -69,6 +72,7 @@ type Loop struct {
 	startled  bool     // the search began at a change in the picture
 	awaited   bool     // the head has been sent to next
 	spent     Result   // on the earlier views of an exploration
+	lull      lull
 
 	result      Result    // of the last search
 	answers     [1]Answer // of that, once its find has been on trial
@@ -96,6 +100,7 @@ func (l *Loop) forget() {
 func (l *Loop) dropTargets() {
 	fresh := follower{manifest: l.Seeker.eye.Manifest(), opts: &l.Seeker.search.opts}
 	l.searching, l.recall, l.spent, l.held, l.found = false, false, Result{}, fresh, fresh
+	l.lull.wake()
 }
 
 // Run loops until the source ends, which is no error, or ctx does. It halts the
@@ -201,6 +206,7 @@ func (l *Loop) letGo() (err error) {
 		err = (&watch{Loop: l, start: time.Now()}).lose()
 	}
 	l.searching, l.found.active, l.spent, l.bidden, l.heeded = false, false, Result{}, nil, false
+	l.lull.wake()
 	return err
 }
 

@@ -76,17 +76,18 @@ func (l *Loop) checkRestored() error {
 // is added to the loop, its follower or its neck must be added here.
 func (l *Loop) belongings(origin time.Time) map[string]any {
 	f := &l.held
+	at := func(t *time.Time) any { return &instant{t, origin} }
 	all := map[string]any{
 		"started": &l.started, "blind": &l.blind, "hold": &l.hold, "view": &l.view, "latest": &l.latest, "seq": &l.seq,
 		"bidden": &l.bidden, "heeded": &l.heeded, "recall": &l.recall, "saccades": &l.spent.Saccades,
 		"held": &f.active, "held.answer": &f.answer, "held.where": &f.answer.where, "held.seq": &f.seq,
 		"held.velocity": &f.velocity, "held.sightings": &f.sightings, "held.misses": &f.misses,
+		"lull.searched": &l.lull.searched, "lull.changed": at(&l.lull.changed), "lull.vain": at(&l.lull.vain),
 	}
 	n := l.neck
 	if n == nil {
 		return all
 	}
-	at := func(t *time.Time) any { return &instant{t, origin} }
 	w, p := &n.witness, &n.target
 	for name, place := range map[string]any{
 		"now": at(&n.now), "aimed": &n.aimed, "driven": &n.driven, "denied": &n.denied, "testing": &n.testing, "wrong": &n.wrong,

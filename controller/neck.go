@@ -211,9 +211,14 @@ func (n *neck) lose() {
 	n.restart(&course, wait)
 }
 
+func (n *neck) patrolDue() bool { return !n.driven && n.Patrol > 0 && n.now.After(n.patrolAt) }
+
+// idle reports whether the head rests, and has nowhere to go.
+func (n *neck) idle() bool { return !n.driven && !n.exploring && !n.patrolDue() }
+
 // roam goes on from a view that holds nothing, and reports whether there is more to explore.
 func (n *neck) roam(f *camera.Frame, v View) (more bool, err error) {
-	if !n.driven && n.Patrol > 0 && n.now.After(n.patrolAt) {
+	if n.patrolDue() {
 		n.restart(nil, 0)
 	}
 	switch home := n.Head.Opts().Clamp(actuator.Pose{}); {

@@ -54,7 +54,8 @@ type Step struct {
 	HeadFault error
 	State     State
 
-	// Fixations is 0 on hold, and in a frame that the head's motion has spoilt.
+	// Fixations is 0 on hold, in a frame that the head's motion has spoilt, and in one
+	// of an empty view that has not changed.
 	Fixations int
 	// Cut says that Pace put the rest of a search off until the next frame.
 	Cut      bool

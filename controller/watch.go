@@ -85,6 +85,11 @@ func (w *watch) eyeGaze(place camera.Gaze) camera.Gaze {
 // search takes the search as far as the frame allows, and at least one fixation.
 func (w *watch) search() error {
 	if novel := w.novelty(); !w.searching || novel {
+		if novel || !w.idle() {
+			w.lull.wake()
+		} else if w.lull.spares(w.frame) {
+			return nil
+		}
 		var expected *Answer
 		switch w.startled = novel || w.bidden != nil; {
 		case w.bidden != nil:
@@ -118,6 +123,11 @@ func (w *watch) search() error {
 	}
 	w.step.Cut = true
 	return nil
+}
+
+// idle reports whether nothing but a change in the picture calls for a search.
+func (w *watch) idle() bool {
+	return !w.held.active && !w.found.active && !w.recall && w.bidden == nil && (w.neck == nil || w.neck.idle())
 }
 
 // novelty reports whether something has just come into a resting head's view, and
@@ -234,7 +244,9 @@ func (w *watch) report() (err error) {
 	if w.spent = w.result; err != nil || more {
 		return err
 	}
-	w.spent = Result{}
+	if w.spent = (Result{}); !w.result.Answers[0].Found {
+		w.lull.endedInVain(w.frame.Captured)
+	}
 	return w.Report(w.result)
 }
 
