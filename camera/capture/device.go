@@ -35,6 +35,7 @@ func (o Opts) connectDevice(source string) (link, error) {
 	if err != nil {
 		return nil, err
 	}
+	capture.Grey = o.Grey
 	return &feed{Capture: capture, frameRate: o.negotiate(capture)}, nil
 }
 

@@ -10,11 +10,12 @@ import (
 
 // folder plays picture files as frames.
 type folder struct {
+	opts  Opts
 	paths []string
 	seq   uint64
 }
 
-func openFolder(dir string) (*folder, error) {
+func (o Opts) openFolder(dir string) (*folder, error) {
 	paths, err := List(dir)
 	if err != nil {
 		return nil, err
@@ -22,7 +23,7 @@ func openFolder(dir string) (*folder, error) {
 	if paths = slices.DeleteFunc(paths, IsVideo); len(paths) == 0 {
 		return nil, named(dir, errors.New("the folder holds no frames; name a video, or a folder of PNG, JPEG, BMP, WebP or TIFF files"))
 	}
-	return &folder{paths: paths}, nil
+	return &folder{opts: o, paths: paths}, nil
 }
 
 func (f *folder) next() (camera.Frame, error) {
@@ -31,7 +32,7 @@ func (f *folder) next() (camera.Frame, error) {
 		return camera.Frame{}, io.EOF
 	}
 	f.seq++
-	frame, err := ReadPicture(f.paths[seq])
+	frame, err := f.opts.ReadPicture(f.paths[seq])
 	if err != nil {
 		return camera.Frame{}, &camera.BadFrameError{Seq: seq, Err: err}
 	}
@@ -47,8 +48,8 @@ type still struct {
 	played bool
 }
 
-func openStill(path string) (*still, error) {
-	frame, err := ReadPicture(path)
+func (o Opts) openStill(path string) (*still, error) {
+	frame, err := o.ReadPicture(path)
 	return &still{frame: frame}, err
 }
 

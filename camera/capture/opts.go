@@ -6,7 +6,7 @@ import (
 	"example.org/saccade/camera/rpicam"
 )
 
-// Opts says what to ask of a camera; streams and recordings ignore it. A zero
+// Opts says what to ask of a camera; streams and recordings heed only Grey. A zero
 // field means the default.
 type Opts struct {
 	// Width and Height are in pixels, from 64 to 4096. The default width is 640, and
@@ -19,8 +19,14 @@ type Opts struct {
 	Focus rpicam.Metres
 	// Shutter fixes rpicam's exposure, from 10 µs to one frame's time. The default is automatic.
 	Shutter time.Duration
+	// Grey says that colour is not needed. It is then left out wherever that saves time.
+	Grey bool
 }
 
 // Check reports the first setting that is out of range. The ranges are the same
 // for every camera.
-func (o Opts) Check() error { return rpicam.Opts(o).Check() }
+func (o Opts) Check() error { return o.rpicam().Check() }
+
+func (o Opts) rpicam() rpicam.Opts {
+	return rpicam.Opts{Width: o.Width, Height: o.Height, FrameRate: o.FrameRate, Focus: o.Focus, Shutter: o.Shutter}
+}

@@ -27,6 +27,8 @@ type pictureFormat struct {
 	header func(r *fields) (header, error)
 	// complete, if set, looks for the end in the whole file.
 	complete func(file []byte) error
+	// grey says that the brightness can be decoded by itself.
+	grey bool
 }
 
 var (
@@ -37,8 +39,11 @@ var (
 // ReadPicture reads a PNG, JPEG, BMP, WebP or TIFF file, whatever its extension,
 // as a grey or BGR frame. Transparent parts show mid-grey. It is safe from many
 // goroutines.
-func ReadPicture(path string) (camera.Frame, error) {
-	pixels, h, err := readPicture(path)
+func ReadPicture(path string) (camera.Frame, error) { return Opts{}.ReadPicture(path) }
+
+// ReadPicture is the function of that name, but heeds Grey.
+func (o Opts) ReadPicture(path string) (camera.Frame, error) {
+	pixels, h, err := readPicture(path, o.Grey)
 	if err != nil {
 		return camera.Frame{}, named(path, err)
 	}
@@ -47,14 +52,14 @@ func ReadPicture(path string) (camera.Frame, error) {
 
 // ReadCutout is ReadPicture for a picture whose transparency matters. It is upright.
 func ReadCutout(path string) (*image.NRGBA, error) {
-	pixels, h, err := readPicture(path)
+	pixels, h, err := readPicture(path, false)
 	if err != nil {
 		return nil, named(path, err)
 	}
 	return toCutout(pixels, h.transparency, h.orientation), nil
 }
 
-func readPicture(path string) (opencv.Pixels, header, error) {
+func readPicture(path string, grey bool) (opencv.Pixels, header, error) {
 	file, size, err := openFile(path)
 	if err != nil {
 		return opencv.Pixels{}, header{}, err
@@ -69,6 +74,7 @@ func readPicture(path string) (opencv.Pixels, header, error) {
 	if !known {
 		return opencv.Pixels{}, header{}, errors.New("not a PNG, JPEG, BMP, WebP or TIFF picture; convert it to one of these")
 	}
+	format.grey = format.grey && grey
 	pixels, h, err := format.read(&fields{from: file, size: size})
 	if errors.Is(err, errCutOff) || errors.Is(err, errDamaged) {
 		err = fmt.Errorf("the %s %w", format.name, err)
@@ -81,7 +87,7 @@ func recognise(magic string) (f pictureFormat, known bool) {
 	case strings.HasPrefix(magic, "\x89PNG"):
 		return pictureFormat{name: "PNG", header: pngHeader}, true
 	case strings.HasPrefix(magic, "\xff\xd8\xff"):
-		return pictureFormat{name: "JPEG", header: jpegHeader, complete: jpegComplete}, true
+		return pictureFormat{name: "JPEG", header: jpegHeader, complete: jpegComplete, grey: true}, true
 	case strings.HasPrefix(magic, "BM"):
 		return pictureFormat{name: "BMP", header: bmpHeader}, true
 	case strings.HasPrefix(magic, "RIFF") && magic[8:] == "WEBP":
@@ -112,7 +118,11 @@ func (f pictureFormat) read(r *fields) (opencv.Pixels, header, error) {
 			return opencv.Pixels{}, header{}, err
 		}
 	}
-	pixels, err := opencv.Decode(file)
+	decode := opencv.Decode
+	if f.grey {
+		decode = opencv.DecodeGrey
+	}
+	pixels, err := decode(file)
 	if errors.Is(err, opencv.ErrSampleType) {
 		return opencv.Pixels{}, header{}, errors.New("its samples are signed or of over 16 bits; export it with 8 or 16 bits")
 	}

@@ -10,18 +10,18 @@ import (
 	"example.org/saccade/camera"
 )
 
-func openRecording(path string) (*recording, error) {
+func (o Opts) openRecording(path string) (*recording, error) {
 	info, err := os.Stat(path)
 	var frames reader
 	switch {
 	case err != nil:
 		err = named(path, explain(err))
 	case info.IsDir():
-		frames, err = openFolder(path)
+		frames, err = o.openFolder(path)
 	case IsVideo(path):
-		frames, err = openVideo(path)
+		frames, err = o.openVideo(path)
 	default:
-		frames, err = openStill(path)
+		frames, err = o.openStill(path)
 	}
 	if err != nil {
 		return nil, err

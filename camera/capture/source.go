@@ -38,14 +38,14 @@ func (o Opts) open(ctx context.Context, source string, patience time.Duration) (
 	case source == "":
 		return nil, errors.New("no source is named; give a camera number, rpicam, a URL, a video or a folder of frames")
 	case source == "rpicam":
-		connect = func(ctx context.Context) (link, error) { return rpicam.Open(ctx, rpicam.Opts(o)) }
+		connect = func(ctx context.Context) (link, error) { return rpicam.Open(ctx, o.rpicam()) }
 	case isURL(source):
 		s.name = withoutPasswords(source)
-		connect = func(context.Context) (link, error) { return connectStream(source, patience) }
+		connect = func(context.Context) (link, error) { return o.connectStream(source, patience) }
 	case isDevice(source):
 		connect = func(context.Context) (link, error) { return o.connectDevice(source) }
 	default:
-		r, err := openRecording(source)
+		r, err := o.openRecording(source)
 		if err != nil {
 			return nil, err // it comes with a name, which in a folder is that of one file
 		}

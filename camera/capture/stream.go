@@ -11,7 +11,7 @@ import (
 	"example.org/saccade/internal/opencv"
 )
 
-func connectStream(url string, patience time.Duration) (link, error) {
+func (o Opts) connectStream(url string, patience time.Duration) (link, error) {
 	scheme, rest, _ := strings.Cut(url, "://")
 	scheme = strings.ToLower(scheme)
 	if !slices.Contains([]string{"rtsp", "http", "https"}, scheme) {
@@ -22,6 +22,7 @@ func connectStream(url string, patience time.Duration) (link, error) {
 	if err != nil {
 		return nil, errors.New("no video stream answers there; check the address, the user name and the password")
 	}
+	capture.Grey = o.Grey
 	return &feed{Capture: capture, orientation: orientationOf(capture)}, nil
 }
 

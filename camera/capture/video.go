@@ -32,15 +32,15 @@ type video struct {
 	over  bool
 }
 
-func openVideo(path string) (*video, error) {
+func (o Opts) openVideo(path string) (*video, error) {
 	v := &video{path: path}
-	if err := v.open(); err != nil {
+	if err := v.open(o.Grey); err != nil {
 		return nil, named(path, err)
 	}
 	return v, nil
 }
 
-func (v *video) open() error {
+func (v *video) open(grey bool) error {
 	file, size, err := openFile(v.path)
 	if err != nil {
 		return err
@@ -59,7 +59,7 @@ func (v *video) open() error {
 	if v.Capture, err = opencv.OpenVideo(absolute, fileTimeout); err != nil {
 		return unplayable
 	}
-	v.orientation = orientationOf(v.Capture)
+	v.orientation, v.Grey = orientationOf(v.Capture), grey
 	if err = checkSize(v.Size().X, v.Size().Y); err == nil {
 		if v.readAhead(); !v.over {
 			return nil

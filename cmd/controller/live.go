@@ -23,7 +23,9 @@ func (c *runCommand) live(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	source, err := settings.Camera.Opts().Open(ctx, c.Camera)
+	opts := settings.Camera.Opts()
+	opts.Grey = !s.eye.Manifest().SeesColour() && c.Record == "" && c.Listen == ""
+	source, err := opts.Open(ctx, c.Camera)
 	if ended(ctx, err) {
 		return errors.New("stopped before the camera had opened")
 	} else if err != nil {

@@ -57,6 +57,7 @@ type item struct {
 
 type run struct {
 	Job
+	inputs  capture.Opts
 	spare   chan *models.Eye
 	eyes    []*models.Eye
 	seekers []*controller.Seeker
@@ -72,6 +73,7 @@ func Run(ctx context.Context, job Job) error {
 	}
 	workers := parallel.Workers(math.MaxInt)
 	r := &run{Job: job, spare: make(chan *models.Eye, 1), eyes: make([]*models.Eye, workers), seekers: make([]*controller.Seeker, workers)}
+	r.inputs.Grey = job.Out == "" && !job.Eye.Manifest().SeesColour()
 	r.spare <- job.Eye
 	err := parallel.Ordered(ctx, func(yield func(*item) bool) {
 		for i := range r.Paths {
@@ -114,7 +116,7 @@ func (r *run) read(ctx context.Context, index int, yield func(*item) bool) bool 
 	if file.source.Single {
 		return yield(&file)
 	}
-	video, err := capture.Open(ctx, path)
+	video, err := r.inputs.Open(ctx, path)
 	if err != nil {
 		return ctx.Err() == nil && yield(&item{fault: err})
 	}
@@ -154,7 +156,7 @@ func (r *run) seeker(worker int) (_ *controller.Seeker, err error) {
 func (r *run) search(worker int, it *item) error {
 	frame := it.frame
 	if it.frame = (camera.Frame{}); it.source.Single {
-		frame, it.fault = capture.ReadPicture(it.source.Name)
+		frame, it.fault = r.inputs.ReadPicture(it.source.Name)
 	}
 	if it.fault != nil {
 		return nil

@@ -25,16 +25,21 @@ const (
 // Capture is an open video, stream or camera. It belongs to one goroutine at a
 // time: Close during Read frees memory that is in use.
 type Capture struct {
-	video gocv.VideoCapture
-	mat   gocv.Mat
+	// Grey makes Read give only the brightness of colour frames.
+	Grey bool
+
+	video     gocv.VideoCapture
+	mat, grey gocv.Mat
 }
+
+func newCapture() *Capture { return &Capture{mat: gocv.NewMat(), grey: gocv.NewMat()} }
 
 // OpenVideo opens a file or URL with FFmpeg, which gives up on opening, and on
 // each read, after timeout.
 func OpenVideo(name string, timeout time.Duration) (*Capture, error) {
 	cName := C.CString(name)
 	defer C.free(unsafe.Pointer(cName))
-	c := &Capture{mat: gocv.NewMat()}
+	c := newCapture()
 	if !C.saccade_open_video(c.handle(), cName, C.int(timeout.Milliseconds())) {
 		return nil, errors.Join(ErrNotOpened, c.Close())
 	}
@@ -53,7 +58,7 @@ func OpenV4L2(path string) (*Capture, error) {
 func OpenAVFoundation(index int) (*Capture, error) { return openDevice(nil, index) }
 
 func openDevice(path *C.char, index int) (*Capture, error) {
-	c := &Capture{mat: gocv.NewMat()}
+	c := newCapture()
 	if !C.saccade_open_device(c.handle(), path, C.int(index)) {
 		return nil, errors.Join(ErrNotOpened, c.Close())
 	}
@@ -107,8 +112,11 @@ func (c *Capture) Read() (Pixels, bool) {
 	if !C.saccade_read(*c.handle(), unsafe.Pointer(c.mat.Ptr())) {
 		return Pixels{}, false
 	}
+	if c.Grey && c.mat.Channels() == 3 && bool(C.saccade_to_grey(unsafe.Pointer(c.mat.Ptr()), unsafe.Pointer(c.grey.Ptr()))) {
+		return copyOut(&c.grey), true
+	}
 	return copyOut(&c.mat), true
 }
 
 // Close frees the source. It must be called once.
-func (c *Capture) Close() error { return errors.Join(c.video.Close(), c.mat.Close()) }
+func (c *Capture) Close() error { return errors.Join(c.video.Close(), c.mat.Close(), c.grey.Close()) }

@@ -87,10 +87,11 @@ void saccade_configure(void) {
 	std::cerr.rdbuf(new ToStderr);
 }
 
-bool saccade_decode(const void *data, int size, void *mat) {
+bool saccade_decode(const void *data, int size, bool grey, void *mat) {
 	return guarded([=] {
 		cv::Mat &picture = *static_cast<cv::Mat *>(mat);
-		picture = cv::imdecode(cv::_InputArray(static_cast<const uchar *>(data), size), cv::IMREAD_UNCHANGED);
+		int flags = grey ? cv::IMREAD_GRAYSCALE | cv::IMREAD_IGNORE_ORIENTATION : cv::IMREAD_UNCHANGED;
+		picture = cv::imdecode(cv::_InputArray(static_cast<const uchar *>(data), size), flags);
 		return !picture.empty() && !pixelsWereLost();
 	});
 }
@@ -119,6 +120,10 @@ bool saccade_set(void *capture, int property, double value) {
 
 bool saccade_read(void *capture, void *mat) {
 	return guarded([=] { return static_cast<cv::VideoCapture *>(capture)->read(*static_cast<cv::Mat *>(mat)); });
+}
+
+bool saccade_to_grey(void *bgr, void *grey) {
+	return guarded([=] { return cv::cvtColor(*static_cast<cv::Mat *>(bgr), *static_cast<cv::Mat *>(grey), cv::COLOR_BGR2GRAY), true; });
 }
 
 bool saccade_write_picture(const char *path, saccade_rgba picture) {

@@ -9,11 +9,12 @@ extern "C" {
 #endif
 
 void saccade_configure(void);
-bool saccade_decode(const void *data, int size, void *mat);
+bool saccade_decode(const void *data, int size, bool grey, void *mat);
 bool saccade_open_video(void **capture, const char *name, int timeout_ms);
 bool saccade_open_device(void **capture, const char *path, int index);
 bool saccade_set(void *capture, int property, double value);
 bool saccade_read(void *capture, void *mat);
+bool saccade_to_grey(void *bgr, void *grey);
 
 typedef struct {
 	void *pixels;

@@ -50,11 +50,16 @@ var (
 
 // Decode decodes the bytes of a picture file, ignoring EXIF orientation. The
 // caller bounds the picture's size. It is safe from many goroutines.
-func Decode(file []byte) (Pixels, error) {
+func Decode(file []byte) (Pixels, error) { return decode(file, false) }
+
+// DecodeGrey is Decode for the brightness alone, with no alpha. Of a JPEG, that is a third of the work.
+func DecodeGrey(file []byte) (Pixels, error) { return decode(file, true) }
+
+func decode(file []byte, grey bool) (Pixels, error) {
 	mat := gocv.NewMat()
 	defer mat.Close()
 	if len(file) == 0 || len(file) > math.MaxInt32 ||
-		!C.saccade_decode(unsafe.Pointer(&file[0]), C.int(len(file)), unsafe.Pointer(mat.Ptr())) {
+		!C.saccade_decode(unsafe.Pointer(&file[0]), C.int(len(file)), C.bool(grey), unsafe.Pointer(mat.Ptr())) {
 		return Pixels{}, ErrUndecodable
 	}
 	if d := depth(&mat); d != gocv.MatTypeCV8U && d != gocv.MatTypeCV16U {
