@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"time"
 
 	"example.org/saccade/internal/bench"
+	"example.org/saccade/internal/bench/whole"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/scene"
@@ -16,18 +19,57 @@ import (
 
 type benchCommand struct {
 	sceneFlags
-	Models []string `placeholder:"NAME|DIR" help:"The packs to time (reference,clutter,digits). A taught one is set beside digits."`
-	Rounds int      `default:"9" placeholder:"N" help:"Each figure is the median of this many rounds (9)."`
-	JSON   bool     `help:"Write one JSON event a line."`
+	Models []string      `placeholder:"NAME|DIR" help:"Time only the fixations of these packs (reference,clutter,digits). A taught one is set beside digits."`
+	Rounds int           `default:"9" placeholder:"N" help:"Each figure for fixations is the median of this many rounds (9)."`
+	Only   []whole.Part  `placeholder:"PART" help:"Only these: fixations, library, search, live, rpicam, dashboard, replay, eval, teach. Or scaling, which is otherwise left out."`
+	Watch  time.Duration `default:"2s" placeholder:"2s" help:"How long each live camera is timed for."`
+	JSON   bool          `help:"Write one JSON event a line."`
 }
 
+// fixations is the part that holds packs against their baselines.
+const fixations whole.Part = "fixations"
+
 func (c *benchCommand) Run(ctx context.Context) error {
-	if c.Rounds < 1 {
-		return wrongCall{errors.New("--rounds must be at least 1")}
-	}
-	if err := c.check(); err != nil {
+	parts, err := c.parts()
+	if err != nil {
 		return wrongCall{err}
 	}
+	if slices.Contains(parts, fixations) {
+		if err := c.timeFixations(ctx); err != nil {
+			return err
+		}
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	return whole.Run(ctx, whole.Job{Program: program, Parts: parts, Watch: c.Watch, Report: func(cost whole.Cost) error { return c.print(cost) }})
+}
+
+// parts checks the flags, and returns what they ask for.
+func (c *benchCommand) parts() ([]whole.Part, error) {
+	all := append([]whole.Part{fixations}, whole.Parts...)
+	for _, part := range c.Only {
+		if !slices.Contains(all, part) {
+			return nil, fmt.Errorf("--only %q is not one of %v", part, all)
+		} else if part != fixations && (c.Scenes || c.Models != nil) {
+			return nil, fmt.Errorf("--scenes and --models do not apply to --only %s", part)
+		}
+	}
+	switch {
+	case c.Rounds < 1:
+		return nil, errors.New("--rounds must be at least 1")
+	case c.Watch < time.Second/2:
+		return nil, errors.New("--watch must be at least 0.5s")
+	case c.Only != nil:
+		return c.Only, c.check()
+	case c.Scenes || c.Models != nil:
+		return []whole.Part{fixations}, c.check()
+	}
+	return slices.DeleteFunc(all, func(p whole.Part) bool { return p == whole.Scaling }), c.check()
+}
+
+func (c *benchCommand) timeFixations(ctx context.Context) error {
 	if c.Models == nil && c.Scenes {
 		c.Models = []string{builtin.Digits}
 	} else if c.Models == nil {
@@ -71,7 +113,11 @@ func (c *benchCommand) timeScenes(ctx context.Context, pack *models.Pack) ([]ben
 
 func (c *benchCommand) write(timings []bench.Timing, err error) error {
 	for _, timing := range timings {
-		err = errors.Join(err, events.Writer{To: os.Stdout, JSON: c.JSON}.Write(timing))
+		err = errors.Join(err, c.print(timing))
 	}
 	return err
+}
+
+func (c *benchCommand) print(e events.Event) error {
+	return events.Writer{To: os.Stdout, JSON: c.JSON}.Write(e)
 }

@@ -1,0 +1,45 @@
+// Package gauge reads what a running process uses. Only Linux tells; elsewhere each call fails.
+package gauge
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Bytes is an amount of memory.
+type Bytes int64
+
+// MB returns it in millions.
+func (b Bytes) MB() float64 { return float64(b) / 1e6 }
+
+// CPU returns the time of all a process's threads, and none of its children's.
+func CPU(pid int) (time.Duration, error) {
+	const scheduled = 2 // this is clock_getcpuclockid(3)
+	var t unix.Timespec
+	err := unix.ClockGettime(int32(^pid<<3|scheduled), &t)
+	return time.Duration(t.Nano()), err
+}
+
+// Memory returns what is resident, shared libraries included.
+func Memory(pid int) (Bytes, error) { return status(pid, "VmRSS:") }
+
+// PeakMemory returns the most that Memory has been.
+func PeakMemory(pid int) (Bytes, error) { return status(pid, "VmHWM:") }
+
+func status(pid int, field string) (kB Bytes, err error) {
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if _, value, _ := strings.Cut(string(text), field); err == nil {
+		_, err = fmt.Sscan(value, &kB)
+	}
+	return kB << 10, err
+}
+
+// Descriptors returns how many files, pipes and sockets are open.
+func Descriptors(pid int) (int, error) {
+	open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
+	return len(open), err
+}
