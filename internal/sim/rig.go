@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -66,11 +67,12 @@ func New(spec Spec, world *Panorama, clock actuator.Clock, seed uint64) *Rig {
 	return r
 }
 
-// Inject adds faults.
+// Inject adds faults, and forgets those that are long over.
 func (r *Rig) Inject(faults ...Fault) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.faults = append(r.faults, faults...)
+	over := func(f Fault) bool { return f.At+f.For < time.Duration(r.steps-memory)*step }
+	r.faults = append(slices.DeleteFunc(r.faults, over), faults...)
 }
 
 // Show replaces the targets.
