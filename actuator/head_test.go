@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"periph.io/x/conn/v3/physic"
+
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/pca9685"
 	"example.org/saccade/internal/drill"
@@ -77,19 +79,36 @@ func (r rig) miss(p actuator.Pose) float64 {
 	return p.Distance(pose(at.Pan, at.Tilt))
 }
 
+// wildCourse is made of the extremes of each of its types.
+func wildCourse(rng *rand.Rand, now time.Time) actuator.Course {
+	float := func() float64 {
+		return []float64{0, 0, 0, 0, 5e-324, 1e300, -1e300, 1e300, -1e300, math.MaxFloat64, math.Inf(-1), math.NaN()}[rng.IntN(12)]
+	}
+	angle := func() physic.Angle { return []physic.Angle{0, math.MinInt64, math.MaxInt64}[rng.IntN(3)] }
+	return actuator.Course{
+		At:           []time.Time{{}, now, now.AddDate(1000, 0, 0)}[rng.IntN(3)],
+		Pose:         actuator.Pose{Pan: angle(), Tilt: angle()},
+		Velocity:     [2]actuator.Speed{actuator.Speed(float()), actuator.Speed(float())},
+		Acceleration: [2]actuator.Acceleration{actuator.Acceleration(float()), actuator.Acceleration(float())},
+	}
+}
+
 func TestNoCallerCanPassTheLimitsOfTravelSpeedOrAcceleration(t *testing.T) {
 	for _, limits := range [][2]float64{{400, 20000}, {60, 300}, {500, 2000}} {
 		r := newRig(t, sim.DefaultSpec, func(o *actuator.Opts) {
 			o.MaxSpeed, o.MaxAcceleration = actuator.Speed(limits[0]), actuator.Acceleration(limits[1])
 		})
 		rng, opts, dt := rand.New(rand.NewPCG(1, 1)), r.Opts(), r.log.Traits().Interval
-		for range 600 {
+		for i := range 900 {
 			c := actuator.Course{At: r.time.Now(), Pose: pose(80*rng.NormFloat64(), 60*rng.NormFloat64())}
 			if rng.IntN(2) == 0 {
 				c.Velocity[rng.IntN(2)], c.Acceleration[rng.IntN(2)] = actuator.Speed(500*rng.NormFloat64()), actuator.Acceleration(1e4*rng.NormFloat64())
 			}
 			if err := r.Pursue(c); err != nil {
 				t.Fatal(err)
+			}
+			if i >= 600 {
+				_ = r.Pursue(wildCourse(rng, r.time.Now())) // refused or not, the limits hold
 			}
 			r.time.Sleep(time.Duration(rng.ExpFloat64() * float64(100*ms)))
 		}

@@ -52,7 +52,7 @@ type Course struct {
 func (c Course) ahead(axis int, after time.Duration) (angle, speed float64) {
 	// No target keeps its acceleration for long, nor its speed for much longer.
 	const accelerates, moves = 0.16, 0.7
-	t := min(after.Seconds(), moves)
+	t := clamp(after.Seconds(), -moves, moves) // below as well, or a course from the far future gives NaN
 	u, v, a := min(t, accelerates), float64(c.Velocity[axis]), float64(c.Acceleration[axis])
 	angle = InDegrees([2]physic.Angle{c.Pose.Pan, c.Pose.Tilt}[axis]) + v*t + a*u*(t-u/2)
 	return angle, v + a*u
