@@ -97,6 +97,8 @@ func Read(path string) (File, error) {
 		return f, fmt.Errorf("%s has version %d, and this program reads version %d", path, f.Version, formatVersion)
 	case err == nil && !(f.Tolerance >= 0 && f.Tolerance < math.Inf(1)):
 		return f, fmt.Errorf("%s: tolerance must be 0 or more pixels", path)
+	case err == nil && slices.ContainsFunc(f.Answers, func(a Answer) bool { return !f.meets(a, a) }):
+		return f, fmt.Errorf("%s: x and y must be numbers of pixels", path)
 	}
 	return f, err
 }
@@ -108,68 +110,4 @@ func (f File) Write(path string) error {
 		return err
 	}
 	return renameio.WriteFile(path, data, 0o666)
-}
-
-// frame identifies a picture.
-type frame struct {
-	file  string
-	index uint64
-}
-
-func (f frame) String() string {
-	if f.file == "" {
-		return fmt.Sprintf("frame %d", f.index)
-	}
-	return fmt.Sprintf("%s frame %d", f.file, f.index)
-}
-
-// Compare returns a line for each difference between the file and a run. Answers
-// of one frame may come in any order.
-func (f File) Compare(got []Answer) (differences []string) {
-	unmatched := map[frame][]Answer{}
-	for _, a := range got {
-		unmatched[frame{a.File, a.Frame}] = append(unmatched[frame{a.File, a.Frame}], a)
-	}
-	var unmet []Answer
-	for _, want := range f.Answers {
-		at := frame{want.File, want.Frame}
-		if i := slices.IndexFunc(unmatched[at], func(a Answer) bool { return f.meets(a, want) }); i >= 0 {
-			unmatched[at] = slices.Delete(unmatched[at], i, i+1)
-		} else {
-			unmet = append(unmet, want)
-		}
-	}
-	for _, want := range unmet {
-		at := frame{want.File, want.Frame}
-		switch others, seen := unmatched[at]; {
-		case !seen:
-			differences = append(differences, fmt.Sprintf("%v is missing; expected %v", at, want))
-		case len(others) == 0:
-			differences = append(differences, fmt.Sprintf("%v: expected %v too", at, want))
-		default:
-			differences = append(differences, fmt.Sprintf("%v: expected %v, got %v", at, want, others[0]))
-			unmatched[at] = others[1:]
-		}
-	}
-	for _, a := range got {
-		at := frame{a.File, a.Frame}
-		for _, extra := range unmatched[at] {
-			differences = append(differences, fmt.Sprintf("%v: got %v, which is not in the file", at, extra))
-		}
-		delete(unmatched, at)
-	}
-	return differences
-}
-
-func (f File) meets(got, want Answer) bool {
-	if !got.Found || !want.Found {
-		return got.Found == want.Found
-	}
-	miss := func(got, want *float64) float64 {
-		if want == nil {
-			return 0
-		}
-		return *got - *want
-	}
-	return got.Label == want.Label && math.Hypot(miss(got.X, want.X), miss(got.Y, want.Y)) <= f.Tolerance
 }
