@@ -3,6 +3,7 @@
 package mnist
 
 import (
+	"bytes"
 	"compress/gzip"
 	"embed"
 	"encoding/binary"
@@ -71,6 +72,7 @@ func Read(files fs.FS, set string) ([]Digit, error) {
 // readIDX returns the bytes of a gzipped IDX file whose items have the given shape.
 func readIDX(files fs.FS, name string, item ...uint32) ([]byte, error) {
 	const unsignedBytes, maxItems = 0x0800, 1_000_000
+	const trusted = 60_000 * Side * Side // beyond MNIST's own size, memory follows the data and not the header
 	file, err := files.Open(name)
 	if err != nil {
 		return nil, err
@@ -91,9 +93,9 @@ func readIDX(files fs.FS, name string, item ...uint32) ([]byte, error) {
 	for _, side := range item {
 		size *= side
 	}
-	data := make([]byte, size)
-	if _, err := io.ReadFull(r, data); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+	data := bytes.NewBuffer(make([]byte, 0, min(size, trusted)+bytes.MinRead))
+	if _, err := io.CopyN(data, r, int64(size)); err != nil {
+		return nil, fmt.Errorf("%s is damaged or cut off (%w)", name, err)
 	}
-	return data, nil
+	return data.Bytes(), nil
 }
