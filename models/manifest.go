@@ -3,7 +3,6 @@ package models
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"example.org/saccade/fovea"
@@ -133,8 +132,8 @@ func (m *Manifest) Check() error {
 	switch {
 	case len(distinct) == 0 || len(distinct) != len(m.Labels) || distinct[0] == "":
 		return errors.New("labels must list at least one name, and each once")
-	case !positive(m.TargetHeight):
-		return errors.New("target_height must be above 0")
+	case !moderate(m.TargetHeight):
+		return errors.New("target_height must be " + moderately)
 	case len(m.Boxes) != 0 && len(m.Boxes) != len(m.Labels) ||
 		slices.ContainsFunc(m.Boxes, func(b [2]float64) bool {
 			return !(min(b[0], b[1]) >= m.TargetHeight/100 && max(b[0], b[1]) <= m.TargetHeight)
@@ -144,16 +143,16 @@ func (m *Manifest) Check() error {
 		return fmt.Errorf("what: a classifier needs rule %q, and has no offset_unit or zoom_unit", Scan)
 	case m.What.Probabilities && !m.What.Classifier:
 		return errors.New("what: only a classifier may give probabilities")
-	case !positive(m.What.Temperature) || !positive(m.What.Reach):
-		return errors.New("what: temperature and reach must be above 0")
-	case m.What.OffsetUnit != 0 && !positive(m.What.OffsetUnit) || m.What.ZoomUnit != 0 && !positive(m.What.ZoomUnit):
-		return errors.New("what: offset_unit and zoom_unit must be 0 or more")
+	case !moderate(m.What.Temperature) || !moderate(m.What.Reach):
+		return errors.New("what: temperature and reach must be " + moderately)
+	case m.What.OffsetUnit != 0 && !moderate(m.What.OffsetUnit) || m.What.ZoomUnit != 0 && !moderate(m.What.ZoomUnit):
+		return errors.New("what: offset_unit and zoom_unit must be 0, or " + moderately)
 	case m.Where.Meaning != Accuracy && m.Where.Meaning != Location && m.Where.Meaning != Targets:
 		return fmt.Errorf("where: meaning %q must be %q, %q or %q", m.Where.Meaning, Accuracy, Location, Targets)
-	case m.Where.Meaning != Accuracy && !positive(m.Where.OffsetUnit):
-		return errors.New("where: offset_unit must be above 0")
-	case m.Where.Meaning == Targets && !positive(m.Where.ZoomUnit):
-		return errors.New("where: zoom_unit must be above 0")
+	case m.Where.Meaning != Accuracy && !moderate(m.Where.OffsetUnit):
+		return errors.New("where: offset_unit must be " + moderately)
+	case m.Where.Meaning == Targets && !moderate(m.Where.ZoomUnit):
+		return errors.New("where: zoom_unit must be " + moderately)
 	case (m.Decision.Rule == Scan) != (m.Where.Meaning == Targets) || m.Decision.Rule == Scan && !m.What.NoTarget && !m.What.Classifier:
 		return fmt.Errorf("decision: rule %q goes with a What that has no_target or is a classifier, and a Where whose meaning is %q", Scan, Targets)
 	case m.Where.Meaning != Accuracy && (m.Decision.Policy == Mean || m.Decision.PriorExponent != 0):
@@ -172,4 +171,7 @@ func (m *Manifest) Check() error {
 	return nil
 }
 
-func positive(v float64) bool { return v > 0 && !math.IsInf(v, 0) }
+const moderately = "from 0.001 to 1000"
+
+// moderate reports whether a factor is one with which a search stays finite.
+func moderate(v float64) bool { return v >= 1e-3 && v <= 1e3 }

@@ -11,7 +11,7 @@ import (
 	"example.org/saccade/models/onnxrt"
 )
 
-func filesOf(t *testing.T, name string) map[string][]byte {
+func filesOf(t testing.TB, name string) map[string][]byte {
 	t.Helper()
 	pack, err := builtin.Load(name)
 	if err != nil {
