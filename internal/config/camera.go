@@ -8,6 +8,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/camera/capture"
 	"example.org/saccade/camera/rpicam"
+	"example.org/saccade/internal/tomlfile"
 )
 
 // Camera is the [camera] section: what to ask of it, its lens, and how it is mounted.
@@ -36,10 +37,10 @@ func (c Camera) Opts() capture.Opts {
 func (c Camera) Orientation() camera.Orientation { return camera.Mounted(c.Rotation, c.Mirror) }
 
 func (c Camera) check() error {
-	if c.Rotation%90 != 0 || c.Rotation < 0 || c.Rotation > 270 {
-		return fmt.Errorf("camera.rotation_deg = %d must be 0, 90, 180 or 270", c.Rotation)
-	}
-	err := cmp.Or(within("camera.field_of_view_deg", c.FieldOfView, 1, 170), within("camera.roll_deg", c.Roll, -45, 45), within("camera.shutter_ms", c.Shutter, 0, 1000))
+	err := cmp.Or(
+		tomlfile.QuarterTurn("camera.rotation_deg", c.Rotation), within("camera.field_of_view_deg", c.FieldOfView, 1, 170),
+		within("camera.roll_deg", c.Roll, -45, 45), within("camera.shutter_ms", c.Shutter, 0, 1000),
+	)
 	if asked := c.Opts().Check(); err == nil && asked != nil {
 		return fmt.Errorf("[camera]: %w", asked)
 	}

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"errors"
 	"time"
 
 	"example.org/saccade/internal/tomlfile"
@@ -55,11 +54,9 @@ var DefaultSpec = Spec{
 
 // Check names the first key that is out of range.
 func (s Spec) Check() error {
-	if s.Rotation%90 != 0 || s.Rotation < 0 || s.Rotation > 270 {
-		return errors.New("sim.rotation_deg must be 0, 90, 180 or 270")
-	}
 	within := tomlfile.Within[float64]
 	return cmp.Or(
+		tomlfile.QuarterTurn("sim.rotation_deg", s.Rotation),
 		tomlfile.Within("sim.width", s.Width, 64, 4096), tomlfile.Within("sim.height", s.Height, 64, 4096),
 		within("sim.field_of_view_deg", s.FieldOfView, 10, 120), within("sim.frame_rate", s.FrameRate, 1, 240),
 		within("sim.exposure_ms", s.Exposure, 0, 100), within("sim.camera_latency_ms", s.Latency, s.Exposure/2, 2000),

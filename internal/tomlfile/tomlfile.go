@@ -75,3 +75,11 @@ func Within[T int | float64](key string, value, lowest, highest T) error {
 	}
 	return fmt.Errorf("%s = %v must be from %v to %v", key, value, lowest, highest)
 }
+
+// QuarterTurn refuses a key's degrees unless a picture can be turned by them.
+func QuarterTurn(key string, degrees int) error {
+	if degrees%90 == 0 && degrees >= 0 && degrees < 360 {
+		return nil
+	}
+	return fmt.Errorf("%s = %d must be 0, 90, 180 or 270", key, degrees)
+}
