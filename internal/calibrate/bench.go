@@ -39,7 +39,8 @@ type step struct {
 	reverses bool // so it takes up the backlash first
 	before   *picture
 	shift    point
-	pairs    []pair // none if the two pictures could not be matched
+	pairs    []pair  // none if the two pictures could not be matched
+	turned   float64 // in true degrees, once the focal length is known
 }
 
 func (b *bench) next(ctx context.Context) (*picture, error) {

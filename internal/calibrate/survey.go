@@ -69,7 +69,7 @@ func (b *bench) solve(steps []step) (g geometry, err error) {
 	for i, s := range steps {
 		fit := fitRotation(s.pairs, g.focal)
 		axes[i], misses = r3.Scale(math.Copysign(1, s.by), r3.Unit(fit.turn)), append(misses, score.Median(fit.misses))
-		means[s.motor] = r3.Add(means[s.motor], axes[i])
+		means[s.motor], steps[i].turned = r3.Add(means[s.motor], axes[i]), r3.Norm(fit.turn)
 	}
 	means = [2]r3.Vec{r3.Unit(means[0]), r3.Unit(means[1])}
 	// The camera is fixed to the tilt axis, so only the pan axis seems to lean.
@@ -115,10 +115,10 @@ func (g *geometry) fitGears(steps []step) error {
 			if s.motor != motor || s.reverses {
 				continue
 			}
-			own, turned = append(own, math.Abs(s.by)), append(turned, g.turnOf(s))
+			own, turned = append(own, math.Abs(s.by)), append(turned, s.turned)
 			for _, back := range steps {
 				if back.motor == motor && back.reverses && back.by == -s.by && math.Abs(back.from[motor]-s.from[motor]-s.by) < 1e-6 {
-					lacks = append(lacks, turned[len(turned)-1]-g.turnOf(back))
+					lacks = append(lacks, s.turned-back.turned)
 				}
 			}
 		}

@@ -73,7 +73,7 @@ func (b *bench) widen(ctx context.Context, g *geometry, motor int, sign float64)
 				turned = g.turnOf(s)
 			}
 		}
-		if s.before = nil; turned < short*due {
+		if s.before, s.turned = nil, turned; turned < short*due {
 			// The step before may have touched it too.
 			found := end{b.at[motor] - sign*(due-turned+lost+margin)/g.gain[motor], AtStop}
 			return found, whole[:max(len(whole)-1, 0)], b.goTo(ctx, b.at.with(motor, found.limit))
