@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
-	"strings"
 	"time"
 
 	"example.org/saccade/internal/drill"
@@ -97,12 +95,4 @@ func (c *runCommand) targets(m *models.Manifest) (func(rng *rand.Rand, trial int
 		}
 	}
 	return func(rng *rand.Rand, trial int) drill.Exhibit { return cutouts[trial%len(cutouts)].Sized(rng) }, nil
-}
-
-// readsDigits refuses, with a remedy, a pack for which trials with digits would mean nothing.
-func readsDigits(m *models.Manifest, remedy string) error {
-	if slices.Equal(slices.Sorted(slices.Values(m.Labels)), strings.Split("0123456789", "")) {
-		return nil
-	}
-	return fmt.Errorf("pack %s does not read the ten digits; %s", m.Name, remedy)
 }

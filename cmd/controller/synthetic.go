@@ -70,6 +70,9 @@ func (f *trialFlags) newDemo(s *session) (*demo.Demo, error) {
 }
 
 func (c *runCommand) synthetic(ctx context.Context, s *session) error {
+	if err := readsDigits(s.eye.Manifest(), "try it with controller search, or controller --sim --target"); err != nil {
+		return wrongCall{err}
+	}
 	trials, err := c.series()
 	if err != nil {
 		return err
