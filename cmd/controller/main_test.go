@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -37,7 +41,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("DATA", filepath.Join(root, "cmd", "controller", "testdata"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "between": between, "truncate": truncate, "corpus": corpus},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "between": between, "truncate": truncate, "corpus": corpus, "noise": noise},
 	})
 }
 
@@ -78,4 +82,14 @@ func truncate(ts *testscript.TestScript, _ bool, args []string) {
 // corpus DIR writes a small one.
 func corpus(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(scenetest.Write(ts.MkAbs(args[0])))
+}
+
+// noise WIDTH HEIGHT FILE writes a PNG of it.
+func noise(ts *testscript.TestScript, _ bool, args []string) {
+	var size image.Point
+	_, err := fmt.Sscan(args[0]+" "+args[1], &size.X, &size.Y)
+	ts.Check(err)
+	picture := image.NewGray(image.Rectangle{Max: size})
+	_, _ = rand.NewChaCha8([32]byte{}).Read(picture.Pix)
+	ts.Check(writeFile(ts.MkAbs(args[2]), func(w io.Writer) error { return png.Encode(w, picture) }))
 }

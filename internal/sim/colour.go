@@ -54,7 +54,9 @@ func NewTarget(picture *image.RGBA) Target {
 // seenIn returns the target with one of its planes as its picture, so many pixels high.
 // Its pixels are squares, as on a screen.
 func (t Target) seenIn(p plane, height int) Target {
+	const longest = 1 << 14 // a strip that fills the view's height would take gigabytes
 	size := t.Picture.Rect.Size()
+	height = min(height, longest, longest*size.Y/size.X)
 	if p != luma {
 		t.Picture = p.of(t.colour, size)
 	}
