@@ -33,3 +33,25 @@ func TestFacingAPlaceCentresIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAnyLensKeepsPlacesAndTheAnglesBetweenThem(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	either := func(most float64) float64 { return most * (2*rng.Float64() - 1) }
+	for range 2000 {
+		size := image.Pt(64+rng.IntN(4000), 64+rng.IntN(4000))
+		v := View{Size: size, Focal: Focal(size.X, 85+either(84)), Roll: either(45), Pose: must(actuator.Degrees(either(180), either(90)))}
+		x, y := either(float64(size.X)/2), either(float64(size.Y)/2)
+		g := camera.Gaze{X: float64(size.X)/2 + x, Y: float64(size.Y)/2 + y, Scale: 1}
+		place := v.World(g)
+		if back := v.Picture(place); distance(g, back) > 1e-6 {
+			t.Fatalf("%+v: %v came back as %v", v, g, back)
+		}
+		// By the law of cosines, it is as far from the head's own direction as its ray is from the axis.
+		pan, tilt := v.radians()
+		up := -place.Y / v.Focal
+		got := math.Sin(tilt)*math.Sin(up) + math.Cos(tilt)*math.Cos(up)*math.Cos(place.X/v.Focal-pan)
+		if want := v.Focal / math.Sqrt(v.Focal*v.Focal+x*x+y*y); math.Abs(got-want) > 1e-9 {
+			t.Fatalf("%+v: the cosine to %v is %v, want %v", v, g, got, want)
+		}
+	}
+}

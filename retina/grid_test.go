@@ -21,6 +21,37 @@ func TestCellsAndOffsetsAreInverses(t *testing.T) {
 	}
 }
 
+func TestAnyGridHasACellAndWholeSharesForEveryOffsetWithinIt(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for tried := 0; tried < 300; {
+		g := Grid{
+			Rings: 2 + rng.IntN(30), Azimuths: 4 + 4*rng.IntN(64), Outer: 256 * rng.Float64(),
+			Growth: 1 + rng.Float64()*rng.Float64(), Knee: float64(rng.IntN(3)) * 20 * rng.Float64(), Staggered: rng.IntN(2) == 0,
+		}
+		if g.Check() != nil {
+			continue
+		}
+		tried++
+		for i := range 20 {
+			cell := rng.IntN(g.Cells())
+			if got, ok := g.Cell(g.Offset(cell)); !ok || got != cell {
+				t.Fatalf("%+v: cell %d came back as %d, %v", g, cell, got, ok)
+			}
+			o := Polar(g.Outer*float64(i)/20, 7*rng.Float64())
+			cell, ok := g.Cell(o)
+			var all, own float64
+			for _, s := range g.Around(o) {
+				if all += s.Weight; s.Cell == cell {
+					own += s.Weight
+				}
+			}
+			if !ok || cell < 0 || cell >= g.Cells() || math.Abs(all-1) > 1e-9 || own < 0.25-1e-9 {
+				t.Fatalf("%+v: %v is in cell %d, %v, which has %g of shares that sum to %g", g, o, cell, ok, own, all)
+			}
+		}
+	}
+}
+
 func TestPaperRingsHaveThePublishedRadii(t *testing.T) {
 	if inner, outer := PaperOpts.Radius(0), PaperOpts.Radius(9); math.Abs(inner-2.33) > 0.01 || math.Abs(outer-51.35) > 0.01 {
 		t.Errorf("rings run from %.2f to %.2f px", inner, outer)
