@@ -66,7 +66,8 @@ type What struct {
 	// ZoomUnit, unless 0, adds how many octaves taller than TargetHeight the target is, in units of this many.
 	ZoomUnit float64 `toml:"zoom_unit,omitempty"`
 	// Classifier marks a network that only names what it is shown. Where then runs at
-	// every fixation, and says whether a target is there, and its offset and size.
+	// every fixation, and says whether a target is there, and its offset and size. Each
+	// of its cells has the chance that a saccade there comes within Reach of one.
 	Classifier bool `toml:"classifier,omitempty"`
 	// Probabilities marks a network that ends in a softmax, so that its outputs are no logits.
 	Probabilities bool `toml:"probabilities,omitempty"`

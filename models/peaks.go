@@ -70,6 +70,9 @@ func (p *peakFinder) find(chances []float64, output []float32) []Peak {
 	}
 	for i := range p.peaks {
 		chance := min(p.peaks[i].Odds, surest)
+		if p.manifest.What.Classifier {
+			chance = min(p.peaks[i].Odds, 1-1e-6)
+		}
 		p.peaks[i].Odds = chance / (1 - chance)
 	}
 	return p.peaks
@@ -94,5 +97,9 @@ func (p *peakFinder) gather() Peak {
 		sum = Peak{camera.Offset{X: sum.Offset.X + v.Offset.X*v.Odds, Y: sum.Offset.Y + v.Offset.Y*v.Odds}, sum.Zoom + v.Zoom*v.Odds, sum.Odds + v.Odds}
 	}
 	p.votes = rest
-	return Peak{camera.Offset{X: sum.Offset.X / sum.Odds, Y: sum.Offset.Y / sum.Odds}, sum.Zoom / sum.Odds, sum.Odds}
+	mean := Peak{camera.Offset{X: sum.Offset.X / sum.Odds, Y: sum.Offset.Y / sum.Odds}, sum.Zoom / sum.Odds, sum.Odds}
+	if p.manifest.What.Classifier { // its cells do not share a target
+		mean.Odds = top.Odds
+	}
+	return mean
 }

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 
@@ -37,9 +37,9 @@ func (c *searchCommand) Run(ctx context.Context) error {
 			Skip: r.skip,
 			Report: func(result batch.Result) (err error) {
 				for _, fixation := range result.Fixations {
-					err = errors.Join(err, s.out.Write(fixation))
+					err = cmp.Or(err, s.out.Write(fixation))
 				}
-				return errors.Join(err, r.report(result.Name, result.Answers))
+				return cmp.Or(err, r.report(result.Name, result.Answers))
 			},
 		}
 		if err := batch.Run(ctx, job); err != nil {

@@ -107,7 +107,7 @@ func (j *Job) experiment(labels int) experiment.Experiment {
 	e, scale := experiment.Taught.Default(), j.Effort*min(max(float64(labels)/5, 1), math.Sqrt(float64(labels)))
 	t := &e.Train
 	if e.Seed = j.Seed; j.What != "" {
-		t.Where.Steps = t.Where.Steps * 7 / 4
+		t.Where.Steps = t.Where.Steps * 2
 	}
 	t.What.Steps, t.Where.Steps = max(int(scale*float64(t.What.Steps)), 1), max(int(scale*float64(t.Where.Steps)), 1)
 	t.Samples = max(int(min(scale, math.Sqrt(scale), 4)*float64(t.Samples)), 10)
@@ -122,7 +122,7 @@ func shares(e experiment.Experiment, l *train.Lesson) []share {
 		what *= 2.2
 	}
 	if l.Classifier != nil {
-		return []share{{reading, 0}, {"accuracy map", 2 * samples}, {"Where", 1.8 * where}, {"calibration", 80 * samples}, {reporting, 20 * samples}}
+		return []share{{reading, 0}, {"accuracy map", 2 * samples}, {"Where", 1.6 * where}, {"calibration", 150 * samples}, {reporting, 40 * samples}}
 	}
 	return []share{{reading, 0}, {"Where", 1.3 * where}, {"What", 0.45 * what}, {"calibration", 50 * samples}, {reporting, 12 * samples}}
 }

@@ -25,6 +25,7 @@ type examination struct {
 	// which lets this share of them through.
 	falseScenes float64
 	leastFound  float64 // bounds that threshold
+	budget      int     // of saccades in a search
 }
 
 // sighting is a site of a scan, and its truth.
@@ -50,6 +51,7 @@ func (r *run) calibrateScan(ctx context.Context, what, where []byte, x examinati
 		}
 		seen, searches := make([][]sighting, samples), make([]record, samples)
 		opts := controller.Opts{Decision: m.Decision, All: true}
+		opts.MaxSaccades = x.budget
 		err = seek.Each(ctx, pack, opts, samples, func(seeker *controller.Seeker, i int) error {
 			s := kinds[i%len(kinds)](rand.New(rand.NewPCG(r.Experiment.Seed, streamCalibration+uint64(i))), i/len(kinds))
 			frame := s.Frame()

@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 
 	"example.org/saccade/fovea"
@@ -11,7 +12,7 @@ import (
 
 var (
 	whereRound = round{steps: 100, examplesPerScene: 8, emptyEvery: 3}
-	whatRound  = round{steps: 200, examplesPerScene: 13, emptyEvery: 5}
+	whatRound  = round{steps: 200, examplesPerScene: 13, emptyEvery: 5, mined: math.MaxInt, saccades: 150}
 )
 
 // digits trains both networks for the scan rule, on scenes like real ones.
@@ -38,7 +39,7 @@ func (r *run) digits(ctx context.Context) (*models.Pack, error) {
 		return nil, err
 	}
 	return r.calibrateScan(ctx, what, where, examination{
-		fits: 2, empty: corpus.Empty, falseScenes: 0.03,
+		fits: 2, budget: m.Decision.MaxSaccades, empty: corpus.Empty, falseScenes: 0.03,
 		leastFound: 0.1, // under a half, as the odds are fitted for a world with far fewer digits than the scenes have
 		mixed: []painting{
 			corpus.Card, corpus.Empty, corpus.Card, corpus.Monitor,

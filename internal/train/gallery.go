@@ -20,6 +20,8 @@ type round struct {
 	steps            int
 	examplesPerScene int // a scene costs as much as several examples do
 	emptyEvery       int
+	// Mistakes are mined among the first so many scenes, with so many saccades in each.
+	mined, saccades int
 }
 
 // gallery holds the scenes that examples are drawn from for some steps. It is a
@@ -94,8 +96,8 @@ func (g *gallery) hang(ctx context.Context, r round, step, count int) error {
 func (g *gallery) mine(ctx context.Context, r round, pack *models.Pack) error {
 	m, found := pack.Manifest(), make([][]controller.Site, len(g.scenes))
 	opts := controller.Opts{Decision: m.Decision, All: true}
-	opts.MaxSaccades = 150
-	err := seek.Each(ctx, pack, opts, len(g.scenes), func(seeker *controller.Seeker, i int) error {
+	opts.MaxSaccades = r.saccades
+	err := seek.Each(ctx, pack, opts, min(len(g.scenes), r.mined), func(seeker *controller.Seeker, i int) error {
 		if i%r.emptyEvery != 0 && i%11 != 0 {
 			return nil
 		}

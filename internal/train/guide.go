@@ -7,6 +7,8 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/nn"
 	"example.org/saccade/internal/scene"
+	"example.org/saccade/models"
+	"example.org/saccade/retina"
 )
 
 // guide draws the scan rule's examples from a gallery.
@@ -119,6 +121,24 @@ func (g guide) retinaLook(rng *rand.Rand) look {
 	return at
 }
 
+// cellsOn returns the motor cells that should point at a target. They share it or, for a
+// classifier, each has its own chance that a saccade there is near enough (eq. 10).
+func (g guide) cellsOn(target camera.Offset) (shares []retina.Share) {
+	m := &g.studio.run.manifest
+	if !m.What.Classifier {
+		around := m.Motor.Around(target)
+		return around[:]
+	}
+	for cell, centre := range g.motor {
+		// The outer cells are further apart than a classifier reaches.
+		reach := models.What{Reach: max(m.What.Reach, 0.8*2*math.Pi*centre.Length()/float64(m.Motor.Azimuths))}
+		if cover := reach.Covers(camera.Offset{X: target.X - centre.X, Y: target.Y - centre.Y}.Length()); cover > 0 {
+			shares = append(shares, retina.Share{Cell: cell, Weight: cover})
+		}
+	}
+	return shares
+}
+
 func (g guide) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
 	// Where looks for heights of 1 to 2.25 times its band, less and less beyond those.
 	const middle, full, none = 1.475, 0.62, 1.05
@@ -133,7 +153,7 @@ func (g guide) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
 			continue
 		}
 		offset := at.gaze.To(mark.Gaze(m.TargetHeight))
-		for _, share := range m.Motor.Around(offset) {
+		for _, share := range g.cellsOn(offset) {
 			if mark.Label == scene.Unsure && share.Weight > 0 {
 				e.Weight[share.Cell] = 0
 				continue

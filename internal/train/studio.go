@@ -21,12 +21,16 @@ type studio struct {
 	frame   camera.Frame
 	fovea   *fovea.Fovea
 	retina  *retina.Encoder
+	motor   []camera.Offset // each cell's saccade
 }
 
 func (r *run) newStudio() (*studio, error) {
 	f, err := fovea.New(r.manifest.Fovea)
 	s := &studio{run: r, picture: image.NewGray(display.Bounds), fovea: f, retina: r.retina.NewEncoder()}
 	s.frame = camera.FromGray(s.picture)
+	for cell := range r.manifest.Motor.Cells() {
+		s.motor = append(s.motor, r.manifest.Motor.Offset(cell))
+	}
 	return s, err
 }
 

@@ -26,9 +26,13 @@ type Lesson struct {
 }
 
 var (
-	taughtWhereRound = round{steps: 100, examplesPerScene: 6, emptyEvery: 3}
-	taughtWhatRound  = round{steps: 100, examplesPerScene: 20, emptyEvery: 4}
+	taughtWhereRound = round{steps: 100, examplesPerScene: 6, emptyEvery: 3, mined: 200, saccades: 30} // each runs Where
+	taughtWhatRound  = round{steps: 100, examplesPerScene: 20, emptyEvery: 4, mined: 700, saccades: 150}
 )
+
+// taughtBudget is more saccades than a search of a calibration's scene needs, unless
+// Where has learnt little. It keeps such a teaching from taking far longer than it said.
+const taughtBudget = 500
 
 // TrialSize is that of the scenes in which a taught pack is tried with a target.
 var TrialSize = image.Pt(320, 240)
@@ -52,7 +56,7 @@ func (r *run) taught(ctx context.Context) (*models.Pack, error) {
 	}
 	empty := func(rng *rand.Rand, _ int) scene.Scene { return l.Tune.Trial(rng, scene.FrameSize, nil) }
 	return r.calibrateScan(ctx, what, where, examination{
-		fits: 1, empty: empty, falseScenes: 0.01,
+		fits: 1, budget: taughtBudget, empty: empty, falseScenes: 0.01,
 		leastFound: 0.5, // the world has more look-alikes than the few photographs at hand
 		mixed: []painting{
 			func(rng *rand.Rand, i int) scene.Scene { return l.Tune.Trial(rng, TrialSize, inTurn(l.Tune.Crops, i)) },
