@@ -107,7 +107,7 @@ func (j *Job) experiment(labels int) experiment.Experiment {
 	e, scale := experiment.Taught.Default(), j.Effort*min(max(float64(labels)/5, 1), math.Sqrt(float64(labels)))
 	t := &e.Train
 	if e.Seed = j.Seed; j.What != "" {
-		t.Where.Steps = t.Where.Steps * 2
+		t.Where.Steps = t.Where.Steps * 3 / 2
 	}
 	t.What.Steps, t.Where.Steps = max(int(scale*float64(t.What.Steps)), 1), max(int(scale*float64(t.Where.Steps)), 1)
 	t.Samples = max(int(min(scale, math.Sqrt(scale), 4)*float64(t.Samples)), 10)
