@@ -62,6 +62,8 @@ func WritePicture(path string, picture *image.RGBA) error {
 	return d.finish(err)
 }
 
+var errThin = errors.New("a video needs two pixels each way; run without --out")
+
 // Video is an annotated video that is being written.
 type Video struct {
 	Path      string
@@ -74,6 +76,9 @@ type Video struct {
 
 // Add appends a frame. Close reports any error.
 func (v *Video) Add(picture *image.RGBA) {
+	if v.writer == nil && min(picture.Rect.Dx(), picture.Rect.Dy()) < 2 {
+		v.err = errThin
+	}
 	if v.writer == nil && v.err == nil {
 		if v.draft, v.err = newDraft(v.Path); v.err == nil {
 			v.writer, v.err = opencv.CreateVideo(v.draft.hidden, picture.Rect.Size(), v.FrameRate)
@@ -97,6 +102,9 @@ func (v *Video) Abandon() {
 func (v *Video) Close() error {
 	if v.writer == nil && v.err == nil {
 		return nil
+	}
+	if errors.Is(v.err, errThin) {
+		return fmt.Errorf("%s: %w", v.Path, v.err)
 	}
 	if v.writer != nil {
 		v.err = errors.Join(v.err, v.writer.Close())
