@@ -29,7 +29,7 @@ func seed(f *testing.F, videos bool) {
 }
 
 // FuzzPicture checks that OpenCV decodes no more pixels than the header's parser has
-// counted, which is what bounds the memory, and that both readers agree.
+// counted, which is what bounds the memory, and that all three readers agree.
 func FuzzPicture(f *testing.F) {
 	const quick = 1 << 20 // pixels
 	seed(f, false)
@@ -51,6 +51,9 @@ func FuzzPicture(f *testing.F) {
 		if err := frame.Check(); err != nil || frame.Width*frame.Height != h.width*h.height {
 			t.Fatalf("a header of %dx%d gave %dx%d, %v", h.width, h.height, frame.Width, frame.Height, err)
 		}
+		if grey, err := (Opts{Grey: true}).ReadPicture(path); err != nil || grey.Check() != nil || grey.Size() != frame.Size() {
+			t.Fatalf("a frame of %v is %v in grey, %v", frame.Size(), grey.Size(), err)
+		}
 		if cutout, err := ReadCutout(path); err != nil || cutout.Rect.Size() != frame.Size() {
 			t.Fatalf("a frame of %v has no such cutout: %v", frame.Size(), err)
 		}
@@ -66,7 +69,7 @@ func FuzzVideo(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file []byte) {
 		const enough = 20 // frames
 		path := write(t, dir, "clip.mp4", file)
-		v, err := Open(t.Context(), path)
+		v, err := Opts{Grey: len(file)%2 == 0}.Open(t.Context(), path)
 		if err != nil {
 			wantFault(t, err, path, "")
 			return
