@@ -26,7 +26,7 @@ func (c *runCommand) stage(m *models.Manifest) (setup drill.Setup, exhibits func
 	if err := c.checkStage(m, picture != nil); err != nil {
 		return setup, nil, wrongCall{err}
 	}
-	if m.Fovea.Colour || m.Retina.Colour {
+	if m.SeesColour() {
 		world = world.InColour()
 	}
 	if setup, err = c.simulated(world); err != nil {
