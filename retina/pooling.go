@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 	"slices"
+	"sync"
 
 	"example.org/saccade/camera"
 )
@@ -21,6 +22,8 @@ type pooling struct {
 	cells [][]poolTap
 	// insets holds, for each row of blocks, how many at either end no cell reads.
 	insets []int
+	// owners gives each pixel's cell, or -1. Only a viewer needs it, but for every frame.
+	owners func() []int32
 }
 
 // newPooling gives each cell a tent of weights that reaches its neighbours' centres,
@@ -29,6 +32,7 @@ func newPooling(o Opts, margin int) pooling {
 	const steps, faintest = 8, 0.03
 	side := o.Size / 2
 	b := pooling{opts: o, cells: make([][]poolTap, o.Cells()), insets: make([]int, side)}
+	b.owners = sync.OnceValue(o.owners)
 	for row := range b.insets {
 		b.insets[row] = side / 2
 	}
@@ -69,13 +73,23 @@ func newPooling(o Opts, margin int) pooling {
 	return b
 }
 
+func (o Opts) owners() []int32 {
+	n := o.Size
+	owners := slices.Repeat([]int32{-1}, n*n)
+	for i := range owners {
+		if cell, ok := o.Cell(camera.Offset{X: float64(i%n-n/2) + 0.5, Y: float64(i/n-n/2) + 0.5}); ok {
+			owners[i] = int32(cell)
+		}
+	}
+	return owners
+}
+
 // paint draws a value for each cell, 0 as mid-grey.
 func (b *pooling) paint(levels []float32) *image.Gray {
 	n := b.opts.Size
 	picture := image.NewGray(image.Rect(0, 0, n, n))
-	for i := range picture.Pix {
-		picture.Pix[i] = 128
-		if cell, ok := b.opts.Cell(camera.Offset{X: float64(i%n-n/2) + 0.5, Y: float64(i/n-n/2) + 0.5}); ok {
+	for i, cell := range b.owners() {
+		if picture.Pix[i] = 128; cell >= 0 {
 			picture.Pix[i] = uint8(min(max(128+32*levels[cell], 0), 255))
 		}
 	}

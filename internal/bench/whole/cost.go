@@ -18,6 +18,7 @@ type Cost struct {
 	Per    string  `json:"per"`
 	Count  int     `json:"count"`
 	Stages []Stage `json:"stages,omitempty"`
+	Runs   *Runs   `json:"runs,omitempty"`
 	// Core is the share of one core that a live loop takes.
 	Core float64 `json:"core,omitempty"`
 	// These are of a whole process, its start included.
@@ -32,6 +33,12 @@ type Cost struct {
 type Stage struct {
 	Name   string  `json:"name"`
 	Micros float64 `json:"micros"`
+}
+
+// Runs is how often each network runs for one thing, which is the same on any computer.
+type Runs struct {
+	What  float64 `json:"what"`
+	Where float64 `json:"where"`
 }
 
 // Growth is the ratios of two whole processes.
@@ -58,6 +65,9 @@ func (c Cost) String() string {
 	}
 	if g := c.Growth; g != nil {
 		fmt.Fprintf(&line, ": %.1fx the time, %.1fx the CPU, %.2fx the memory", g.Seconds, g.CPUSeconds, g.MB)
+	}
+	if r := c.Runs; r != nil {
+		fmt.Fprintf(&line, "  %g What, %g Where", r.What, r.Where)
 	}
 	var stages []string
 	for _, s := range c.Stages {

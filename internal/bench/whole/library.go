@@ -26,6 +26,7 @@ type timedSource struct {
 	frames  int
 	reading time.Duration
 	stages  [len(stageNames)]time.Duration // by the clock
+	runs    Runs
 }
 
 var stageNames = [...]string{"retina", "Where", "fovea", "What", "deciding"}
@@ -39,7 +40,9 @@ func (s *timedSource) Next(ctx context.Context) (camera.Frame, error) {
 	return frame, err
 }
 
-func (s *timedSource) add(t controller.Stages) {
+func (s *timedSource) add(x controller.Fixation) {
+	t := x.Stages
+	s.runs.What, s.runs.Where = s.runs.What+float64(min(t.What, 1)), s.runs.Where+float64(min(t.Where, 1))
 	for i, d := range [...]time.Duration{t.Retina, t.Where, t.Fovea, t.What, t.Decision} {
 		s.stages[i] += d
 	}
@@ -66,6 +69,7 @@ func timeUse(ctx context.Context, u use, seeker *controller.Seeker, path string)
 	looking := cpuTime(unix.CLOCK_THREAD_CPUTIME_ID) - own - s.reading
 	all = cpuTime(unix.CLOCK_PROCESS_CPUTIME_ID) - all
 	c := Cost{Per: "frame", Count: s.frames, Micros: micros(all, s.frames), Stages: []Stage{{"reading", micros(all-looking, s.frames)}}}
+	c.Runs = &Runs{events.Round(s.runs.What/float64(s.frames), 1), events.Round(s.runs.Where/float64(s.frames), 1)}
 	var sum time.Duration
 	for _, d := range s.stages {
 		sum += d
@@ -79,7 +83,7 @@ func timeUse(ctx context.Context, u use, seeker *controller.Seeker, path string)
 type use func(context.Context, *controller.Seeker, *timedSource) error
 
 func searchEach(ctx context.Context, seeker *controller.Seeker, source *timedSource) error {
-	seeker.Trace = func(x controller.Fixation) { source.add(x.Stages) }
+	seeker.Trace = source.add
 	defer func() { seeker.Trace = nil }()
 	for {
 		frame, err := source.Next(ctx)
@@ -97,7 +101,7 @@ func searchEach(ctx context.Context, seeker *controller.Seeker, source *timedSou
 func follow(ctx context.Context, seeker *controller.Seeker, source *timedSource) error {
 	return (&controller.Loop{
 		Seeker: seeker, Source: source, Report: func(controller.Result) error { return nil },
-		Observers: []controller.Observer{{Step: func(s controller.Step) { source.add(s.Stages) }}},
+		Observers: []controller.Observer{{Fixation: source.add}},
 	}).Run(ctx)
 }
 
