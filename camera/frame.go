@@ -70,7 +70,8 @@ type Plane struct {
 }
 
 // Frame is one picture as its source delivered it. Nobody writes to its planes
-// once it is handed out, so it may be kept and shared between goroutines.
+// once it is handed out, so it may be kept and shared between goroutines. Only giving
+// it back to a Recycler ends that.
 type Frame struct {
 	Format        Format
 	Width, Height int // as stored; Size gives the upright ones

@@ -39,6 +39,7 @@ type Latest struct {
 	lost    error         // why there is no connection, while there is none
 	readErr error         // what ended the source for good
 
+	spent    chan Frame    // on their way back to the source
 	changed  chan struct{} // holds a token once anything under mu has changed
 	stop     context.CancelFunc
 	stopped  <-chan struct{}
@@ -56,6 +57,7 @@ func NewLatest(src Source, patience time.Duration) *Latest {
 		patience: patience,
 		arrived:  time.Now(),
 		gap:      time.Second, // slow until it shows itself to be fast
+		spent:    make(chan Frame, 2),
 		changed:  make(chan struct{}, 1),
 		stop:     stop,
 		stopped:  ctx.Done(),
@@ -78,6 +80,7 @@ func (l *Latest) read(ctx context.Context, src Source) (err error) {
 		}
 	}()
 	for seq := uint64(0); ctx.Err() == nil; {
+		l.passBack(src)
 		f, err := src.Next(ctx)
 		if lost, ok := errors.AsType[lostError](err); ok {
 			l.update(func() { l.lost = lost.error })
@@ -107,6 +110,9 @@ func (l *Latest) update(change func()) {
 func (l *Latest) keep(f Frame) {
 	if f.Seq > 0 && l.lost == nil { // the time taken to connect says nothing of the pace
 		l.gap = max(f.Captured.Sub(l.arrived), l.gap*3/4)
+	}
+	if l.unseen { // so nobody has had it
+		l.Recycle(l.newest)
 	}
 	l.newest, l.unseen, l.arrived, l.lost = f, true, f.Captured, nil
 }

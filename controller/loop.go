@@ -61,6 +61,7 @@ type Loop struct {
 	seq            uint64
 	orders         []order
 	step           Step  // the one under way
+	shared         bool  // its frame has left the loop, and may be kept
 	latest         View  // of the last frame that arrived
 	hold           State // Paused, Stopped or none
 	// Where the next search has been told to begin, and whether the head has been sent there.
@@ -132,7 +133,9 @@ func (l *Loop) Run(ctx context.Context) (err error) {
 		_, bad := errors.AsType[*camera.BadFrameError](err)
 		switch {
 		case err == nil:
-			err = l.turn(Step{Frame: &frame})
+			if err = l.turn(Step{Frame: &frame}); !l.shared {
+				camera.Recycle(l.Source, frame)
+			}
 		case errors.Is(err, camera.ErrStalled) || bad && l.Fault != nil:
 			err = l.turn(Step{NoFrame: err})
 		case errors.Is(err, io.EOF):
@@ -148,7 +151,7 @@ func (l *Loop) Run(ctx context.Context) (err error) {
 // turn carries out the commands, deals with what the source gave, and tells the observers.
 func (l *Loop) turn(given Step) error {
 	start, s := time.Now(), &l.step
-	*s = given
+	*s, l.shared = given, false
 	switch s.Err = l.catchUp(); {
 	case s.Err != nil:
 	case s.Frame != nil:
@@ -162,7 +165,12 @@ func (l *Loop) turn(given Step) error {
 		s.Target, s.Velocity = l.held.answer, l.held.velocity
 	}
 	s.Target.Found = l.held.active
-	tell(l.Observers, func(o *Observer) func(Step) { return o.Step }, *s)
+	for _, o := range l.Observers {
+		if step := *s; o.Step != nil {
+			step.Frame = l.show(step.Frame, o)
+			o.Step(step)
+		}
+	}
 	return s.Err
 }
 
@@ -232,7 +240,7 @@ func (l *Loop) handle(f *camera.Frame) (err error) {
 	if view.Size != l.view.Size { // the search was laid out for another picture
 		l.searching = false
 	}
-	l.view, l.seq = view, f.Seq
+	l.view, l.seq, l.shared = view, f.Seq, l.Seeker.Trace != nil
 	return (&watch{Loop: l, frame: f, start: time.Now()}).run()
 }
 

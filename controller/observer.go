@@ -34,6 +34,9 @@ type Observer struct {
 	Move func(Move)
 	// Step is told last, of each frame and of each time that the source gave none.
 	Step func(Step)
+	// NoPixels leaves the planes out of the frames that it is told of. If nobody
+	// else is shown them either, the loop gives each frame back to a camera.Recycler.
+	NoPixels bool
 }
 
 // Move is an order to the head: to pursue a course, or to rest.
@@ -78,6 +81,16 @@ func tell[T any](observers []Observer, pick func(*Observer) func(T), news T) {
 	}
 }
 
+// show returns a frame, which may be nil, as an observer is to have it.
+func (l *Loop) show(f *camera.Frame, o Observer) *camera.Frame {
+	if l.shared = l.shared || !o.NoPixels; f == nil || !o.NoPixels {
+		return f
+	}
+	bare := *f
+	bare.Planes = [3]camera.Plane{}
+	return &bare
+}
+
 // State returns what the loop is doing. It is for the loop's own goroutine.
 func (l *Loop) State() State {
 	switch {
@@ -100,7 +113,9 @@ func (l *Loop) fixated(f Fixation) {
 			if !f.Following {
 				f.Answer = l.Seeker.search.Answers()[0]
 			}
-			o.Fixation(f)
+			shown := f
+			shown.Frame = l.show(f.Frame, o)
+			o.Fixation(shown)
 		}
 	}
 }

@@ -89,5 +89,8 @@ func (s *Source) Next(ctx context.Context) (camera.Frame, error) {
 	return frame, err
 }
 
+// Recycle implements camera.Recycler.
+func (s *Source) Recycle(f camera.Frame) { camera.Recycle(s.frames, f) }
+
 // Close frees the source. It is prompt, and safe to repeat, from any goroutine.
 func (s *Source) Close() error { return s.frames.Close() }

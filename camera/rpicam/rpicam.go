@@ -71,7 +71,7 @@ func (d *Dev) FrameRate() float64 { return d.plan.FrameRate }
 // end, so the error is never io.EOF.
 func (d *Dev) Next(ctx context.Context) (camera.Frame, error) {
 	if d.frame == nil {
-		d.frame = make([]byte, 0, d.plan.frameBytes()) // frames may be kept, so none is reused
+		d.frame = make([]byte, 0, d.plan.frameBytes())
 	}
 	err := d.child.read(ctx, func(r io.Reader) error {
 		n, err := io.ReadFull(r, d.frame[len(d.frame):cap(d.frame)])
@@ -94,6 +94,13 @@ func (d *Dev) Next(ctx context.Context) (camera.Frame, error) {
 	d.frame = nil
 	d.seq++
 	return f, nil
+}
+
+// Recycle implements camera.Recycler.
+func (d *Dev) Recycle(f camera.Frame) {
+	if memory := f.Planes[0].Pix; d.frame == nil && cap(memory) == d.plan.frameBytes() {
+		d.frame = memory[:0]
+	}
 }
 
 // Close interrupts the program, kills it if it is still there a second later, and

@@ -51,7 +51,7 @@ func (m *Monitor) Attach(loop *controller.Loop, source string) {
 	m.keeper.Source, m.keeper.head = source, loop.Rig.Head
 	m.keeper.use(loop.Seeker)
 	loop.Observers = append(loop.Observers, controller.Observer{
-		Seeker: m.keeper.use, Forget: m.keeper.forget, Move: m.keeper.move,
+		Seeker: m.keeper.use, Forget: m.keeper.forget, Move: m.keeper.move, NoPixels: true,
 		Step: func(s controller.Step) {
 			m.keeper.step(s, time.Now())
 			m.publish()
