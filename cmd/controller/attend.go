@@ -26,6 +26,7 @@ func (c *runCommand) attendants() []summons {
 	return []summons{
 		c.openRecorder,
 		c.openLink,
+		c.openWatchdog,
 	}
 }
 

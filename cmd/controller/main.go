@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -39,6 +38,7 @@ type commandLine struct {
 	Display   displayCommand   `cmd:"" help:"Show displays in a browser, print cards, or write pictures."`
 	Bench     benchCommand     `cmd:"" help:"Time fixations and searches against their baselines."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`
+	Complete  completeCommand  `cmd:"" hidden:"" passthrough:""`
 }
 
 // grace is how long a command has to wind up after a signal. It may be stuck in a
@@ -98,12 +98,4 @@ func run(args []string) int {
 // complain prints an error as one line.
 func complain(err error) {
 	fmt.Fprintln(os.Stderr, "controller:", events.Printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
-}
-
-type versionCommand struct{}
-
-func (versionCommand) Run() error {
-	info, _ := debug.ReadBuildInfo()
-	_, err := fmt.Println("controller", info.Main.Version, info.GoVersion)
-	return err
 }

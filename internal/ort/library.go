@@ -21,7 +21,7 @@ var load = sync.OnceValue(func() error {
 	binding.SetSharedLibraryPath(path)
 	// Failures come back as errors; the runtime's own log would repeat them.
 	if err := binding.InitializeEnvironment(binding.WithLogLevelFatal()); err != nil {
-		return fmt.Errorf("cannot load ONNX Runtime 1.24 or newer from %s (%w): run `make setup`, or set %s to the library",
+		return fmt.Errorf("cannot load ONNX Runtime 1.24 or newer from %s (%w): install Saccade again, run `make setup` in its checkout, or set %s to the library",
 			path, oneLine(err), libraryVariable)
 	}
 	return binding.DisableTelemetry()
@@ -45,6 +45,8 @@ func findLibrary() string {
 	if cache, err := os.UserCacheDir(); err == nil {
 		places = append(places, filepath.Join(cache, "saccade", "onnxruntime-"+Version, name))
 	}
+	// Where a package or make install leaves it, for programs that import the library.
+	places = append(places, filepath.Join("/usr/local/lib/saccade", name), filepath.Join("/usr/lib/saccade", name))
 	for _, path := range places {
 		if _, err := os.Stat(path); err == nil {
 			return path
