@@ -1,7 +1,9 @@
 # The packs that `make models` trains.
 PACKS ?= reference clutter digits
+# The packages that `make dist` builds: Debian 12 and 13, for a Raspberry Pi and a PC.
+TARGETS ?= bookworm-arm64 trixie-arm64 bookworm-amd64 trixie-amd64
 
-.PHONY: build run test lint setup mnist corpus models
+.PHONY: build run test lint setup mnist corpus models install uninstall dist check-install check-dist check-arm64
 
 build: setup
 	go build -o bin/controller ./cmd/controller
@@ -30,3 +32,23 @@ corpus:
 models: build mnist $(if $(filter digits,$(PACKS)),corpus)
 	for pack in $(PACKS); do bin/controller train --recipe $$pack --out models/builtin/$$pack || exit; done
 	$(MAKE) build
+
+# These two take PREFIX (/usr/local), SYSCONFDIR and DESTDIR.
+install: setup
+	@scripts/install.sh install
+
+uninstall:
+	@scripts/install.sh uninstall
+
+dist: setup
+	@scripts/dist.sh $(TARGETS)
+
+check-install:
+	@scripts/check-install.sh
+
+check-dist: dist
+	@scripts/check-dist.sh $(TARGETS)
+
+check-arm64: build
+	@scripts/dist.sh $(filter %-arm64,$(TARGETS))
+	@scripts/check-arm64.sh $(filter %-arm64,$(TARGETS))

@@ -4,10 +4,10 @@
 
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/common.sh"
+# shellcheck source=scripts/runtime.sh
+. "$root/scripts/runtime.sh"
 
 wanted_for=${1:-build}
-runtime_version=1.24.3
-runtime_dir=$cache/onnxruntime-$runtime_version
 
 check_go() {
 	wanted=$(sed -n 's/^go //p' "$root/go.mod")
@@ -21,26 +21,6 @@ check_go() {
 	[ "$oldest" = "$wanted" ] || fail "Go $found is too old: $remedy"
 }
 
-choose_runtime() {
-	case $(uname -s)/$(uname -m) in
-	Linux/x86_64)
-		runtime=linux/x64/libonnxruntime.so.1
-		runtime_sum=92ba8e44d31b80a34f5e805076a044122c3be1fffe0d88ed790de7267b0b2682
-		;;
-	Linux/aarch64)
-		runtime=linux/arm64/libonnxruntime.so.1
-		runtime_sum=33032cb5b91c12edbf028d7c69fa40a31848d66c0095448758af237d5e0b07db
-		;;
-	Darwin/arm64)
-		runtime=darwin/arm64/libonnxruntime.$runtime_version.dylib
-		runtime_sum=76831409ce6eded92b4cb343cf422c458a60c1ea1d5f3cfa69692ab7fcc67f0f
-		;;
-	*) fail "ONNX Runtime $runtime_version has no build for $(uname -sm): use 64-bit Linux or a Mac with Apple silicon" ;;
-	esac
-}
-
-have_runtime() { [ -f "$runtime_dir/${runtime##*/}" ]; }
-
 have_opencv() { pkg-config --exists opencv4 2>/dev/null; }
 
 lacks_browser() { [ "$wanted_for" = tests ] && ! have chromium && ! have chromium-browser && ! have google-chrome; }
@@ -49,24 +29,13 @@ lacks_broker() { [ "$wanted_for" = tests ] && ! (PATH=$PATH:/usr/sbin:/opt/homeb
 
 install_with_apt() {
 	set --
-	have gcc && have g++ || set -- "$@" g++
+	{ have gcc && have g++; } || set -- "$@" g++
 	have pkg-config || set -- "$@" pkg-config
 	have_opencv || set -- "$@" libopencv-dev
 	have_runtime || have npm || set -- "$@" npm ca-certificates
 	! lacks_browser || set -- "$@" chromium
 	! lacks_broker || set -- "$@" mosquitto
-	[ $# -gt 0 ] || return 0
-
-	have apt-get || fail "there is no apt-get here: install your system's equivalent of $*, then try again"
-	sudo=
-	if [ "$(id -u)" -ne 0 ]; then
-		have sudo || fail "there is no sudo here: as root, run apt-get install $*, then try again"
-		sudo=sudo
-	fi
-	say "installing $* with ${sudo:+sudo }apt-get"
-	$sudo apt-get update -qq >&2
-	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends \
-		-o DPkg::Lock::Timeout=300 "$@" >&2
+	apt_install "$@"
 }
 
 install_with_homebrew() {
@@ -90,20 +59,8 @@ install_with_homebrew() {
 	fi
 }
 
-# Microsoft's npm package holds its builds for all three platforms. Packing it
-# runs none of its scripts.
-install_runtime() {
-	say "installing ONNX Runtime $runtime_version in $runtime_dir"
-	make_scratch
-	(cd "$scratch" && npm pack --loglevel=error "onnxruntime-node@$runtime_version" >/dev/null) ||
-		fail "npm could not fetch onnxruntime-node@$runtime_version: check the network and try again"
-	member=package/bin/napi-v6/$runtime
-	tar -xzf "$scratch/onnxruntime-node-$runtime_version.tgz" -C "$scratch" "$member"
-	install_checked "$scratch/$member" "$runtime_sum" "$runtime_dir"
-}
-
 check_go
-choose_runtime
+choose_runtime "$(uname -s)" "$(uname -m)"
 if [ "$(uname -s)" = Darwin ]; then
 	install_with_homebrew
 else
