@@ -14,7 +14,8 @@
 depends() (
 	cd "$sysroot"
 	for tree in debian/*/; do set -- "-S${tree%/}" "$@"; done
-	DEB_HOST_ARCH=$arch dpkg-shlibdeps --warnings=0 -O "$@"
+	# It warns at length that the files are not in a Debian source tree.
+	DEB_HOST_ARCH=$arch dpkg-shlibdeps -O "$@" 2>"$scratch/log" || fail "$(cat "$scratch/log")"
 )
 
 prefix=/usr sysconfdir=/etc version=$(describe)
