@@ -182,16 +182,3 @@ func (c *evalCommand) digits(m models.Manifest) ([]mnist.Digit, error) {
 	_, tune := train.HeldBack(digits)
 	return tune, err
 }
-
-// writeFile replaces a file only once all of it is written.
-func writeFile(path string, write func(io.Writer) error) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o666))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Cleanup() }()
-	if err := write(file); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
-}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -112,15 +111,6 @@ func spectator(address string) summons {
 
 func note(text string) { complain(errors.New(text)) }
 
-// userFile returns a path in the user's own folder of settings.
-func userFile(name string) (string, error) {
-	if home := os.Getenv("SACCADE_HOME"); home != "" { // as for a service, which has no user's folder
-		return filepath.Abs(filepath.Join(home, name))
-	}
-	dir, err := os.UserConfigDir()
-	return filepath.Join(dir, "saccade", name), err
-}
-
 func (l *link) serve(address string, o dashboard.Opts) error {
 	listener, err := listen(address)
 	if err != nil {
@@ -196,25 +186,4 @@ func (c *runCommand) rigName() mqtt.Name {
 		return mqtt.DefaultName(c.Camera)
 	}
 	return mqtt.DefaultName(fmt.Sprint(c.Sim, c.Seed, c.Listen))
-}
-
-// newTeacher returns one that runs this program, and gives the loop each new pack.
-func (c *runCommand) newTeacher(remote steering) (*lesson.Teacher, error) {
-	program, err := os.Executable()
-	flags := c.searchFlags
-	flags.Find = "" // which named a label of the old pack
-	return &lesson.Teacher{
-		Command: []string{program, "teach", "--effort", fmt.Sprint(c.TeachEffort)},
-		Home:    func() (string, error) { return userFile("taught") },
-		Use: func(pack string) error {
-			seeker, err := flags.openSeeker(pack)
-			if err != nil {
-				return err
-			}
-			if err := remote.Use(seeker); err != nil {
-				return errors.Join(err, seeker.Eye().Close())
-			}
-			return nil
-		},
-	}, err
 }
