@@ -1,3 +1,7 @@
+//go:build !race
+
+// The race detector makes these trainings five times slower, so `make test` runs them without it.
+
 package teach
 
 import (
@@ -6,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/color"
 	"image/png"
 	"io"
 	"math"
@@ -16,7 +19,6 @@ import (
 	"testing"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/camera/capture"
 	"example.org/saccade/controller"
 	"example.org/saccade/fovea"
 	"example.org/saccade/internal/events"
@@ -24,20 +26,6 @@ import (
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // lesson returns a job for a green and a red oval, twice as wide as high.
 func lesson(t *testing.T, effort float64, reds int) Job {
@@ -52,23 +40,22 @@ func lesson(t *testing.T, effort float64, reds int) Job {
 	}
 }
 
-func frameOf(t *testing.T, picture image.Image) camera.Frame {
-	path := filepath.Join(t.TempDir(), "frame.png")
-	check(t, teachtest.Write(path, picture))
-	return must(capture.ReadPicture(path))
-}
+var places = map[string]image.Point{"red": {80, 70}, "green": {220, 170}}
 
-// wantBothFound searches a picture that is none of the training's.
-func wantBothFound(t *testing.T, dir string) {
-	t.Helper()
+// visit opens a pack, and returns a picture that is none of its training's.
+func visit(t *testing.T, dir string) (*models.Eye, camera.Frame) {
 	eye := must(must(models.Load(os.DirFS(dir))).Open(onnxrt.Open))
-	defer func() { check(t, eye.Close()) }()
-	opts := controller.DefaultOpts(eye.Manifest())
-	opts.All = true
-	places := map[string]image.Point{"red": {80, 70}, "green": {220, 170}}
-	frame := frameOf(t, teachtest.Room(map[image.Point]*image.NRGBA{
+	t.Cleanup(func() { check(t, eye.Close()) })
+	return eye, frameOf(t, teachtest.Room(map[image.Point]*image.NRGBA{
 		places["red"]: teachtest.Oval(100, 50, teachtest.Red), places["green"]: teachtest.Oval(100, 50, teachtest.Green),
 	}))
+}
+
+func wantBothFound(t *testing.T, dir string) {
+	t.Helper()
+	eye, frame := visit(t, dir)
+	opts := controller.DefaultOpts(eye.Manifest())
+	opts.All = true
 	answers := events.Answers(events.Source{}, eye.Manifest(), must(must(controller.NewSeeker(eye, opts)).Picture(&frame)))
 	for _, a := range answers {
 		at := places[a.Guess]
@@ -102,7 +89,7 @@ func TestTargetsThatDifferOnlyInColourAreFound(t *testing.T) {
 
 func TestAClassifierIsKeptAsWhat(t *testing.T) {
 	t.Parallel()
-	job := lesson(t, 0.08, 1)
+	job := lesson(t, 0.09, 1)
 	job.What = filepath.Join(t.TempDir(), "mine.onnx")
 	check(t, os.WriteFile(job.What, teachtest.Classifier(20), 0o666))
 	if report := must(Run(t.Context(), job)); report.Accuracy != nil || !strings.Contains(report.String(), "0: 100%") {
@@ -111,7 +98,16 @@ func TestAClassifierIsKeptAsWhat(t *testing.T) {
 	if !bytes.Equal(must(os.ReadFile(filepath.Join(job.Out, models.WhatFile))), teachtest.Classifier(20)) {
 		t.Error("the classifier was changed")
 	}
-	wantBothFound(t, job.Out)
+	// The classifier names a target, and Where says that it is one and where.
+	eye, frame := visit(t, job.Out)
+	scale := 100 / eye.Manifest().TargetHeight
+	nothing := must(eye.Fixate(&frame, camera.Gaze{X: 240, Y: 50, Scale: scale})).Presence
+	for i, label := range eye.Manifest().Labels {
+		at := camera.Gaze{X: float64(places[label].X), Y: float64(places[label].Y), Scale: scale}
+		if g := must(eye.Fixate(&frame, at.Shifted(camera.Offset{X: 5}))); g.Labels[i] < 0.9 || g.Presence < nothing+2 || at.To(g.Target()).Length() > 4 {
+			t.Errorf("%s: %+v, against a presence of %g on the wall", label, g, nothing)
+		}
+	}
 
 	check(t, os.Rename(filepath.Join(job.Dir, "red"), filepath.Join(job.Dir, "crimson")))
 	if _, err := Run(t.Context(), job); err == nil || !strings.Contains(err.Error(), "in the order crimson, green") {
@@ -147,26 +143,5 @@ func TestAnInterruptedTeachingLeavesTheOldPackAndResumes(t *testing.T) {
 	}
 	if left := must(filepath.Glob(job.Out + "*")); len(left) != 1 {
 		t.Errorf("left behind: %v", left)
-	}
-}
-
-func TestCutLeavesNoTargetInTheBackground(t *testing.T) {
-	dir, ball := t.TempDir(), teachtest.Oval(40, 40, teachtest.Red)
-	frame := frameOf(t, teachtest.Room(map[image.Point]*image.NRGBA{{60, 60}: ball, {230, 150}: teachtest.Oval(50, 50, teachtest.Red), {150, 200}: teachtest.Oval(70, 12, color.Black)}))
-	box := image.Rect(36, 36, 84, 84)
-	check(t, errors.Join(Cut(dir, &frame, "ball", box), Cut(dir, &frame, "ball", box)))
-	if crops := must(capture.List(filepath.Join(dir, "ball"))); len(crops) != 2 || must(capture.ReadCutout(crops[0])).NRGBAAt(24, 24) != teachtest.Red {
-		t.Errorf("the crops are %v", crops)
-	}
-	background := must(capture.ReadCutout(must(capture.List(filepath.Join(dir, "_background")))[0]))
-	for at, want := range map[image.Point]uint8{{60, 60}: 0, {230, 150}: 0, {150, 200}: 255, {150, 60}: 255} {
-		if got := background.NRGBAAt(at.X, at.Y).A; got != want {
-			t.Errorf("alpha at %v is %d", at, got)
-		}
-	}
-	for _, label := range []string{"", " ", "..", "a/b", "_Background", "a\nb"} {
-		if Cut(dir, &frame, label, box) == nil {
-			t.Errorf("the label %q is taken", label)
-		}
 	}
 }
