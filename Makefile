@@ -14,6 +14,7 @@ run: build
 test:
 	@scripts/setup.sh tests
 	go test -race ./...
+	go test ./internal/teach # its trainings, which are too slow under -race
 
 lint: setup
 	go vet ./...
