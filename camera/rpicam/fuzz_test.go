@@ -11,6 +11,8 @@ func FuzzModes(f *testing.F) {
 		head + "640x480 [206.65 fps - (1000, 752)/1280x960 crop]\n 1640x1232 [41.85 fps - (0, 0)/3280x2464 crop]\n",
 		head + "800x600 [nan fps - (0, 0)/0x0 crop]\n1 : other\n 4000x3000 [inf fps - (0, 0)/0x0 crop]\n",
 		head + "130x2 [1e-9 fps - (0, 0)/1x65535 crop]\n",
+		head + "640x1 [30 fps - (0, 0)/640x1 crop]\n",
+		head + "640x480 [30 fps - (0, 0)/4294967296x4294967295 crop]\n",
 	} {
 		f.Add(list, uint16(0), uint16(0))
 		f.Add(list, uint16(1920), uint16(1080))

@@ -53,7 +53,7 @@ func parseModes(list string) (modes []mode) {
 		if m.maxRate, _ = strconv.ParseFloat(field[3], 64); !(m.maxRate > 0) {
 			m.maxRate = 0
 		}
-		if m.size.X >= widthStep && m.size.Y > 0 {
+		if m.size.X >= widthStep && m.size.Y >= 2 && max(m.size.X, m.size.Y, m.view.X, m.view.Y) <= 1<<16 {
 			modes = append(modes, m)
 		}
 	}

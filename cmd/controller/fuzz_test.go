@@ -15,7 +15,7 @@ import (
 // FuzzFlags gives a text to each flag that has a syntax of its own.
 func FuzzFlags(f *testing.F) {
 	for _, text := range []string{
-		"", "40:200", ":8", "nan:inf", "200:40", "290, 110, 56, 204", "-5,0,9,9", "0,0,-1,5", "1.5GB", "500 mb", "nanGB", "1e30GB",
+		"", "40:200", ":8", "nan:inf", "200:40", "290, 110, 56, 204", "-5,0,9,9", "0,0,-1,5", "9223372036854775807,0,9,9", "1.5GB", "500 mb", "nanGB", "1e30GB",
 		"stall@2s+1.5s", "dark@0", "bus@-1s", "none", "pwm", "visca://[::1]:7/", "visca://me:secret@cam",
 	} {
 		f.Add(text)

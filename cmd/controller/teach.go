@@ -42,7 +42,7 @@ type box struct{ image.Rectangle }
 
 func (b *box) UnmarshalText(text []byte) error {
 	var x, y, w, h int
-	if _, err := fmt.Sscanf(strings.ReplaceAll(string(text), " ", "")+"\n", "%d,%d,%d,%d\n", &x, &y, &w, &h); err != nil || min(w, h) < 1 {
+	if _, err := fmt.Sscanf(strings.ReplaceAll(string(text), " ", "")+"\n", "%d,%d,%d,%d\n", &x, &y, &w, &h); err != nil || min(w, h) < 1 || max(x, y, w, h) > 1<<20 {
 		return fmt.Errorf("%q is not X,Y,W,H in whole pixels, such as 290,110,56,204", text)
 	}
 	b.Rectangle = image.Rect(x, y, x+w, y+h)
