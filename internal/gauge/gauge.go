@@ -27,6 +27,9 @@ func CPU(pid int) (time.Duration, error) {
 // Memory returns what is resident, shared libraries included.
 func Memory(pid int) (Bytes, error) { return status(pid, "VmRSS:") }
 
+// OwnMemory returns the part of Memory that no file stands behind.
+func OwnMemory(pid int) (Bytes, error) { return status(pid, "RssAnon:") }
+
 // PeakMemory returns the most that Memory has been.
 func PeakMemory(pid int) (Bytes, error) { return status(pid, "VmHWM:") }
 

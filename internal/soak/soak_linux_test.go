@@ -30,10 +30,11 @@ type plan struct {
 var short = plan{frames: 1200, actFrames: 60}
 
 // gauges has how far each may rise. Over a million frames, the heap's is about a byte a frame.
+// The system may take libraries' pages away, which in the resident total could hide a leak.
 var gauges = [...]struct {
 	name  string
 	slack float64
-}{{"Mats", 0}, {"goroutines", 0}, {"descriptors", 0}, {"MB of Go heap", 0.5}, {"MB resident", 16}}
+}{{"Mats", 0}, {"goroutines", 0}, {"descriptors", 0}, {"MB of Go heap", 0.5}, {"MB resident", 16}, {"MB of its own", 16}}
 
 type reading [len(gauges)]float64
 
@@ -54,6 +55,7 @@ func read(earlier []reading) (now reading) {
 	var heap runtime.MemStats
 	runtime.ReadMemStats(&heap)
 	now[3], now[4] = gauge.Bytes(heap.HeapAlloc).MB(), rt.Must(gauge.Memory(os.Getpid())).MB()
+	now[5] = rt.Must(gauge.OwnMemory(os.Getpid())).MB()
 	return now
 }
 
