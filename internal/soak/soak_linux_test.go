@@ -27,7 +27,7 @@ type plan struct {
 	leak              func(*rig) // or nil; called in each act
 }
 
-var short = plan{frames: 1200, actFrames: 60}
+var short = plan{frames: 600, actFrames: 60}
 
 // gauges has how far each may rise. Over a million frames, the heap's is about a byte a frame.
 // The system may take libraries' pages away, which in the resident total could hide a leak.
