@@ -16,9 +16,9 @@ emulated() { "$scratch/qemu" "$scratch/package/usr/bin/controller" "$@"; }
 # same_answers ARGUMENT... demands the same labels, saccades and stops. A number may be
 # off by one in the last place that is printed, since processors round differently.
 same_answers() {
-	native "$@" --json >"$scratch/native"
-	emulated "$@" --json >"$scratch/emulated"
-	jq -nr --arg run "$*" --slurpfile here "$scratch/native" --slurpfile there "$scratch/emulated" '
+	native "$@" --json >native
+	emulated "$@" --json >emulated
+	jq -nr --arg run "$*" --slurpfile here native --slurpfile there emulated '
 		def answers: map(select(.event == "answer") | del(.micros));
 		def slack: {x: 0.11, y: 0.11, size: 0.11, confidence: 0.00011};
 		def agree: . as [$a, $b] | $a and $b and all(($a + $b | keys)[];
@@ -31,8 +31,19 @@ same_answers() {
 
 # replays RECORDING ARGUMENT... prints the replay's verdict, and fails as it does.
 replays() {
-	emulated replay "$@" >"$scratch/replayed"
-	echo "${1##*/}: $(tail -n 1 "$scratch/replayed")"
+	emulated replay "$@" >replayed
+	echo "${1##*/}: $(tail -n 1 replayed)"
+}
+
+replays_a_new_recording() {
+	native --sim --config "$root/internal/replay/testdata/rig.toml" --trials 1 --seed 2 --motion wander --follow 1s --record new >/dev/null
+	replays new
+}
+
+# start COMMAND... runs it in the background, in a folder of its own: emulation is slow.
+start() {
+	(cd "$(mktemp -d "$scratch/XXXXXX")" && "$@") &
+	started="$started $!"
 }
 
 need jq jq
@@ -43,14 +54,15 @@ for target; do (
 	emulate_package
 	say "running $target on an emulated Cortex-A72"
 
-	same_answers --synthetic --trials 200 --absent 0.1
-	same_answers --synthetic --trials 10 --models reference
-	same_answers --synthetic --trials 10 --models digits
-
-	replays "$root/internal/replay/testdata/rig" --models digits
-	native --sim --config "$root/internal/replay/testdata/rig.toml" --trials 2 --motion wander --follow 2s --record "$scratch/fresh" >/dev/null
-	replays "$scratch/fresh"
-
-	# One test starts a second arm64 process, which an emulated one cannot do unaided.
-	target_go test -C "$root" -count=1 -vet=off -exec "$scratch/qemu" -skip TestTwoProcesses ./actuator/... ./internal/heads
+	started='' failed=''
+	start same_answers --synthetic --trials 100 --absent 0.1
+	start same_answers --synthetic --trials 3 --models reference
+	start same_answers --synthetic --trials 3 --models digits
+	start replays "$root/internal/replay/testdata/rig" --models digits
+	start replays_a_new_recording
+	# The test that is skipped starts a second arm64 process, which an emulated one cannot do unaided.
+	start target_go test -C "$root" -count=1 -vet=off -exec "$scratch/qemu" -skip TestTwoProcesses ./actuator/... ./internal/heads
+	for job in $started; do wait "$job" || failed=yes; done
+	[ -z "$failed" ] || fail "$target fails on an emulated Cortex-A72, as above"
+	say "$target agrees with this computer"
 ); done

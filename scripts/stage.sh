@@ -30,7 +30,7 @@ stage_licences() {
 	sed 's/^Copyright.*/Copyright (c) Microsoft Corporation/' "$root/LICENSE" >"$2/onnxruntime.txt" # both are MIT
 	modules=$("$1" list -C "$root" -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/controller)
 	echo "$modules" | sort -u | while read -r module dir; do
-		files=$(cd "$dir" && find . -type f ! -name '*.go' ! -path '*/testdata/*' \( -iname '*licen[cs]e*' -o -name 'COPYING*' \
+		files=$(cd "$dir" && find . -type f ! -name '*.go' ! -name '*.sh' ! -path '*/testdata/*' \( -iname '*licen[cs]e*' -o -name 'COPYING*' \
 			-o -name 'NOTICE*' -o -name PATENTS -o -name edl-v10 -o -name ftl.txt -o -path '*/gofont/ttfs/README' \))
 		[ -n "$files" ] || fail "found no licence in the module $module"
 		echo "$files" | while read -r file; do put 644 "$dir/$file" "$2/$module/$file"; done
