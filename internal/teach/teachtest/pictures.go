@@ -15,7 +15,10 @@ import (
 )
 
 // Red and Green are equally bright, so that only colour tells them apart.
-var Red, Green = color.NRGBA{230, 60, 60, 255}, color.NRGBA{20, 170, 40, 255}
+var (
+	Red   = color.NRGBA{230, 60, 60, 255}
+	Green = color.NRGBA{20, 170, 40, 255}
+)
 
 // Oval returns one that fills a transparent picture.
 func Oval(width, height int, c color.Color) *image.NRGBA {
