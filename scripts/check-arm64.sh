@@ -16,9 +16,9 @@ emulated() { "$scratch/qemu" "$scratch/package/usr/bin/controller" "$@"; }
 # same_answers ARGUMENT... demands the same labels, saccades and stops. A number may be
 # off by one in the last place that is printed, since processors round differently.
 same_answers() {
-	native "$@" --json >native
-	emulated "$@" --json >emulated
-	jq -nr --arg run "$*" --slurpfile here native --slurpfile there emulated '
+	native "$@" --json >here.jsonl
+	emulated "$@" --json >there.jsonl
+	jq -nr --arg run "$*" --slurpfile here here.jsonl --slurpfile there there.jsonl '
 		def answers: map(select(.event == "answer") | del(.micros));
 		def slack: {x: 0.11, y: 0.11, size: 0.11, confidence: 0.00011};
 		def agree: . as [$a, $b] | $a and $b and all(($a + $b | keys)[];
