@@ -43,7 +43,7 @@ func New() (*Watchdog, error) {
 
 // Attach reports the service ready, and follows the loop from then on.
 func (w *Watchdog) Attach(loop *controller.Loop) error {
-	loop.Observers = append(loop.Observers, controller.Observer{Step: func(s controller.Step) {
+	loop.Observers = append(loop.Observers, controller.Observer{NoPixels: true, Step: func(s controller.Step) {
 		select {
 		case w.steps <- s.State:
 		default:
