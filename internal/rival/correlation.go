@@ -67,13 +67,8 @@ func isPeak(scores []float32, places image.Point, x, y int) bool {
 }
 
 func pixelsOf(f *camera.Frame, colour bool) opencv.Pixels {
-	p := opencv.Pixels{Width: f.Size().X, Height: f.Size().Y, Channels: 3}
-	if !colour {
-		p.Pix, p.Channels = sim.Grey(f).Pix, 1
-		return p
+	if colour {
+		return opencv.BGR(f.RGBA())
 	}
-	for rgba := range slices.Chunk(f.RGBA().Pix, 4) {
-		p.Pix = append(p.Pix, rgba[2], rgba[1], rgba[0])
-	}
-	return p
+	return opencv.Pixels{Pix: sim.Grey(f).Pix, Width: f.Size().X, Height: f.Size().Y, Channels: 1}
 }

@@ -65,7 +65,7 @@ func add(dir string, picture image.Image) error {
 // thing, which must not be taught as background.
 func twins(picture *image.RGBA, box image.Rectangle) (places []image.Rectangle) {
 	const side, alike = 32, 0.75
-	whole, part := pixels(picture), pixels(picture.SubImage(box).(*image.RGBA))
+	whole, part := opencv.BGR(picture), opencv.BGR(picture.SubImage(box).(*image.RGBA))
 	scaled := func(p image.Point, by float64) image.Point {
 		return image.Pt(int(math.Round(by*float64(p.X))), int(math.Round(by*float64(p.Y))))
 	}
@@ -83,12 +83,4 @@ func twins(picture *image.RGBA, box image.Rectangle) (places []image.Rectangle) 
 		}
 	}
 	return places
-}
-
-func pixels(picture *image.RGBA) opencv.Pixels {
-	p := opencv.Pixels{Width: picture.Rect.Dx(), Height: picture.Rect.Dy(), Channels: 3}
-	for i := range p.Width * p.Height {
-		p.Pix = append(p.Pix, picture.Pix[i/p.Width*picture.Stride+i%p.Width*4:][:3]...)
-	}
-	return p
 }

@@ -93,9 +93,12 @@ func CheckOut(dir string) error {
 	if err != nil {
 		return fmt.Errorf("cannot write the pack: %w", err)
 	}
+	if _, err := os.Stat(filepath.Join(dir, models.ManifestFile)); err == nil {
+		return nil
+	}
 	ours := []string{models.WhatFile, models.WhereFile, SheetFile}
 	for _, entry := range entries {
-		if _, err := os.Stat(filepath.Join(dir, models.ManifestFile)); err != nil && !labelled.Litter(entry.Name()) && !slices.Contains(ours, entry.Name()) {
+		if !labelled.Litter(entry.Name()) && !slices.Contains(ours, entry.Name()) {
 			return fmt.Errorf("%s is no pack and holds %s: name a new folder with --out", dir, entry.Name())
 		}
 	}
