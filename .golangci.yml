@@ -2,6 +2,7 @@ version: "2"
 
 run:
   tests: true
+  build-tags: [gocv_specific_modules, gocv_videoio, gocv_features2d, gocv_calib3d] # as in the Makefile
 
 linters:
   default: standard

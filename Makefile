@@ -3,6 +3,9 @@ PACKS ?= reference clutter digits
 # The packages that `make dist` builds: Debian 12 and 13, for a Raspberry Pi and a PC.
 TARGETS ?= bookworm-arm64 trixie-arm64 bookworm-amd64 trixie-amd64
 
+# The rest of gocv needs a newer OpenCV than Debian's.
+export GOFLAGS := $(shell go env GOFLAGS 2>/dev/null) -tags=gocv_specific_modules,gocv_videoio,gocv_features2d,gocv_calib3d
+
 .PHONY: build run test lint setup mnist corpus models install uninstall dist check-install check-dist check-arm64
 
 build: setup

@@ -64,7 +64,7 @@ var DefaultOpts = Opts{
 	Latency: 100 * time.Millisecond, Settle: 400 * time.Millisecond,
 }
 
-var defaultAxis = Axis{Range: Range{Min: -20 * physic.Degree, Max: 20 * physic.Degree}, Gain: 1, Speed: 300}
+var defaultAxis = Axis{Min: -20 * physic.Degree, Max: 20 * physic.Degree, Gain: 1, Speed: 300}
 
 // Clamp returns the pose nearest to p within the travel limits.
 func (o Opts) Clamp(p Pose) Pose { return Pose{Pan: o.Pan.Clamp(p.Pan), Tilt: o.Tilt.Clamp(p.Tilt)} }

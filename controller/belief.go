@@ -2,6 +2,7 @@ package controller
 
 import (
 	"math"
+	"slices"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/models"
@@ -91,10 +92,8 @@ func (b *belief) siteAt(at camera.Gaze) *site {
 
 func (b *belief) survey(g *models.Glimpse, v View) {
 	gaze := v.World(g.Gaze)
-	for _, earlier := range b.surveys {
-		if earlier == gaze {
-			return
-		}
+	if slices.Contains(b.surveys, gaze) {
+		return
 	}
 	b.surveys = append(b.surveys, gaze)
 	for i := range b.suspects {

@@ -30,7 +30,7 @@ func TestALoopGivesBackOnlyFramesThatNobodyElseHasSeen(t *testing.T) {
 		"fixation":  {observer: controller.Observer{Fixation: fixation}},
 		"trace":     {trace: fixation},
 	} {
-		source := &thrifty{film: film{frames: 2, labels: func(int) []label { return []label{{"5", 160, 120, 60}} }}}
+		source := &thrifty{frames: 2, labels: func(int) []label { return []label{{"5", 160, 120, 60}} }}
 		seeker.Trace, seen = c.trace, false
 		loop := controller.Loop{
 			Seeker: seeker, Source: camera.Turned(source, camera.Upright), Observers: []controller.Observer{c.observer},

@@ -31,7 +31,7 @@ func must[T any](v T, err error) T {
 // sample returns a display, and its values from an independent implementation.
 func sample() (*image.Gray, []float64) {
 	var values []float64
-	for _, field := range strings.Fields(string(must(os.ReadFile("testdata/display.retina.txt")))) {
+	for field := range strings.FieldsSeq(string(must(os.ReadFile("testdata/display.retina.txt")))) {
 		values = append(values, must(strconv.ParseFloat(field, 64)))
 	}
 	return must(png.Decode(bytes.NewReader(must(os.ReadFile("testdata/display.png"))))).(*image.Gray), values
@@ -89,7 +89,7 @@ func TestEncoderMatchesIndependentValues(t *testing.T) {
 
 func TestEncoderMatchesFormulaInAnotherGeometry(t *testing.T) {
 	picture, _ := sample()
-	o := Opts{Kind: LogGabor, Size: 128, Orientations: 3, Grid: Grid{Rings: 4, Azimuths: 4, Outer: 45, Growth: 2.2}}
+	o := Opts{Kind: LogGabor, Size: 128, Orientations: 3, Rings: 4, Azimuths: 4, Outer: 45, Growth: 2.2}
 	checkRings(t, o, byEncoder(o, picture), byFormula(o, picture, 1, make([]float64, o.Len())), 0.02)
 }
 

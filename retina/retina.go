@@ -44,20 +44,20 @@ type Opts struct {
 // azimuths, 6 orientations and 2 phases.
 var PaperOpts = Opts{
 	Kind: LogGabor, Size: 128, Orientations: 6,
-	Grid: Grid{Rings: 10, Azimuths: 24, Outer: 64 * math.Sqrt2 * 0.8 / 1.41, Growth: 1.41, Staggered: true},
+	Rings: 10, Azimuths: 24, Outer: 64 * math.Sqrt2 * 0.8 / 1.41, Growth: 1.41, Staggered: true,
 }
 
 // DefaultOpts is a pooled retina with fewer values than the paper's, 2600: 13
 // rings from 3 to 54 px, 40 azimuths and 5 channels.
 var DefaultOpts = Opts{
 	Kind: Pooled, Size: 128, Channels: PooledChannels,
-	Grid: Grid{Rings: 13, Azimuths: 40, Outer: 54, Growth: 1.081, Knee: 30},
+	Rings: 13, Azimuths: 40, Outer: 54, Growth: 1.081, Knee: 30,
 }
 
 // SceneOpts is the retina for photographs: 15 rings from 3 to 66 px and 64 azimuths.
 var SceneOpts = Opts{
 	Kind: Contours, Size: 144, Taps: 2,
-	Grid: Grid{Rings: 15, Azimuths: 64, Outer: 66, Growth: 1.0666, Knee: 40},
+	Rings: 15, Azimuths: 64, Outer: 66, Growth: 1.0666, Knee: 40,
 }
 
 // Check reports the first setting that is out of range.

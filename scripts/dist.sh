@@ -20,7 +20,7 @@ depends() (
 
 prefix=/usr sysconfdir=/etc version=$(describe)
 need dpkg-shlibdeps dpkg-dev
-nfpm=$(go_tool nfpm github.com/goreleaser/nfpm/v2/cmd/nfpm v2.48.0)
+nfpm=$(go_tool nfpm github.com/goreleaser/nfpm/v2/cmd/nfpm v2.49.1)
 make_scratch
 cd "$scratch"
 ln -s "$root/scripts/packaging" packaging

@@ -4,5 +4,5 @@
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/common.sh"
 
-linter=$(go_tool golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.12.2)
+linter=$(go_tool golangci-lint github.com/golangci/golangci-lint/v2/cmd/golangci-lint v2.16.0)
 exec "$linter" "$@"

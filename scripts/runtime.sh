@@ -1,7 +1,7 @@
 # Fetches ONNX Runtime. Sourced after common.sh.
 # shellcheck shell=sh disable=SC2154
 
-runtime_version=1.24.3
+runtime_version=1.31.1
 
 # choose_runtime SYSTEM MACHINE, as uname names them, sets $runtime to the library's
 # place in the cache. This computer's is where the program looks for it.
@@ -9,15 +9,15 @@ choose_runtime() {
 	case $1/$2 in
 	Linux/x86_64)
 		runtime_member=linux/x64/libonnxruntime.so.1
-		runtime_sum=92ba8e44d31b80a34f5e805076a044122c3be1fffe0d88ed790de7267b0b2682
+		runtime_sum=f19a4da48c4c65e0cdccff82354482f657fa91a3455b66174195b94ca55b0e6f
 		;;
 	Linux/aarch64)
 		runtime_member=linux/arm64/libonnxruntime.so.1
-		runtime_sum=33032cb5b91c12edbf028d7c69fa40a31848d66c0095448758af237d5e0b07db
+		runtime_sum=152fb7d2f4f06acc5a38627fbca3e56ba2a9b984cb060d2ac500ac272afbb9ba
 		;;
 	Darwin/arm64)
 		runtime_member=darwin/arm64/libonnxruntime.$runtime_version.dylib
-		runtime_sum=76831409ce6eded92b4cb343cf422c458a60c1ea1d5f3cfa69692ab7fcc67f0f
+		runtime_sum=9a362365243b56da98a2ad65128a32d6f8066d1f39ce697e0fce997adf0586dc
 		;;
 	*) fail "ONNX Runtime $runtime_version has no build for $1 $2: use 64-bit Linux or a Mac with Apple silicon" ;;
 	esac

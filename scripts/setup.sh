@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs whatever the build needs and the machine lacks. Silent when nothing is.
-# With the argument "tests" it adds the browser and the broker that the tests start.
+# With the argument "tests" it adds the programs that the tests start.
 
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/common.sh"
@@ -35,6 +35,7 @@ install_with_apt() {
 	have_runtime || have npm || set -- "$@" npm ca-certificates
 	! lacks_browser || set -- "$@" chromium
 	! lacks_broker || set -- "$@" mosquitto
+	[ "$wanted_for" != tests ] || have strace || set -- "$@" strace
 	apt_install "$@"
 }
 

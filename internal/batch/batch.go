@@ -112,7 +112,7 @@ func (j Job) checkOut() error {
 // read yields one file's items, and reports whether more are wanted.
 func (r *run) read(ctx context.Context, index int, yield func(*item) bool) bool {
 	path := r.Paths[index]
-	file := item{Result: Result{Name: r.Names[index]}, source: events.Source{Name: path, Single: !capture.IsVideo(path)}}
+	file := item{Name: r.Names[index], source: events.Source{Name: path, Single: !capture.IsVideo(path)}}
 	if file.source.Single {
 		return yield(&file)
 	}

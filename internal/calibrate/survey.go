@@ -136,7 +136,7 @@ func (g *geometry) fitGears(steps []step) error {
 func (g *geometry) axis(motor int, centre float64, ends [2]end) actuator.Axis {
 	a, b := g.sign[motor]*g.gain[motor]*(ends[0].limit-centre), g.sign[motor]*g.gain[motor]*(ends[1].limit-centre)
 	return actuator.Axis{
-		Range:  actuator.Range{Min: actuator.Angle(max(math.Ceil(min(a, b)), -180)), Max: actuator.Angle(min(math.Floor(max(a, b)), 180))},
+		Min: actuator.Angle(max(math.Ceil(min(a, b)), -180)), Max: actuator.Angle(min(math.Floor(max(a, b)), 180)),
 		Centre: actuator.Angle(centre), Reversed: g.sign[motor] < 0, Gain: g.gain[motor], Backlash: actuator.Angle(g.backlash[motor]),
 	}
 }

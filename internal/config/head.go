@@ -56,7 +56,7 @@ func (h *Head) take(o actuator.Opts) {
 func (h Head) Opts() actuator.Opts {
 	axis := func(a Axis) actuator.Axis {
 		return actuator.Axis{
-			Range: actuator.Range{Min: actuator.Angle(a.Min), Max: actuator.Angle(a.Max)}, Centre: actuator.Angle(a.Centre),
+			Min: actuator.Angle(a.Min), Max: actuator.Angle(a.Max), Centre: actuator.Angle(a.Centre),
 			Reversed: a.Reversed, Gain: a.Gain, Backlash: actuator.Angle(a.Backlash), Speed: actuator.Speed(a.Speed),
 		}
 	}

@@ -31,8 +31,8 @@ func NewCard(rng *rand.Rand, digits []mnist.Digit) Exhibit {
 	picture := opencv.Blur(scene.LoneCard(rng, digit, pixels), 1, 1)
 	width, height := float64(picture.Rect.Dx()), float64(picture.Rect.Dy())
 	return Exhibit{
-		Target: sim.Target{Picture: picture, Height: degrees * height / pixels},
-		Marks:  []score.Target{{Label: strconv.Itoa(digit.Label), At: camera.Gaze{X: width / 2, Y: height / 2, Scale: pixels / 20}}},
+		Picture: picture, Height: degrees * height / pixels,
+		Marks: []score.Target{{Label: strconv.Itoa(digit.Label), At: camera.Gaze{X: width / 2, Y: height / 2, Scale: pixels / 20}}},
 	}
 }
 

@@ -36,7 +36,7 @@ func Known(spec sim.Spec, world *sim.Panorama) Setup {
 			horn = -horn
 		}
 		return actuator.Axis{
-			Range:  actuator.Range{Min: actuator.Angle(a.MinStop + margin), Max: actuator.Angle(a.MaxStop - margin)},
+			Min: actuator.Angle(a.MinStop + margin), Max: actuator.Angle(a.MaxStop - margin),
 			Centre: actuator.Angle(ownDegrees*spec.ClockError - horn/gain), Reversed: a.Reversed, Gain: gain,
 			Backlash: actuator.Angle(spec.Backlash), Speed: actuator.Speed(spec.Speed),
 		}

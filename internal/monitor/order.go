@@ -2,10 +2,10 @@ package monitor
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
-	"strings"
 
 	"example.org/saccade/controller"
 )
@@ -34,22 +34,25 @@ func (o Order) command() (controller.Command, error) {
 }
 
 // Decode reads one JSON object, or none, into a struct. It refuses unknown fields,
-// which are likely misspelt.
+// which are likely misspelt, and repeated ones, of which either may be meant.
 func Decode(text []byte, into any) error {
-	if text = bytes.TrimSpace(text); len(text) == 0 {
+	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case mistyped && wrong.Field != "":
-		return fmt.Errorf("%s cannot be the %s that was given", wrong.Field, wrong.Value)
-	case mistyped || err == nil && decoder.InputOffset() < int64(len(text)):
-		return errors.New("send one JSON object")
-	case err != nil:
-		return fmt.Errorf("bad JSON: %s", strings.TrimPrefix(err.Error(), "json: "))
+	err := json.Unmarshal(text, into, json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true))
+	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("bad JSON: %w; send one JSON object", bad.Err)
 	}
-	return nil
+	switch wrong, ok := errors.AsType[*json.SemanticError](err); {
+	case !ok:
+		return err
+	case wrong.JSONPointer == "":
+		return errors.New("send one JSON object")
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("bad JSON: unknown field %q", wrong.JSONPointer.LastToken())
+	default:
+		return fmt.Errorf("%s cannot be the %s that was given", wrong.JSONPointer.LastToken(), kinds[wrong.JSONKind])
+	}
 }
+
+var kinds = map[jsontext.Kind]string{'"': "string", '0': "number", 't': "bool", 'f': "bool", '[': "array", '{': "object"}

@@ -9,6 +9,7 @@ package nn
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"example.org/saccade/internal/onnx"
 )
@@ -79,8 +80,8 @@ func newParam(list *[]*param, rows, cols int, fill float32) *param {
 // takes a larger picture, over which it slides.
 func (n *Net) Export(input, output string) []byte {
 	var left, right int
-	for i := len(n.stages) - 1; i >= 0; i-- {
-		left, right = n.stages[i].reach(left, right)
+	for _, stage := range slices.Backward(n.stages) {
+		left, right = stage.reach(left, right)
 	}
 	var g onnx.Graph
 	var x onnx.Value

@@ -116,8 +116,8 @@ func openPass(n *Net, loss Loss, batch int) (*pass, error) {
 	output(x, p.output, batch, n.Out.Size())
 	dx := loss.gradient(t, x, input(p.target, batch, n.Out.Size()), input(p.weight, batch, n.Out.Size()))
 	dx = t.toRows(dx, n.Out)
-	for i := len(backward) - 1; i >= 0; i-- {
-		dx = backward[i](dx)
+	for _, b := range slices.Backward(backward) {
+		dx = b(dx)
 	}
 
 	results := p.results

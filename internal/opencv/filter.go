@@ -2,64 +2,50 @@ package opencv
 
 import (
 	"image"
-	"runtime"
 
 	"gocv.io/x/gocv"
 )
 
-// matOf wraps a picture whose rows are packed, and which must outlive the Mat. An
-// empty one would end the process.
-func matOf(src *image.Gray) gocv.Mat {
-	mat, err := gocv.NewMatFromBytes(src.Rect.Dy(), src.Rect.Dx(), gocv.MatTypeCV8U, src.Pix)
-	if err != nil || src.Rect.Empty() || len(src.Pix) != src.Rect.Dx()*src.Rect.Dy() {
-		panic("opencv: the picture is empty or its rows are not packed")
-	}
-	return mat
-}
-
-func filter(src *image.Gray, op func(src gocv.Mat, dst *gocv.Mat)) *image.Gray {
-	in, out := matOf(src), gocv.NewMat()
-	defer in.Close()
-	defer out.Close()
-	op(in, &out)
-	runtime.KeepAlive(src)
-	return &image.Gray{Pix: out.ToBytes(), Stride: out.Cols(), Rect: image.Rect(0, 0, out.Cols(), out.Rows())}
+func filter(src *image.Gray, op func(src gocv.Mat, dst *gocv.Mat) error) *image.Gray {
+	out := greyPixels(src).filter(op)
+	return &image.Gray{Pix: out.Pix, Stride: out.Width, Rect: image.Rect(0, 0, out.Width, out.Height)}
 }
 
 // Blur returns a picture blurred by a Gaussian with the given deviations, in pixels.
 func Blur(src *image.Gray, across, down float64) *image.Gray {
 	const least = 0.01 // to OpenCV, 0 means "derive it"
-	return filter(src, func(in gocv.Mat, out *gocv.Mat) {
-		gocv.GaussianBlur(in, out, image.Point{}, max(across, least), max(down, least), gocv.BorderReplicate)
+	return filter(src, func(in gocv.Mat, out *gocv.Mat) error {
+		return gocv.GaussianBlur(in, out, image.Point{}, max(across, least), max(down, least), gocv.BorderReplicate)
 	})
 }
 
 // Resize returns a picture at another size: averaged if smaller, interpolated if larger.
 func Resize(src *image.Gray, size image.Point) *image.Gray {
 	if size.X > src.Rect.Dx() {
-		return resize(src, size, gocv.InterpolationLinear)
+		return filter(src, resize(size, gocv.InterpolationLinear))
 	}
 	return Average(src, size)
 }
 
 // Average is Resize for a picture whose pixels are squares: each new one is the mean of those under it.
 func Average(src *image.Gray, size image.Point) *image.Gray {
-	return resize(src, size, gocv.InterpolationArea)
+	return filter(src, resize(size, gocv.InterpolationArea))
 }
 
-func resize(src *image.Gray, size image.Point, method gocv.InterpolationFlags) *image.Gray {
-	return filter(src, func(in gocv.Mat, out *gocv.Mat) {
-		gocv.Resize(in, out, image.Pt(max(size.X, 1), max(size.Y, 1)), 0, 0, method)
-	})
+func resize(size image.Point, method gocv.InterpolationFlags) func(gocv.Mat, *gocv.Mat) error {
+	return func(in gocv.Mat, out *gocv.Mat) error {
+		return gocv.Resize(in, out, image.Pt(max(size.X, 1), max(size.Y, 1)), 0, 0, method)
+	}
 }
 
 // Recompress returns a picture as it would be after saving it as a JPEG.
 func Recompress(src *image.Gray, quality int) *image.Gray {
-	return filter(src, func(in gocv.Mat, out *gocv.Mat) {
-		file, _ := gocv.IMEncodeWithParams(gocv.JPEGFileExt, in, []int{gocv.IMWriteJpegQuality, quality}) // never fails
+	return filter(src, func(in gocv.Mat, out *gocv.Mat) error {
+		file, err := gocv.IMEncodeWithParams(gocv.JPEGFileExt, in, []int{gocv.IMWriteJpegQuality, quality})
 		defer file.Close()
-		decoded, _ := gocv.IMDecode(file.GetBytes(), gocv.IMReadGrayScale)
-		defer decoded.Close()
-		decoded.CopyTo(out)
+		if err != nil {
+			return err
+		}
+		return gocv.IMDecodeIntoMat(file.GetBytes(), gocv.IMReadGrayScale, out)
 	})
 }

@@ -1,9 +1,12 @@
 package opencv
 
+// #include "guard.h"
+import "C"
+
 import (
 	"image"
 	"math"
-	"runtime"
+	"slices"
 	"unsafe"
 
 	"gocv.io/x/gocv"
@@ -17,20 +20,18 @@ type Point struct{ X, Y float32 }
 // if they lead back to where they came from.
 func Match(before, after *image.Gray, count int, guess Point) (from, to []Point) {
 	const quality, apart, returns = 0.01, 10, 0.7
-	a, b, corners := matOf(before), matOf(after), gocv.NewMat()
+	a, b, column := greyPixels(before).mat(), greyPixels(after).mat(), gocv.NewMat()
 	defer a.Close()
 	defer b.Close()
-	defer corners.Close()
-	defer runtime.KeepAlive([2]*image.Gray{before, after})
-	if gocv.GoodFeaturesToTrack(a, &corners, count, quality, apart); corners.Empty() || before.Rect != after.Rect {
+	defer column.Close()
+	if check(gocv.GoodFeaturesToTrack(a, &column, count, quality, apart)); column.Empty() || before.Rect != after.Rect {
 		return nil, nil
 	}
+	corners := pointsOf(column)
 	there, found := flow(a, b, corners, guess)
-	defer there.Close()
 	back, _ := flow(b, a, there, Point{-guess.X, -guess.Y})
-	defer back.Close()
-	for i, p := range pointsOf(corners) {
-		q, r := pointsOf(there)[i], pointsOf(back)[i]
+	for i, p := range corners {
+		q, r := there[i], back[i]
 		if found[i] == 1 && math.Hypot(float64(p.X-r.X), float64(p.Y-r.Y)) < returns && image.Pt(int(q.X), int(q.Y)).In(after.Rect.Inset(4)) {
 			from, to = append(from, p), append(to, q)
 		}
@@ -38,18 +39,17 @@ func Match(before, after *image.Gray, count int, guess Point) (from, to []Point)
 	return from, to
 }
 
-func flow(a, b, points gocv.Mat, guess Point) (moved gocv.Mat, found []byte) {
-	const window, levels = 15, 3
-	moved = points.Clone()
-	for i, p := range pointsOf(moved) {
-		pointsOf(moved)[i] = Point{p.X + guess.X, p.Y + guess.Y}
+// flow is Lucas and Kanade's, which gocv has only in a module that Debian's OpenCV cannot build.
+func flow(a, b gocv.Mat, points []Point, guess Point) (moved []Point, found []byte) {
+	moved, found = slices.Clone(points), make([]byte, len(points))
+	for i, p := range points {
+		moved[i] = Point{p.X + guess.X, p.Y + guess.Y}
 	}
-	status, residuals := gocv.NewMat(), gocv.NewMat()
-	defer status.Close()
-	defer residuals.Close()
-	gocv.CalcOpticalFlowPyrLKWithParams(a, b, points, moved, &status, &residuals, image.Pt(window, window), levels,
-		gocv.NewTermCriteria(gocv.Count|gocv.EPS, 20, 0.02), gocv.OptflowUseInitialFlow, 1e-4)
-	return moved, status.ToBytes()
+	if !C.saccade_flow(unsafe.Pointer(a.Ptr()), unsafe.Pointer(b.Ptr()), C.int(len(points)),
+		unsafe.Pointer(&points[0]), unsafe.Pointer(&moved[0]), unsafe.Pointer(&found[0])) {
+		clear(found)
+	}
+	return moved, found
 }
 
 // pointsOf returns a column of points, which lives as long as the Mat.

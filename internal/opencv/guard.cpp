@@ -11,6 +11,7 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
+#include <opencv2/video/tracking.hpp>
 #include <opencv2/videoio.hpp>
 
 namespace {
@@ -124,6 +125,16 @@ bool saccade_read(void *capture, void *mat) {
 
 bool saccade_to_grey(void *bgr, void *grey) {
 	return guarded([=] { return cv::cvtColor(*static_cast<cv::Mat *>(bgr), *static_cast<cv::Mat *>(grey), cv::COLOR_BGR2GRAY), true; });
+}
+
+bool saccade_flow(void *before, void *after, int count, void *from, void *to, void *found) {
+	return guarded([=] {
+		const int window = 15, levels = 3;
+		cv::Mat moved(count, 1, CV_32FC2, to), status(count, 1, CV_8U, found), residuals;
+		cv::calcOpticalFlowPyrLK(*static_cast<cv::Mat *>(before), *static_cast<cv::Mat *>(after), cv::Mat(count, 1, CV_32FC2, from), moved, status, residuals,
+			{window, window}, levels, {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 20, 0.02}, cv::OPTFLOW_USE_INITIAL_FLOW);
+		return true;
+	});
 }
 
 bool saccade_write_picture(const char *path, saccade_rgba picture) {

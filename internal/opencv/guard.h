@@ -16,6 +16,9 @@ bool saccade_set(void *capture, int property, double value);
 bool saccade_read(void *capture, void *mat);
 bool saccade_to_grey(void *bgr, void *grey);
 
+// from and to are count points, of which to holds a first guess. found is count bytes.
+bool saccade_flow(void *before, void *after, int count, void *from, void *to, void *found);
+
 typedef struct {
 	void *pixels;
 	int width, height, stride;

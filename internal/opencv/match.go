@@ -2,7 +2,6 @@ package opencv
 
 import (
 	"image"
-	"runtime"
 	"slices"
 
 	"gocv.io/x/gocv"
@@ -21,7 +20,7 @@ func Correlate(picture Pixels, pictureSize image.Point, template Pixels, templat
 	defer part.Close()
 	defer result.Close()
 	defer noMask.Close()
-	gocv.MatchTemplate(whole, part, &result, gocv.TmCcoeffNormed, noMask)
+	check(gocv.MatchTemplate(whole, part, &result, gocv.TmCcoeffNormed, noMask))
 	scores, _ = result.DataPtrFloat32() // fails only for another type
 	return slices.Clone(scores), places
 }
@@ -32,11 +31,9 @@ func (p Pixels) plain() bool {
 }
 
 func (p Pixels) resized(size image.Point) gocv.Mat {
-	in, _ := gocv.NewMatFromBytes(p.Height, p.Width, map[int]gocv.MatType{1: gocv.MatTypeCV8UC1, 3: gocv.MatTypeCV8UC3}[p.Channels], p.Pix) // fails only if empty
-	defer runtime.KeepAlive(p.Pix)
+	in, out := p.mat(), gocv.NewMat()
 	defer in.Close()
-	out := gocv.NewMat()
-	gocv.Resize(in, &out, size, 0, 0, gocv.InterpolationArea)
+	check(resize(size, gocv.InterpolationArea)(in, &out))
 	return out
 }
 
@@ -57,8 +54,7 @@ func FindFeatures(picture *image.Gray, count int) (f Features) {
 	if min(picture.Rect.Dx(), picture.Rect.Dy()) <= 2*margin || count < 1 {
 		return f
 	}
-	orb, in, noMask := gocv.NewORBWithParams(count, step, levels, margin, 0, 2, gocv.ORBScoreTypeHarris, patch, contrast), matOf(picture), gocv.NewMat()
-	defer runtime.KeepAlive(picture)
+	orb, in, noMask := gocv.NewORBWithParams(count, step, levels, margin, 0, 2, gocv.ORBScoreTypeHarris, patch, contrast), greyPixels(picture).mat(), gocv.NewMat()
 	defer orb.Close()
 	defer in.Close()
 	defer noMask.Close()
@@ -83,8 +79,7 @@ func PairUp(template, picture Features, ratio float64) (pairs []Pair) {
 	if len(template.Points) < 2 || len(picture.Points) == 0 {
 		return nil
 	}
-	matcher, query, train := gocv.NewBFMatcherWithParams(gocv.NormHamming, false), matOf(picture.descriptors), matOf(template.descriptors)
-	defer runtime.KeepAlive([2]Features{template, picture})
+	matcher, query, train := gocv.NewBFMatcherWithParams(gocv.NormHamming, false), greyPixels(picture.descriptors).mat(), greyPixels(template.descriptors).mat()
 	defer matcher.Close()
 	defer query.Close()
 	defer train.Close()

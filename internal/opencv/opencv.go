@@ -34,14 +34,6 @@ func setDefault(name, value string) {
 	}
 }
 
-// Pixels is a decoded picture, its rows packed without padding.
-type Pixels struct {
-	Pix           []byte
-	Width, Height int
-	Channels      int  // grey, grey and alpha, BGR, or BGR and alpha
-	Wide          bool // samples have 16 bits in the machine's byte order, not 8
-}
-
 // The errors of Decode.
 var (
 	ErrUndecodable = errors.New("opencv: the picture cannot be decoded")
@@ -66,16 +58,4 @@ func decode(file []byte, grey bool) (Pixels, error) {
 		return Pixels{}, ErrSampleType
 	}
 	return copyOut(&mat), nil
-}
-
-func depth(mat *gocv.Mat) gocv.MatType { return mat.Type() & 7 }
-
-func copyOut(mat *gocv.Mat) Pixels {
-	return Pixels{
-		Pix:      mat.ToBytes(),
-		Width:    mat.Cols(),
-		Height:   mat.Rows(),
-		Channels: mat.Channels(),
-		Wide:     depth(mat) == gocv.MatTypeCV16U,
-	}
 }

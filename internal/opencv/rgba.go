@@ -2,7 +2,6 @@ package opencv
 
 import (
 	"image"
-	"runtime"
 	"slices"
 
 	"gocv.io/x/gocv"
@@ -21,17 +20,10 @@ func BGR(picture *image.RGBA) Pixels {
 
 // ResizeRGBA is Resize for four channels, each on its own. The rows must be packed.
 func ResizeRGBA(src *image.RGBA, size image.Point) *image.RGBA {
-	in, err := gocv.NewMatFromBytes(src.Rect.Dy(), src.Rect.Dx(), gocv.MatTypeCV8UC4, src.Pix)
-	if err != nil || src.Rect.Empty() || len(src.Pix) != 4*src.Rect.Dx()*src.Rect.Dy() {
-		panic("opencv: the picture is empty or its rows are not packed")
-	}
-	out, method := gocv.NewMat(), gocv.InterpolationArea
-	defer in.Close()
-	defer out.Close()
+	method := gocv.InterpolationArea
 	if size.X > src.Rect.Dx() || size.Y > src.Rect.Dy() {
 		method = gocv.InterpolationLinear
 	}
-	gocv.Resize(in, &out, image.Pt(max(size.X, 1), max(size.Y, 1)), 0, 0, method)
-	runtime.KeepAlive(src)
-	return &image.RGBA{Pix: out.ToBytes(), Stride: 4 * out.Cols(), Rect: image.Rect(0, 0, out.Cols(), out.Rows())}
+	out := Pixels{Pix: src.Pix, Width: src.Rect.Dx(), Height: src.Rect.Dy(), Channels: 4}.filter(resize(size, method))
+	return &image.RGBA{Pix: out.Pix, Stride: 4 * out.Width, Rect: image.Rect(0, 0, out.Width, out.Height)}
 }

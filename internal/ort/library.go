@@ -11,24 +11,28 @@ import (
 )
 
 // Version is the ONNX Runtime release that set-up installs.
-const Version = "1.24.3"
+const Version = "1.31.1"
 
 // libraryVariable names a library to load instead of searching for one.
 const libraryVariable = "SACCADE_ONNXRUNTIME"
 
 var load = sync.OnceValue(func() error {
-	path := findLibrary()
+	// Unless it finds this as it is loaded, the library stores an identifier and reports to Microsoft.
+	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
+		return err
+	}
+	path := Library()
 	binding.SetSharedLibraryPath(path)
 	// Failures come back as errors; the runtime's own log would repeat them.
 	if err := binding.InitializeEnvironment(binding.WithLogLevelFatal()); err != nil {
-		return fmt.Errorf("cannot load ONNX Runtime 1.24 or newer from %s (%w): install Saccade again, run `make setup` in its checkout, or set %s to the library",
+		return fmt.Errorf("cannot load ONNX Runtime 1.31 or newer from %s (%w): install Saccade again, run `make setup` in its checkout, or set %s to the library",
 			path, oneLine(err), libraryVariable)
 	}
 	return binding.DisableTelemetry()
 })
 
-// findLibrary never looks in the working directory, whose files may be anyone's.
-func findLibrary() string {
+// Library returns the file that is loaded. It never looks in the working directory, whose files may be anyone's.
+func Library() string {
 	if path := os.Getenv(libraryVariable); path != "" {
 		return path
 	}

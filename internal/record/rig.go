@@ -86,7 +86,7 @@ func headOptsOf(o actuator.Opts) HeadOpts {
 func (h HeadOpts) Opts() actuator.Opts {
 	axis := func(a Axis) actuator.Axis {
 		return actuator.Axis{
-			Range:  actuator.Range{Min: actuator.Angle(a.Min), Max: actuator.Angle(a.Max)},
+			Min: actuator.Angle(a.Min), Max: actuator.Angle(a.Max),
 			Centre: actuator.Angle(a.Centre), Reversed: a.Reversed, Gain: a.Gain, Backlash: actuator.Angle(a.Backlash), Speed: a.Speed,
 		}
 	}

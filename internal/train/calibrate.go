@@ -136,7 +136,7 @@ func fitEvidence(e *models.Evidence, records []record) error {
 	x, err := minimise([]float64{e.What, e.Where, e.Bias}, func(x []float64) {
 		x[0], x[1], x[2] = min(max(x[0], 0.05), 3), min(max(x[1], 0), 3), min(max(x[2], -20), 20)
 	}, func(x []float64) (loss float64) {
-		evidence := models.Evidence{Clues: models.Clues{What: x[0], Where: x[1]}, Bias: x[2]}
+		evidence := models.Evidence{What: x[0], Where: x[1], Bias: x[2]}
 		for _, r := range records {
 			total, truth := 1+r.elsewhere, 1.0
 			if r.label >= 0 {

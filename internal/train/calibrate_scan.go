@@ -120,7 +120,7 @@ func (s sighting) surprise(e models.Evidence) float64 {
 
 func fitSightings(e *models.Evidence, seen []sighting) error {
 	with := func(x []float64) models.Evidence {
-		return models.Evidence{Clues: models.Clues{What: x[0], Where: x[1], Size: x[2], Company: x[3], Clearance: x[4]}, Bias: x[5], Accuracy: e.Accuracy, Found: e.Found}
+		return models.Evidence{What: x[0], Where: x[1], Size: x[2], Company: x[3], Clearance: x[4], Bias: x[5], Accuracy: e.Accuracy, Found: e.Found}
 	}
 	x, err := minimise([]float64{e.What, e.Where, e.Size, e.Company, e.Clearance, e.Bias}, func(x []float64) {
 		x[0], x[1], x[2] = min(max(x[0], 0.05), 3), min(max(x[1], 0), 3), min(max(x[2], 0), 2)

@@ -148,16 +148,16 @@ func TestMotorMapPeaksAtTheDigit(t *testing.T) {
 }
 
 func TestCalibrationRecoversKnownWeights(t *testing.T) {
-	rng, truth := rand.New(rand.NewPCG(1, 2)), models.Evidence{Clues: models.Clues{What: 0.7, Where: 0.4}, Bias: -1}
+	rng, truth := rand.New(rand.NewPCG(1, 2)), models.Evidence{What: 0.7, Where: 0.4, Bias: -1}
 	var records []record
 	for range 3000 {
-		r := record{sites: []controller.Site{{Clues: models.Clues{What: 3 * rng.NormFloat64(), Where: 3 * rng.NormFloat64()}}}, label: -1, at: -1}
+		r := record{sites: []controller.Site{{What: 3 * rng.NormFloat64(), Where: 3 * rng.NormFloat64()}}, label: -1, at: -1}
 		if odds := math.Exp(truth.LogOdds(r.sites[0].Clues)); rng.Float64() < odds/(1+odds) {
 			r.label, r.at = 0, 0
 		}
 		records = append(records, r)
 	}
-	got := models.Evidence{Clues: models.Clues{What: 1}}
+	got := models.Evidence{What: 1}
 	if err := fitEvidence(&got, records); err != nil || max(math.Abs(got.What-0.7), math.Abs(got.Where-0.4), math.Abs(got.Bias+1)/2) > 0.08 {
 		t.Errorf("%+v, %v", got, err)
 	}

@@ -1,4 +1,4 @@
-// Package onnxrt runs packs in ONNX Runtime, 1.24 or newer. It looks for the
+// Package onnxrt runs packs in ONNX Runtime, 1.31 or newer. It looks for the
 // library in $SACCADE_ONNXRUNTIME, in ../lib/saccade from the program, in the
 // user's cache folder, where `make setup` puts it, and on the system's path.
 package onnxrt
