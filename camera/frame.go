@@ -79,6 +79,12 @@ type Frame struct {
 	Orientation   Orientation
 	Seq           uint64    // index from 0; a gap means that frames were dropped
 	Captured      time.Time // zero for a frame that comes from a file
+	// Time is the frame's place in its video or stream, by that one's own clock. It
+	// stays zero where there is no such clock.
+	Time time.Duration
+	// PixelAspect is a pixel's width over its height, as an anamorphic video is to be
+	// shown. Zero means square. Coordinates take no account of it.
+	PixelAspect float64
 }
 
 // FromGray wraps img, which must not change afterwards, as a frame.
@@ -88,6 +94,17 @@ func FromGray(img *image.Gray) Frame {
 		Width:  img.Rect.Dx(),
 		Height: img.Rect.Dy(),
 		Planes: [3]Plane{{Pix: img.Pix, Stride: img.Stride}},
+	}
+}
+
+// FromYUV420 wraps three planes that follow each other, with no padding, as a frame.
+func FromYUV420(pix []byte, width, height int) Frame {
+	half := (width + 1) / 2
+	cb := width * height
+	cr := cb + half*((height+1)/2)
+	return Frame{
+		Format: YUV420, Width: width, Height: height,
+		Planes: [3]Plane{{pix[:cb], width}, {pix[cb:cr], half}, {pix[cr:], half}},
 	}
 }
 

@@ -48,8 +48,9 @@ type Latest struct {
 }
 
 // NewLatest starts reading src, and owns it from then on. Frames are numbered
-// and stamped with the time as they arrive, and bad ones are dropped. src counts
-// as stalled once it has missed a few frames at its own pace, and at the latest
+// as they arrive, and bad ones are dropped. Captured is set from a frame's Time where
+// that keeps pace with this machine's clock, and else to its arrival. src counts as
+// stalled once it has missed a few frames at its own pace, and at the latest
 // after patience; it need not honour its context.
 func NewLatest(src Source, patience time.Duration) *Latest {
 	ctx, stop := context.WithCancel(context.Background())
@@ -79,16 +80,19 @@ func (l *Latest) read(ctx context.Context, src Source) (err error) {
 			err = fmt.Errorf("camera: the source panicked: %v", cause)
 		}
 	}()
+	var clock streamClock
 	for seq := uint64(0); ctx.Err() == nil; {
 		l.passBack(src)
 		f, err := src.Next(ctx)
 		if lost, ok := errors.AsType[lostError](err); ok {
 			l.update(func() { l.lost = lost.error })
+			clock = streamClock{}
 			continue
 		}
 		if err == nil {
-			f.Seq, f.Captured = seq, time.Now()
-			l.update(func() { l.keep(f) })
+			now := time.Now()
+			f.Seq, f.Captured = seq, clock.captured(f.Time, now)
+			l.update(func() { l.keep(f, now) })
 		} else if !isBadFrame(err) {
 			return err
 		}
@@ -107,14 +111,14 @@ func (l *Latest) update(change func()) {
 	}
 }
 
-func (l *Latest) keep(f Frame) {
+func (l *Latest) keep(f Frame, now time.Time) {
 	if f.Seq > 0 && l.lost == nil { // the time taken to connect says nothing of the pace
-		l.gap = max(f.Captured.Sub(l.arrived), l.gap*3/4)
+		l.gap = max(now.Sub(l.arrived), l.gap*3/4)
 	}
 	if l.unseen { // so nobody has had it
 		l.Recycle(l.newest)
 	}
-	l.newest, l.unseen, l.arrived, l.lost = f, true, f.Captured, nil
+	l.newest, l.unseen, l.arrived, l.lost = f, true, now, nil
 }
 
 // Next returns the newest frame that it has not returned before, waiting for

@@ -19,6 +19,10 @@ type mode struct {
 // commonBits is the depth that nearly every sensor offers, and is tuned for.
 const commonBits = 10
 
+// busyCrop stands for every mode's crop while another program has the camera. Such a
+// list cannot tell the full view from a narrow one.
+const busyCrop = "/65535x65535 crop"
+
 // The parts of what --list-cameras prints:
 //
 //	0 : imx219 [3280x2464 10-bit RGGB] (/base/...)

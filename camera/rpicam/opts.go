@@ -26,7 +26,8 @@ type Metres float64
 // Opts says what to ask of the camera. The zero value is the full view, 640 pixels
 // wide, at 30 frames a second, with the camera's own focus and exposure.
 type Opts struct {
-	// Width is rounded up to a multiple of 128 pixels, but not past the sensor's.
+	// Width is rounded up to a multiple of 128 pixels and to a twelfth of the sensor
+	// mode's, but not past the sensor's.
 	Width int
 	// Height follows the sensor's shape if it is zero. Otherwise it is scaled as
 	// Width was, and the view is cropped to that shape.

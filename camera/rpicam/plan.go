@@ -13,6 +13,9 @@ import (
 // Pi 4 and to 128 on the Pi 5, and nothing in its output tells which.
 const widthStep = 128
 
+// maxShrink is the most that a Pi 5 scales a sensor mode down in hardware. Past it, rows come padded.
+const maxShrink = 12
+
 // plan is what rpicam-vid is asked for.
 type plan struct {
 	Opts // with the size and rate settled
@@ -29,9 +32,8 @@ func newPlan(o Opts, modes []mode) plan {
 	if o.Height != 0 {
 		shape = image.Pt(o.Width, o.Height)
 	}
-	o.Width = min(cmp.Or(o.Width, DefaultWidth)+widthStep-1, largest.size.X) / widthStep * widthStep
-	o.Height = 2 * max(int(math.Round(float64(o.Width*shape.Y)/float64(2*shape.X))), 1)
-	o.Height = min(o.Height, largest.size.Y&^1)
+	roundUp := func(width int) int { return min(width+widthStep-1, largest.size.X, maxSide) / widthStep * widthStep }
+	o.Width = roundUp(cmp.Or(o.Width, DefaultWidth))
 
 	rate := func(m mode) float64 { return min(o.FrameRate, cmp.Or(m.maxRate, o.FrameRate)) }
 	oddness := func(m mode) int { return max(m.bits-commonBits, commonBits-m.bits) }
@@ -40,6 +42,9 @@ func newPlan(o Opts, modes []mode) plan {
 		return cmp.Or(cmp.Compare(rate(b), rate(a)), area(a.size)-area(b.size), oddness(a)-oddness(b))
 	})
 	o.FrameRate = rate(best)
+	o.Width = max(o.Width, roundUp((best.size.X+maxShrink-1)/maxShrink))
+	o.Height = 2 * max(int(math.Round(float64(o.Width*shape.Y)/float64(2*shape.X))), 1)
+	o.Height = min(o.Height, largest.size.Y&^1)
 	return plan{o, best}
 }
 

@@ -1,6 +1,7 @@
 package rpicam
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,10 +14,10 @@ import (
 // so a slow reader gets old ones: camera.OpenLive adds dropping, deadlines and
 // reconnection. It belongs to one goroutine.
 type Dev struct {
-	plan  plan
-	child *child
-	seq   uint64
-	frame []byte // what has come of the next frame, which a cancelled read must not lose
+	plan    plan
+	program *program
+	seq     uint64
+	frame   []byte // what has come of the next frame, which a cancelled read must not lose
 }
 
 // Open starts the first camera. ctx covers the opening only.
@@ -24,44 +25,42 @@ func Open(ctx context.Context, o Opts) (*Dev, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
-	program, err := findProgram()
+	path, err := findProgram()
 	if err != nil {
 		return nil, err
 	}
-	modes, err := listModes(ctx, program)
+	modes, err := listModes(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	d := &Dev{plan: newPlan(o, modes)}
-	if d.child, err = start(program, d.plan.args(), d.plan.frameBytes()); err != nil {
+	if d.program, err = start(path, d.plan.args()...); err != nil {
 		return nil, err
 	}
 	return d, nil
 }
 
-func listModes(ctx context.Context, program string) ([]mode, error) {
+func listModes(ctx context.Context, path string) ([]mode, error) {
 	const longestList = 1 << 16
-	c, err := start(program, []string{"--list-cameras"}, longestList)
+	p, err := start(path, "--list-cameras")
 	if err != nil {
 		return nil, err
 	}
-	var list []byte
-	err = c.read(ctx, func(r io.Reader) (err error) {
-		list, err = io.ReadAll(io.LimitReader(r, longestList))
-		return err
-	})
-	c.stop()
-	if err != nil {
+	list, err := p.fill(ctx, make([]byte, 0, longestList))
+	p.Stop(exitWait)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	modes := parseModes(string(list))
 	switch {
+	case bytes.Contains(list, []byte(busyCrop)):
+		return nil, errors.New("the camera is in use; stop the other program that uses it")
 	case modes != nil:
 		return modes, nil
 	case cameraPattern.Match(list):
-		return nil, fmt.Errorf("%s lists a camera but no sensor modes; update rpicam-apps%s", c.name, c.quote())
+		return nil, fmt.Errorf("%s lists a camera but no sensor modes; update rpicam-apps%s", p.name, p.quote())
 	}
-	return nil, fmt.Errorf("%s finds no camera; switch the Pi off and check both ends of the ribbon cable%s", c.name, c.quote())
+	return nil, fmt.Errorf("%s finds no camera; switch the Pi off and check both ends of the ribbon cable%s", p.name, p.quote())
 }
 
 // FrameRate returns the frames a second that the camera was asked for.
@@ -73,25 +72,15 @@ func (d *Dev) Next(ctx context.Context) (camera.Frame, error) {
 	if d.frame == nil {
 		d.frame = make([]byte, 0, d.plan.frameBytes())
 	}
-	err := d.child.read(ctx, func(r io.Reader) error {
-		n, err := io.ReadFull(r, d.frame[len(d.frame):cap(d.frame)])
-		d.frame = d.frame[:len(d.frame)+n]
-		return err
-	})
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		err = d.child.failure()
+	var err error
+	if d.frame, err = d.program.fill(ctx, d.frame); errors.Is(err, io.EOF) {
+		err = d.program.failure()
 	}
 	if err != nil {
 		return camera.Frame{}, err
 	}
-	width, height := d.plan.Width, d.plan.Height
-	cb, cr := width*height, width*height*5/4
-	f := camera.Frame{Format: camera.YUV420, Width: width, Height: height, Seq: d.seq, Planes: [3]camera.Plane{
-		{Pix: d.frame[:cb], Stride: width},
-		{Pix: d.frame[cb:cr], Stride: width / 2},
-		{Pix: d.frame[cr:], Stride: width / 2},
-	}}
-	d.frame = nil
+	f := camera.FromYUV420(d.frame, d.plan.Width, d.plan.Height)
+	f.Seq, d.frame = d.seq, nil
 	d.seq++
 	return f, nil
 }
@@ -106,6 +95,6 @@ func (d *Dev) Recycle(f camera.Frame) {
 // Close interrupts the program, kills it if it is still there a second later, and
 // returns once it has gone. It is safe to repeat.
 func (d *Dev) Close() error {
-	d.child.stop()
+	d.program.Stop(exitWait)
 	return nil
 }

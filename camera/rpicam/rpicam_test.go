@@ -99,7 +99,7 @@ func TestTheViewIsFull(t *testing.T) {
 
 func TestAnyWidthComesOutRightOnEitherPi(t *testing.T) {
 	for asked, want := range map[image.Point]image.Point{
-		{64, 0}: {128, 96}, {320, 0}: {384, 288}, {320, 180}: {384, 216}, {513, 0}: {640, 480}, {801, 333}: {896, 372},
+		{64, 0}: {256, 192}, {320, 0}: {384, 288}, {320, 180}: {384, 216}, {513, 0}: {640, 480}, {801, 333}: {896, 372},
 	} {
 		for _, align := range []int{64, 128} {
 			t.Run(fmt.Sprint(asked, align), func(t *testing.T) {
@@ -150,7 +150,11 @@ func TestOpeningFaults(t *testing.T) {
 	_, err = rpicam.Open(t.Context(), rpicam.Opts{})
 	wantError(t, err, "libcamera-vid finds no camera")
 
-	_, err = open(t, module2(rpicamtest.Busy), rpicam.Opts{}).Next(t.Context())
+	rpicamtest.Install(t, "rpicam-vid", module2(rpicamtest.Busy))
+	_, err = rpicam.Open(t.Context(), rpicam.Opts{})
+	wantError(t, err, "in use")
+
+	_, err = open(t, module2(rpicamtest.Taken), rpicam.Opts{}).Next(t.Context())
 	wantError(t, err, "exit status 255", "failed to acquire camera")
 }
 

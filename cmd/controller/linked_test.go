@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
+	"example.org/saccade/internal/child"
 	"example.org/saccade/internal/lesson"
 	"example.org/saccade/internal/monitor"
-	"example.org/saccade/internal/tether"
 )
 
 func must[T any](value T, err error) T {
@@ -80,7 +80,7 @@ func spawn(t testing.TB, cmd *exec.Cmd) *process {
 	ended := make(chan error, 1)
 	p := &process{t: t, cmd: cmd, wait: sync.OnceValue(func() error { return <-ended })}
 	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
-	if err := tether.Start(cmd, func(err error) { ended <- err }); err != nil {
+	if err := child.Start(cmd, func(err error) { ended <- err }); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {

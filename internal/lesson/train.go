@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"example.org/saccade/internal/child"
 	"example.org/saccade/internal/teach"
-	"example.org/saccade/internal/tether"
 )
 
 // train runs the command to its end. Its error is the last thing that a failed one said.
@@ -31,7 +31,7 @@ func train(ctx context.Context, command []string, pictures, pack string, tell fu
 		}
 	}}
 	ended := make(chan error, 1)
-	if err := tether.Start(cmd, func(err error) { ended <- err }); err != nil {
+	if err := child.Start(cmd, func(err error) { ended <- err }); err != nil {
 		return fmt.Errorf("cannot start the training: %w", err)
 	}
 	if err := <-ended; err != nil {

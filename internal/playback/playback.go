@@ -17,11 +17,12 @@ const longestGap = time.Second
 // Player is a camera.Source. Send and Hold are safe from any goroutine.
 type Player struct {
 	camera.Source
-	// Period parts frames that have no capture times.
+	// Period parts frames that have no times.
 	Period time.Duration
 
 	paused   atomic.Bool
-	captured time.Time // of the last frame
+	captured time.Time     // of the last frame
+	shown    time.Duration // its Time
 	due      time.Time
 }
 
@@ -31,10 +32,14 @@ func (p *Player) Next(ctx context.Context) (camera.Frame, error) {
 	if err != nil {
 		return frame, err
 	}
-	gap := min(frame.Captured.Sub(p.captured), longestGap)
-	if p.captured = frame.Captured; frame.Captured.IsZero() {
-		gap = p.Period
+	gap := p.Period
+	switch {
+	case !frame.Captured.IsZero():
+		gap = min(frame.Captured.Sub(p.captured), longestGap)
+	case frame.Time > p.shown:
+		gap = min(frame.Time-p.shown, max(longestGap, p.Period))
 	}
+	p.captured, p.shown = frame.Captured, frame.Time
 	// After a pause or a slow frame it goes on from there, rather than catch up.
 	for p.due = p.due.Add(gap); ; p.due = time.Now().Add(50 * time.Millisecond) {
 		wait := time.Until(p.due)

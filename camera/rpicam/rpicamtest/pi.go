@@ -20,7 +20,8 @@ type Fault int
 const (
 	Healthy Fault = iota
 	Absent        // is not in the list
-	Busy          // is listed, but cannot be started
+	Busy          // is in use, so it is listed without its crops and cannot be started
+	Taken         // is listed as free, but cannot be started
 	Silent        // gives no frame, and ignores interrupts
 	Stalls        // falls silent
 	Cuts          // exits

@@ -36,14 +36,14 @@ func pretend(args []string) error {
 		return nil
 	case *list:
 		fmt.Print("Available cameras\n-----------------\n")
-		printCamera(0, pi.Sensor)
-		printCamera(1, "imx708")
+		printCamera(0, pi.Sensor, pi.Fault == Busy)
+		printCamera(1, "imx708", false)
 		return nil
 	case !*noPreview || *timeout != 0 || *codec != "yuv420" || *output != "-":
 		return errors.New("this would not be an endless stream of raw frames on stdout")
 	case *width%2 != 0 || *height%2 != 0:
 		return errors.New("the size must be even")
-	case pi.Fault == Busy:
+	case pi.Fault == Busy || pi.Fault == Taken:
 		return errors.New("failed to acquire camera")
 	}
 
@@ -59,11 +59,14 @@ func pretend(args []string) error {
 	scale := min(float64(m.viewW)/float64(*width), float64(m.viewH)/float64(*height)) // the view is cropped to the frame's shape
 	run.ViewX, run.ViewY = scale*float64(*width)/float64(full.width), scale*float64(*height)/float64(full.height)
 	run.Mode, run.FrameRate = fmt.Sprintf("%dx%d:%d", m.width, m.height, m.bits), min(run.FrameRate, m.rate)
-	return stream(run, pi.Fault, paddedFrame(*width, *height, pi.Align), *flush)
+	stride := *width
+	for pi.Align == 128 && stride*12 < m.width { // a Pi 5 does the rest of the scaling in software, within wider rows
+		stride *= 2
+	}
+	return stream(run, pi.Fault, paddedFrame(*width, *height, (stride+pi.Align-1)/pi.Align*pi.Align), *flush)
 }
 
-func paddedFrame(width, height, align int) (frame []byte) {
-	stride := (width + align - 1) / align * align
+func paddedFrame(width, height, stride int) (frame []byte) {
 	for plane, shrink := range []int{1, 2, 2} {
 		for y := range height / shrink {
 			row := make([]byte, stride/shrink)

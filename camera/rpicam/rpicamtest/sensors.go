@@ -30,7 +30,7 @@ var sensors = map[string][]mode{
 	},
 }
 
-func printCamera(index int, name string) {
+func printCamera(index int, name string, busy bool) {
 	modes := sensors[name]
 	full := modes[len(modes)-1]
 	fmt.Printf("%d : %s [%dx%d %d-bit RGGB] (/base/soc/i2c0mux/i2c@1/%[2]s@10)\n", index, name, full.width, full.height, full.bits)
@@ -44,8 +44,11 @@ func printCamera(index int, name string) {
 				format = "'SRGGB8' :"
 			}
 		}
-		fmt.Printf("%10s %17s %dx%d [%.2f fps - (%d, %d)/%dx%d crop]\n",
-			label, format, m.width, m.height, m.rate, (full.width-m.viewW)/2, (full.height-m.viewH)/2, m.viewW, m.viewH)
+		crop := fmt.Sprintf("(%d, %d)/%dx%d", (full.width-m.viewW)/2, (full.height-m.viewH)/2, m.viewW, m.viewH)
+		if busy {
+			crop = "(65535, 65535)/65535x65535"
+		}
+		fmt.Printf("%10s %17s %dx%d [%.2f fps - %s crop]\n", label, format, m.width, m.height, m.rate, crop)
 	}
 	fmt.Println()
 }

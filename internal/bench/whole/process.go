@@ -13,9 +13,9 @@ import (
 	"sync"
 	"time"
 
+	"example.org/saccade/internal/child"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/gauge"
-	"example.org/saccade/internal/tether"
 )
 
 // event is what matters here of any of the program's.
@@ -61,7 +61,7 @@ func (t *tour) start(ctx context.Context, args ...string) (*process, error) {
 	defer input.Close()
 	p.cmd.Stdout, p.cmd.Stderr = input, log
 	began, read := time.Now(), make(chan struct{})
-	if err := tether.Start(p.cmd, func(err error) {
+	if err := child.Start(p.cmd, func(err error) {
 		p.took = time.Since(began)
 		if <-read; err != nil {
 			p.err = fmt.Errorf("controller %s: %w: %s", strings.Join(args, " "), err, p.said())

@@ -1,5 +1,5 @@
-// Package tether runs programs that must not outlive this one.
-package tether
+// Package child runs programs that must not outlive this one.
+package child
 
 import (
 	"os/exec"

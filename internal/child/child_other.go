@@ -1,8 +1,14 @@
 //go:build !linux
 
-package tether
+package child
 
-import "syscall"
+import (
+	"os"
+	"syscall"
+)
 
 // Only Linux can tie a child's life to its parent's.
 func attributes() *syscall.SysProcAttr { return nil }
+
+// Only Linux can size a pipe.
+func widen(*os.File) {}

@@ -1,0 +1,20 @@
+package child
+
+import (
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// attributes make the child die with this process, however that ends, and keep a
+// terminal's Ctrl-C from reaching it first, which would look like its own failure.
+func attributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+// widen lets a frame through a pipe in one go, instead of 64 kB for each wake-up.
+func widen(pipe *os.File) {
+	const unprivilegedLimit = 1 << 20
+	_, _ = unix.FcntlInt(pipe.Fd(), unix.F_SETPIPE_SZ, unprivilegedLimit) // a narrow pipe is only slower
+}
