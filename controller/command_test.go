@@ -108,7 +108,10 @@ func TestAStopNeedsNoFrame(t *testing.T) {
 		t.Errorf("%v; driven %v", err, r.Driven())
 	}
 	cancel()
-	if <-ended; !errors.Is(r.Loop.Remote.Send(controller.Command{Kind: controller.Resume}), controller.ErrEnded) {
+	if err := <-ended; !errors.Is(err, context.Canceled) {
+		t.Errorf("the loop ended with %v", err)
+	}
+	if !errors.Is(r.Loop.Remote.Send(controller.Command{Kind: controller.Resume}), controller.ErrEnded) {
 		t.Error("a loop that has ended takes commands")
 	}
 }

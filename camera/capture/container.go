@@ -1,39 +1,86 @@
 package capture
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"math/bits"
 )
 
-// endsEarly reports whether an MP4, QuickTime, AVI, Matroska or WebM file is
-// shorter than it says. Bytes are compared because frames cannot be: a healthy
-// video that was trimmed, or has a variable rate or a longer sound track, also
-// shows fewer frames than OpenCV's count.
-func endsEarly(r *fields) bool {
-	switch {
-	case r.text(0, 4) == "RIFF":
-		needAVI(r)
-	case r.text(0, 4) == "\x1a\x45\xdf\xa3":
+// ending is how a video file ends.
+type ending int
+
+const (
+	whole   ending = iota // as far as can be told
+	inZeros               // which may be silence or padding, or space that a download never filled
+	cutOff
+)
+
+// endingOf goes by bytes, because frames cannot be counted: a healthy video that was
+// trimmed, or has a variable rate or a longer sound track, also shows fewer than it declares.
+func endingOf(r *fields) ending {
+	const longestPadding, shortestGap = 16 << 10, 16
+	tail := r.bytes(max(r.size-longestPadding, 0), int(min(r.size, longestPadding)))
+	zeros := len(tail) - len(bytes.TrimRight(tail, "\x00"))
+	switch head := r.text(0, int(min(r.size, 8))); {
+	case len(head) < 8:
+	case head[:4] == "RIFF":
+		needAVI(r, zeros >= shortestGap)
+	case head[:4] == "\x1a\x45\xdf\xa3":
 		needMatroska(r)
-	case r.text(4, 4) == "ftyp":
+	case head[4:] == "ftyp":
 		needMP4(r)
-	default:
-		return false
+	case needTransportStream(r):
+	case zeros >= longestPadding, zeros >= shortestGap && int64(zeros) >= r.size/4:
+		return cutOff
 	}
-	return errors.Is(r.err, errCutOff)
+	switch {
+	case errors.Is(r.err, errCutOff):
+		return cutOff
+	case zeros >= shortestGap:
+		return inZeros
+	}
+	return whole
 }
 
-func needAVI(r *fields) {
+// needAVI can look at every chunk, since the decoder passes over zeros in their place without a word.
+func needAVI(r *fields, everyChunk bool) {
 	r.littleEndian = true
 	for at := int64(0); at+8 <= r.size && r.text(at, 4) == "RIFF"; {
 		size := r.number(at+4, 4)
 		if size == math.MaxUint32 { // written to a pipe, so never filled in
 			return
 		}
-		at += 8 + size
-		r.need(at)
+		end := at + 8 + size
+		r.need(end)
+		for at += 12; everyChunk && at+8 <= end && r.err == nil; {
+			switch length := r.number(at+4, 4); r.text(at, 4) {
+			case "\x00\x00\x00\x00":
+				r.err = errCutOff
+			case "LIST":
+				at += 12
+			default:
+				at += 8 + length + length%2
+			}
+		}
+		at = end
 	}
+}
+
+// needTransportStream reports whether the file is made of such packets. If so, the last must be whole.
+func needTransportStream(r *fields) bool {
+	const packet, sync = 188, 0x47
+	for _, prefix := range []int64{0, 4} { // a camcorder puts the time before each
+		size := prefix + packet
+		begins := func(n int64) bool { return r.number(n*size+prefix, 1) == sync }
+		if r.size >= 3*size && begins(0) && begins(1) && begins(2) {
+			if r.size%size != 0 || !begins(r.size/size-1) {
+				r.err = errCutOff
+			}
+			return true
+		}
+	}
+	return false
 }
 
 // needMatroska steps over the two top-level elements: the header and the segment.

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,8 +9,11 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
+	"example.org/saccade/camera"
 	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/stream"
 )
 
 func deviceNumber(source string) (n int, ok bool) {
@@ -31,15 +35,46 @@ func isDevice(source string) bool {
 }
 
 func (o Opts) connectDevice(source string) (link, error) {
-	capture, err := openDevice(source)
+	cam, err := openDevice(source)
 	if err != nil {
 		return nil, err
 	}
-	capture.Grey = o.Grey
-	return &feed{Capture: capture, frameRate: o.negotiate(capture)}, nil
+	cam.Grey = o.Grey
+	l := &usbLink{Camera: cam, frameRate: o.negotiate(cam)}
+	if cam.KeepJPEG() {
+		l.jpeg = &pictureDecoder{grey: o.Grey}
+	}
+	return l, nil
 }
 
-func openDevice(source string) (*opencv.Capture, error) {
+// usbLink gives a camera's frames in the order in which they were queued.
+type usbLink struct {
+	*opencv.Camera
+	frameRate float64
+	jpeg      *pictureDecoder // nil if the camera does not compress
+}
+
+func (l *usbLink) FrameRate() float64 { return l.frameRate }
+
+// Next tries again after a failed read, which a signal or an empty frame can
+// cause. On a camera that has gone away, all the tries take under a second.
+func (l *usbLink) Next(ctx context.Context) (camera.Frame, error) {
+	const tries = 300
+	for range tries {
+		switch pixels, ok := l.Read(); {
+		case ctx.Err() != nil:
+			return camera.Frame{}, context.Cause(ctx)
+		case ok && l.jpeg != nil:
+			return l.jpeg.decode(pixels.Pix)
+		case ok:
+			return wrap(pixels, camera.Upright), nil
+		}
+		time.Sleep(time.Millisecond)
+	}
+	return camera.Frame{}, stream.ErrLost
+}
+
+func openDevice(source string) (*opencv.Camera, error) {
 	n, numbered := deviceNumber(source)
 	switch {
 	case runtime.GOOS == "darwin" && numbered:
@@ -50,15 +85,15 @@ func openDevice(source string) (*opencv.Capture, error) {
 	return openLinuxCamera(source)
 }
 
-func openMacCamera(n int) (*opencv.Capture, error) {
-	capture, err := opencv.OpenAVFoundation(n)
+func openMacCamera(n int) (*opencv.Camera, error) {
+	cam, err := opencv.OpenAVFoundation(n)
 	if err != nil {
 		return nil, errors.New("the camera cannot be opened; check its number, and allow the terminal to use it under Privacy & Security")
 	}
-	return capture, nil
+	return cam, nil
 }
 
-func openLinuxCamera(path string) (*opencv.Capture, error) {
+func openLinuxCamera(path string) (*opencv.Camera, error) {
 	// OpenCV does not say why it failed, so the system is asked first.
 	const readWrite = 6
 	switch err := syscall.Access(path, readWrite); {
@@ -67,9 +102,9 @@ func openLinuxCamera(path string) (*opencv.Capture, error) {
 	case errors.Is(err, fs.ErrPermission):
 		return nil, &fault{"no permission to use the camera; run sudo usermod -aG video $USER and log in again", err}
 	}
-	capture, err := opencv.OpenV4L2(path)
+	cam, err := opencv.OpenV4L2(path)
 	if err != nil {
 		return nil, errors.New("not a camera, or in use; close other programs that use it, or try another number")
 	}
-	return capture, nil
+	return cam, nil
 }

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -13,6 +14,20 @@ type fields struct {
 	size         int64
 	littleEndian bool
 	err          error
+	file         []byte // all of it, once that has been read
+}
+
+func inMemory(file []byte) *fields {
+	return &fields{from: bytes.NewReader(file), size: int64(len(file)), file: file}
+}
+
+func (r *fields) whole() ([]byte, error) {
+	if r.file == nil {
+		if file := r.bytes(0, int(r.size)); r.err == nil {
+			r.file = file
+		}
+	}
+	return r.file, r.err
 }
 
 // need notes errCutOff unless the file reaches to end.

@@ -3,7 +3,12 @@ package capture
 import (
 	"bytes"
 	"encoding/binary"
+
+	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/stream"
 )
+
+const jpegMagic = "\xff\xd8\xff"
 
 // JPEG markers, each of which follows a 0xff.
 const (
@@ -17,18 +22,12 @@ func startsFrame(marker byte) bool {
 	return marker&0xf0 == 0xc0 && marker != 0xc4 && marker != 0xc8 && marker != 0xcc
 }
 
-// startsSegment reports whether a length follows marker. None follows a stuffed
-// zero, padding, a restart, or the start or end of the picture.
-func startsSegment(marker byte) bool {
-	return marker >= 0xc0 && marker != 0xff && (marker < 0xd0 || marker > markerEnd)
-}
-
 // jpegHeader walks the segments to the first scan.
 func jpegHeader(r *fields) (h header, err error) {
 	const maxStray = 1 << 16 // libjpeg forgives stray bytes, but a file may be nothing else
 	for at, stray := int64(2), 0; r.err == nil; {
 		b := r.bytes(at, 4)
-		if b[0] != 0xff || !startsSegment(b[1]) {
+		if b[0] != 0xff || !stream.StartsSegment(b[1]) {
 			if stray++; stray > maxStray {
 				return h, errDamaged
 			}
@@ -49,6 +48,16 @@ func jpegHeader(r *fields) (h header, err error) {
 	return h, r.err
 }
 
+func decodeJPEG(file []byte, grey bool) (opencv.Pixels, error) {
+	if err := jpegComplete(file); err != nil {
+		return opencv.Pixels{}, err
+	}
+	if grey {
+		return explainDecoding(opencv.DecodeGrey(file))
+	}
+	return explainDecoding(opencv.Decode(file))
+}
+
 // jpegComplete looks for the picture's own end marker. Segments are stepped
 // over, because a thumbnail inside one has an end marker too; and what follows
 // the end is ignored, because phones keep videos and depth maps there.
@@ -62,7 +71,7 @@ func jpegComplete(file []byte) error {
 		if file[0] == markerEnd {
 			return nil
 		}
-		if startsSegment(file[0]) && len(file) >= 3 {
+		if stream.StartsSegment(file[0]) && len(file) >= 3 {
 			file = file[min(1+int(binary.BigEndian.Uint16(file[1:])), len(file)):]
 		}
 	}

@@ -10,10 +10,18 @@ import (
 )
 
 var (
-	pictureExtensions = []string{".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".webp", ".tif", ".tiff"}
-	videoExtensions   = []string{
-		".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".mts", ".m2ts",
-		".wmv", ".flv", ".ogv", ".mjpg", ".mjpeg", ".h264", ".y4m",
+	pictureExtensions = []string{
+		".png", ".apng", ".jpg", ".jpeg", ".jpe", ".jfif", ".heic", ".heif", ".hif", ".avif", ".webp", ".gif", ".bmp", ".tif", ".tiff",
+	}
+	videoExtensions = []string{
+		".mp4", ".m4v", ".mov", ".3gp", ".3g2", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".m2v", ".vob", ".ts", ".mts", ".m2ts",
+		".wmv", ".asf", ".flv", ".ogv", ".mxf", ".dav", ".ivf", ".mjpg", ".mjpeg", ".h264", ".264", ".h265", ".265", ".hevc", ".y4m",
+	}
+	// Pictures that are not read: cameras' raw files, and others.
+	unreadExtensions = []string{
+		".dng", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".arw", ".raf", ".orf", ".rw2", ".pef", ".srw", ".x3f",
+		".jxl", ".jp2", ".j2k", ".jxr", ".mpo", ".heics", ".avifs", ".psd", ".xcf", ".exr", ".hdr", ".tga", ".pcx", ".qoi",
+		".pbm", ".pgm", ".ppm", ".pnm", ".pam",
 	}
 )
 
@@ -31,6 +39,19 @@ func hasExtension(path string, extensions []string) bool {
 // before frame10. It passes over other files, hidden files and folders. To find
 // nothing is not an error.
 func List(dir string) ([]string, error) {
+	return list(dir, func(path string) bool { return IsPicture(path) || IsVideo(path) })
+}
+
+// LeftOut returns an error for each picture that List passes over because of its format.
+func LeftOut(dir string) (faults []error) {
+	paths, _ := list(dir, func(path string) bool { return hasExtension(path, unreadExtensions) }) // List has the same error
+	for _, path := range paths {
+		faults = append(faults, named(path, errFormat))
+	}
+	return faults
+}
+
+func list(dir string, wanted func(path string) bool) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, named(dir, explain(err))
@@ -38,7 +59,7 @@ func List(dir string) ([]string, error) {
 	var paths []string
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if !strings.HasPrefix(entry.Name(), ".") && (IsPicture(path) || IsVideo(path)) && isFile(path, entry) {
+		if !strings.HasPrefix(entry.Name(), ".") && wanted(path) && isFile(path, entry) {
 			paths = append(paths, path)
 		}
 	}

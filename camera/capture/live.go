@@ -1,25 +1,23 @@
 package capture
 
 import (
+	"bytes"
 	"context"
-	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/opencv"
 )
 
 // livePatience is how long a live source may be silent before it is given up on.
-// FFmpeg opens an H.264 stream only after a key frame and some seven more, which
-// at one frame a second is most of this.
+// An H.264 stream gives nothing before a key frame, which some cameras send every ten seconds.
 const livePatience = 15 * time.Second
-
-var errLost = errors.New("the camera or stream has gone away; check its cable or network")
 
 // link is one connection to a camera or stream.
 type link interface {
 	camera.Source
-	FrameRate() float64
+	FrameRate() float64 // 0 if it is not known
 }
 
 func (s *Source) openLive(ctx context.Context, patience time.Duration, connect func(context.Context) (link, error)) (err error) {
@@ -34,27 +32,29 @@ func (s *Source) openLive(ctx context.Context, patience time.Duration, connect f
 	return err
 }
 
-// feed gives OpenCV's frames in the order in which they were queued.
-type feed struct {
-	*opencv.Capture
-	orientation camera.Orientation
-	frameRate   float64 // 0 for a stream, whose rate is not measured
+// maxBadFrames in a row are no accident, and the cause is told.
+const maxBadFrames = 30
+
+// pictureDecoder decodes a camera's frames that are each a picture file, with its own size and format.
+type pictureDecoder struct {
+	grey bool
+	bad  int // frames in a row
 }
 
-func (f *feed) FrameRate() float64 { return f.frameRate }
-
-// Next tries again after a failed read, which a signal or a damaged frame can
-// cause. On a source that has gone away, all the tries take under a second.
-func (f *feed) Next(ctx context.Context) (camera.Frame, error) {
-	for range maxBadFrames {
-		pixels, ok := f.Read()
-		if ctx.Err() != nil { // after a time-out FFmpeg gives up frames that it had held back
-			return camera.Frame{}, context.Cause(ctx)
-		}
-		if ok {
-			return toFrame(pixels, transparency{}, f.orientation), nil
-		}
-		time.Sleep(time.Millisecond)
+// decode may write to file. A damaged frame is a *camera.BadFrameError.
+func (d *pictureDecoder) decode(file []byte) (camera.Frame, error) {
+	if bytes.HasPrefix(file, []byte(jpegMagic)) {
+		// Some cameras pad their frames, or leave out the end marker. The decoder tells if more is missing.
+		file = append(bytes.TrimRight(file, "\x00"), 0xff, markerEnd)
 	}
-	return camera.Frame{}, errLost
+	pixels, h, err := readFirstPage(inMemory(file), d.grey)
+	if err == nil {
+		d.bad = 0
+		return toFrame(pixels, h.transparency, h.orientation), nil
+	}
+	if d.bad++; d.bad < maxBadFrames {
+		return camera.Frame{}, &camera.BadFrameError{Err: err}
+	}
+	cause, _, _ := strings.Cut(err.Error(), ";") // the remedy is for a file
+	return camera.Frame{}, fmt.Errorf("no frame can be read (%s); check the cable or network, and lower the camera's resolution", cause)
 }

@@ -30,7 +30,7 @@ func (o Opts) negotiate(cam adjustable) (frameRate float64) {
 		}
 		return miss
 	}
-	if raw := try("YUYV"); raw > 0 && try("MJPG") >= raw {
+	if raw := try("YUYV"); raw > 0 && try(opencv.MJPEG) >= raw {
 		try("YUYV")
 	}
 	return frameRate

@@ -6,14 +6,14 @@ import (
 	"example.org/saccade/camera/rpicam"
 )
 
-// Opts says what to ask of a camera; streams and recordings heed only Grey. A zero
-// field means the default.
+// Opts says what to ask of a camera; streams and recordings heed only Grey, and
+// a URL of single pictures FrameRate too. A zero field means the default.
 type Opts struct {
 	// Width and Height are in pixels, from 64 to 4096. The default width is 640, and
 	// the default height follows it: 4:3 over USB, the sensor's shape for rpicam.
 	// A camera gives the nearest size that it can.
 	Width, Height int
-	// FrameRate is from 1 to 240 frames a second. The default is 30.
+	// FrameRate is from 1 to 240 frames a second. The default is 30, and 10 for a URL that is polled.
 	FrameRate float64
 	// Focus fixes rpicam's lens, at 0.05 m or more. The default is autofocus.
 	Focus rpicam.Metres

@@ -49,6 +49,14 @@ func toCutout(p opencv.Pixels, t transparency, o camera.Orientation) *image.NRGB
 	return (*image.NRGBA)(picture)
 }
 
+// fromRGB swaps red and blue in place.
+func fromRGB(p opencv.Pixels) opencv.Pixels {
+	for i := 0; i+2 < len(p.Pix); i += p.Channels {
+		p.Pix[i], p.Pix[i+2] = p.Pix[i+2], p.Pix[i]
+	}
+	return p
+}
+
 func coloursOf(p opencv.Pixels) int {
 	if p.Channels >= 3 {
 		return 3

@@ -26,3 +26,16 @@ func pngHeader(r *fields) (header, error) {
 	}
 	return h, r.err
 }
+
+// pngAnimated looks for the count of frames, which comes before the pixels.
+func pngAnimated(r *fields) bool {
+	for at := int64(8); r.err == nil; at += 12 + r.number(at, 4) {
+		switch r.text(at+4, 4) {
+		case "acTL":
+			return r.number(at+8, 4) > 1
+		case "IDAT", "\x00\x00\x00\x00":
+			return false
+		}
+	}
+	return false
+}

@@ -2,7 +2,6 @@ package capture
 
 import (
 	"context"
-	"io"
 	"io/fs"
 	"os"
 	"sync"
@@ -10,40 +9,42 @@ import (
 	"example.org/saccade/camera"
 )
 
-func (o Opts) openRecording(path string) (*recording, error) {
-	info, err := os.Stat(path)
-	var frames reader
-	switch {
-	case err != nil:
-		err = named(path, explain(err))
-	case info.IsDir():
-		frames, err = o.openFolder(path)
-	case IsVideo(path):
-		frames, err = o.openVideo(path)
-	default:
+// openRecording's errors have a name.
+func (o Opts) openRecording(ctx context.Context, path string) (camera.Source, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return o.openFolder(path)
+	}
+	return o.openMedia(ctx, path)
+}
+
+// openMedia opens a video or a picture file.
+func (o Opts) openMedia(ctx context.Context, path string) (frames camera.Source, err error) {
+	switch KindOf(path) {
+	case Video:
+		frames, err = o.openVideo(ctx, path, path)
+	case Pages:
+		frames, err = o.openPages(path)
+	case Picture:
 		frames, err = o.openStill(path)
 	}
 	if err != nil {
-		return nil, err
+		return nil, named(path, err)
 	}
-	r := &recording{frames: frames}
+	return frames, nil
+}
+
+// play makes s a recording.
+func (s *Source) play(frames camera.Source) {
+	s.frames = &recording{frames: frames}
 	if v, ok := frames.(*video); ok {
-		r.frameRate = v.FrameRate()
+		s.frameRate.Store(v.FrameRate())
 	}
-	return r, nil
 }
 
-// reader gives the frames of a recording in turn, and then io.EOF.
-type reader interface {
-	next() (camera.Frame, error)
-	io.Closer
-}
-
-// recording makes a reader honour a context and safe to close at any time.
+// recording makes a source of frames from files safe to close at any time.
 type recording struct {
-	mu        sync.Mutex
-	frames    reader // nil once closed
-	frameRate float64
+	mu     sync.Mutex
+	frames camera.Source // nil once closed
 }
 
 func (r *recording) Next(ctx context.Context) (camera.Frame, error) {
@@ -55,7 +56,13 @@ func (r *recording) Next(ctx context.Context) (camera.Frame, error) {
 	if err := ctx.Err(); err != nil {
 		return camera.Frame{}, err
 	}
-	return r.frames.next()
+	return r.frames.Next(ctx)
+}
+
+func (r *recording) Recycle(f camera.Frame) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	camera.Recycle(r.frames, f)
 }
 
 func (r *recording) Close() (err error) {

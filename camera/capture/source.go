@@ -22,8 +22,8 @@ type Source struct {
 func Open(ctx context.Context, source string) (*Source, error) { return Opts{}.Open(ctx, source) }
 
 // Open opens a camera by number or /dev path, a Raspberry Pi's camera module as
-// "rpicam", an rtsp:// or http(s):// stream, a video, a folder of frames or a single
-// picture. A live source must give a frame to count as open. ctx covers the opening only.
+// "rpicam", an rtsp(s):// or http(s):// URL, a video, a folder of frames or a picture
+// file. A live source must give a frame to count as open. ctx covers the opening only.
 func (o Opts) Open(ctx context.Context, source string) (*Source, error) {
 	return o.open(ctx, source, livePatience)
 }
@@ -33,27 +33,24 @@ func (o Opts) open(ctx context.Context, source string, patience time.Duration) (
 		return nil, err
 	}
 	s := &Source{name: source}
-	var connect func(context.Context) (link, error)
+	var err error
 	switch {
 	case source == "":
 		return nil, errors.New("no source is named; give a camera number, rpicam, a URL, a video or a folder of frames")
 	case source == "rpicam":
-		connect = func(ctx context.Context) (link, error) { return rpicam.Open(ctx, o.rpicam()) }
+		err = s.openLive(ctx, patience, func(ctx context.Context) (link, error) { return rpicam.Open(ctx, o.rpicam()) })
 	case isURL(source):
-		s.name = withoutPasswords(source)
-		connect = func(context.Context) (link, error) { return o.connectStream(source, patience) }
+		err = o.openURL(ctx, s, source, patience)
 	case isDevice(source):
-		connect = func(context.Context) (link, error) { return o.connectDevice(source) }
+		err = s.openLive(ctx, patience, func(context.Context) (link, error) { return o.connectDevice(source) })
 	default:
-		r, err := o.openRecording(source)
+		frames, err := o.openRecording(ctx, source)
 		if err != nil {
-			return nil, err // it comes with a name, which in a folder is that of one file
+			return nil, err // it comes with a name
 		}
-		s.frames = r
-		s.frameRate.Store(r.frameRate)
-		return s, nil
+		s.play(frames)
 	}
-	if err := s.openLive(ctx, patience, connect); err != nil {
+	if err != nil {
 		return nil, named(s.name, err)
 	}
 	return s, nil

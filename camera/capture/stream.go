@@ -1,48 +1,125 @@
 package capture
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
+	"io"
 	"os"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/camera"
+	"example.org/saccade/internal/ffmpeg"
+	"example.org/saccade/internal/stream"
 )
 
-func (o Opts) connectStream(url string, patience time.Duration) (link, error) {
-	scheme, rest, _ := strings.Cut(url, "://")
-	scheme = strings.ToLower(scheme)
-	if !slices.Contains([]string{"rtsp", "http", "https"}, scheme) {
-		return nil, errors.New("this kind of URL is not supported; use rtsp://, http:// or https://")
-	}
-	// FFmpeg's own time-out only frees a call that was given up on, so it comes later.
-	capture, err := opencv.OpenVideo(scheme+"://"+rest, patience+time.Second)
-	if err != nil {
-		return nil, errors.New("no video stream answers there; check the address, the user name and the password")
-	}
-	capture.Grey = o.Grey
-	return &feed{Capture: capture, orientation: orientationOf(capture)}, nil
-}
-
-// Patterns, not url.Parse: a password with a bare /, # or @ must not show either.
-var (
-	anyLogin      = regexp.MustCompile(`(?s)^.*:.*@`)
-	loginPassword = regexp.MustCompile(`(?s)(://[^:/]*):.*@`)
-	queryPassword = regexp.MustCompile(`(?i)((?:pass|pwd|pw|pas|passwd|password|secret|token|key|auth)=)[^&]*`)
-)
+// defaultPollRate is gentle enough for a camera's own small web server.
+const defaultPollRate = 10
 
 // isURL counts one with a login and a mistyped scheme, which as a missing file
 // would be named in full.
 func isURL(source string) bool {
 	_, err := os.Stat(source)
-	return strings.Contains(source, "://") || err != nil && anyLogin.MatchString(source)
+	return strings.Contains(source, "://") || err != nil && stream.HasLogin(source)
 }
 
-func withoutPasswords(url string) string {
-	if !strings.Contains(url, "://") {
-		url = anyLogin.ReplaceAllString(url, "")
+var errNotLive = errors.New("it gives a video file now; start again to play that")
+
+func (o Opts) openURL(ctx context.Context, s *Source, url string, patience time.Duration) error {
+	address, err := stream.Parse(url)
+	if s.name = address.Name(); err != nil {
+		return err
 	}
-	return queryPassword.ReplaceAllString(loginPassword.ReplaceAllString(url, "$1@"), "$1")
+	pollEvery := time.Duration(float64(time.Second) / cmp.Or(o.FrameRate, defaultPollRate))
+	connect := func(ctx context.Context) (stream.Stream, error) { return stream.Open(ctx, address, pollEvery) }
+	err = s.openLive(ctx, patience, func(ctx context.Context) (link, error) {
+		connection, err := connect(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return o.decode(connection)
+	})
+	if !errors.Is(err, errNotLive) {
+		return err
+	}
+	video, err := o.download(ctx, s.name, connect, patience)
+	if err == nil {
+		s.play(video)
+	}
+	return err
 }
+
+// decode takes over a connection.
+func (o Opts) decode(connection stream.Stream) (link, error) {
+	var input ffmpeg.Input
+	switch c := connection.(type) {
+	case *stream.Frames:
+		if c.Codec == stream.Pictures {
+			return &pictureLink{frames: c, decoder: pictureDecoder{grey: o.Grey}}, nil
+		}
+		input = ffmpeg.Frames(string(c.Codec), func() ([]byte, time.Duration, error) {
+			frame, err := c.Next(context.Background()) // which Close ends
+			return frame.Data, frame.Time, err
+		})
+	case *stream.Container:
+		input = ffmpeg.Container(c)
+	case stream.Playlist:
+		input = ffmpeg.Playlist(string(c))
+	case *stream.File:
+		return nil, errors.Join(errNotLive, c.Close())
+	}
+	decoder, err := ffmpeg.Decode(input, ffmpeg.Opts{Grey: o.Grey, CheckSize: checkSize})
+	if err != nil {
+		return nil, errors.Join(err, connection.Close())
+	}
+	return &videoLink{decoder, connection}, nil
+}
+
+// pictureLink decodes MJPEG in this process, which costs less than a child and its pipe.
+type pictureLink struct {
+	frames  *stream.Frames
+	decoder pictureDecoder
+	next    stream.Frame
+}
+
+var errDropped = &camera.BadFrameError{Err: errors.New("a newer frame had come")}
+
+func (l *pictureLink) Next(ctx context.Context) (_ camera.Frame, err error) {
+	if l.next.Data == nil {
+		if l.next, err = l.frames.Next(ctx); err != nil {
+			return camera.Frame{}, err
+		}
+	}
+	if l.next.Dropped > 0 { // each takes up a number
+		l.next.Dropped--
+		return camera.Frame{}, errDropped
+	}
+	frame, err := l.decoder.decode(l.next.Data)
+	frame.Time, l.next.Data = l.next.Time, nil
+	return frame, err
+}
+
+func (l *pictureLink) FrameRate() float64 { return 0 }
+
+func (l *pictureLink) Close() error { return l.frames.Close() }
+
+// videoLink decodes in a child, whose crash costs a reconnection.
+type videoLink struct {
+	*ffmpeg.Decoder
+	connection stream.Stream
+}
+
+func (l *videoLink) Next(ctx context.Context) (camera.Frame, error) {
+	frame, err := l.Decoder.Next(ctx)
+	switch {
+	case errors.Is(err, io.EOF):
+		err = stream.ErrLost
+	case errors.Is(err, ffmpeg.ErrCodec), errors.Is(err, ffmpeg.ErrUnrecognised), errors.Is(err, ffmpeg.ErrNoVideo):
+		err = fmt.Errorf("%w; check the path, and set the camera to H.264, H.265 or MJPEG", err)
+	}
+	return frame, err
+}
+
+func (l *videoLink) Close() error { return errors.Join(l.connection.Close(), l.Decoder.Close()) }

@@ -1,9 +1,15 @@
 package capture
 
-import "example.org/saccade/camera"
+import (
+	"encoding/binary"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/internal/opencv"
+)
 
 // TIFF tags. EXIF data is a TIFF without pixels.
 const (
+	tagSubfile      = 254
 	tagWidth        = 256
 	tagHeight       = 257
 	tagBits         = 258
@@ -15,19 +21,23 @@ const (
 	tagTileOffsets  = 324
 	tagTileSizes    = 325
 	tagExtraSamples = 338
+	tagThumbnail    = 513
 )
 
-// lastValues reads a TIFF's first directory and returns the last value of each
-// tag that holds unsigned numbers.
-func lastValues(r *fields) map[int64]int64 {
-	const entrySize = 12
-	sizeOf := map[int64]int64{3: 2, 4: 4, 5: 8} // short, long, rational
+const tiffEntrySize = 12
+
+func firstDirectory(r *fields) int64 {
 	r.littleEndian = r.text(0, 2) == "II"
-	directory := r.number(4, 4)
+	return r.number(4, 4)
+}
+
+// lastValues returns the last value of each tag in a directory that holds unsigned numbers.
+func lastValues(r *fields, directory int64) map[int64]int64 {
+	sizeOf := map[int64]int64{3: 2, 4: 4, 5: 8} // short, long, rational
 	entries := r.number(directory, 2)
-	r.need(directory + 2 + entries*entrySize + 4)
+	r.need(directory + 2 + entries*tiffEntrySize + 4)
 	values := map[int64]int64{}
-	for at := directory + 2; entries > 0 && r.err == nil; at, entries = at+entrySize, entries-1 {
+	for at := directory + 2; entries > 0 && r.err == nil; at, entries = at+tiffEntrySize, entries-1 {
 		tag, kind, count, first := r.number(at, 2), r.number(at+2, 2), r.number(at+4, 4), at+8
 		size := sizeOf[kind]
 		if _, repeated := values[tag]; repeated || count*size == 0 { // libtiff, too, keeps the first
@@ -41,10 +51,42 @@ func lastValues(r *fields) map[int64]int64 {
 	return values
 }
 
-// tiffHeader leaves the orientation out, because OpenCV always applies a TIFF's.
-func tiffHeader(r *fields) (header, error) {
+// tiffPages follows the chain of directories, past thumbnails and masks. One that
+// cannot be read counts, so that it is reported.
+func tiffPages(r *fields) (pages []pictureFormat) {
+	const reducedOrMask = 1 | 4
+	seen := map[int64]bool{0: true}
+	for at := firstDirectory(r); !seen[at] && r.err == nil; at = r.number(at+2+r.number(at, 2)*tiffEntrySize, 4) {
+		seen[at] = true
+		if tags := lastValues(r, at); tags[tagSubfile]&reducedOrMask == 0 && tags[tagThumbnail] == 0 {
+			pages = append(pages, tiffPage(at))
+		}
+	}
+	return pages
+}
+
+// tiffPage makes a directory the file's first, which is the only one that OpenCV decodes from memory.
+func tiffPage(directory int64) pictureFormat {
+	return pictureFormat{
+		name:   "TIFF",
+		header: func(r *fields) (header, error) { return tiffHeaderAt(r, directory) },
+		decode: func(file []byte, grey bool) (opencv.Pixels, error) {
+			var order binary.ByteOrder = binary.BigEndian
+			if file[0] == 'I' {
+				order = binary.LittleEndian
+			}
+			order.PutUint32(file[4:], uint32(directory))
+			return decodeWithOpenCV(file, grey)
+		},
+	}
+}
+
+func tiffHeader(r *fields) (header, error) { return tiffHeaderAt(r, firstDirectory(r)) }
+
+// tiffHeaderAt leaves the orientation out, because OpenCV always applies a TIFF's.
+func tiffHeaderAt(r *fields, directory int64) (header, error) {
 	const associatedAlpha, separatePlanes = 1, 2
-	tags := lastValues(r)
+	tags := lastValues(r, directory)
 	r.need(tags[tagStripOffsets] + tags[tagStripSizes])
 	r.need(tags[tagTileOffsets] + tags[tagTileSizes])
 	if r.err == nil && (tags[tagWidth] == 0 || tags[tagHeight] == 0) {
@@ -74,5 +116,5 @@ func exifOrientation(r *fields) camera.Orientation {
 		6: camera.Rotate90,
 		7: camera.Rotate180 | camera.Transpose,
 		8: camera.Rotate270,
-	}[lastValues(r)[tagOrientation]]
+	}[lastValues(r, firstDirectory(r))[tagOrientation]]
 }

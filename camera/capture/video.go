@@ -1,104 +1,101 @@
 package capture
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
+	"math"
 	"time"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/opencv"
-)
-
-const (
-	// fileTimeout is generous because a disk may have to wake up.
-	fileTimeout = 30 * time.Second
-	// maxBadFrames is how many reads in a row must fail before a video counts as
-	// over: OpenCV fails alike at a damaged frame and at the end. Encoders
-	// commonly put a key frame, where decoding recovers, every 250 frames.
-	maxBadFrames = 300
+	"example.org/saccade/internal/ffmpeg"
 )
 
 // video plays a video file.
 type video struct {
-	*opencv.Capture
-	path        string
-	orientation camera.Orientation
-	cutOff      bool
+	*ffmpeg.Decoder
+	name   string
+	ending ending
 
-	seq   uint64
-	ahead camera.Frame // the next good frame, which bad ones may precede
-	over  bool
+	ahead   camera.Frame // the next good frame, unless it has been played
+	seq     uint64
+	shown   time.Duration // the last frame's Time
+	lost    int           // frames that have been given a number as damaged
+	suspect *uint64       // the first frame near which damage was met and not yet reported
 }
 
-func (o Opts) openVideo(path string) (*video, error) {
-	v := &video{path: path}
-	if err := v.open(o.Grey); err != nil {
-		return nil, named(path, err)
-	}
-	return v, nil
-}
-
-func (v *video) open(grey bool) error {
-	file, size, err := openFile(v.path)
+// openVideo's errors have no name yet. Those of playing have the given one.
+func (o Opts) openVideo(ctx context.Context, path, name string) (*video, error) {
+	file, size, err := openFile(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
-	v.cutOff = endsEarly(&fields{from: file, size: size})
-	unplayable := errors.New("not a video, or a damaged one; export it again, as MP4 for instance")
-	if v.cutOff {
-		unplayable = fmt.Errorf("the video %w", errCutOff)
+	v := &video{name: name, ending: endingOf(&fields{from: file, size: size})}
+	if v.Decoder, err = ffmpeg.Decode(ffmpeg.File(path, v.ending == cutOff), ffmpeg.Opts{Grey: o.Grey, CheckSize: checkSize}); err != nil {
+		return nil, err
 	}
+	switch err = v.readAhead(ctx); {
+	case err == nil:
+		return v, nil
+	case ctx.Err() == nil && (v.isCutOff() || v.ending == inZeros && errors.Is(err, ffmpeg.ErrUnrecognised)):
+		err = fmt.Errorf("the video %w", errCutOff)
+	case errors.Is(err, ffmpeg.ErrUnrecognised), errors.Is(err, ffmpeg.ErrCodec), errors.Is(err, ffmpeg.ErrNoVideo):
+		err = fmt.Errorf("%w; export it again, as MP4 with H.264 for instance", err)
+	}
+	return nil, errors.Join(err, v.Close())
+}
 
-	absolute, err := filepath.Abs(v.path) // FFmpeg takes "take:1.mp4" for a URL
-	if err != nil {
-		return explain(err)
+func (v *video) readAhead(ctx context.Context) error {
+	frame, err := v.Decoder.Next(ctx)
+	damage := v.Damage()
+	if err == nil {
+		// The decoder tells how many frames it has lost, but not quite when. They lie in the next gap of time.
+		gap := int(math.Round((frame.Time-v.shown).Seconds()*v.FrameRate())) - int(min(v.seq, 1))
+		missing := max(min(damage.Lost-v.lost, gap), 0)
+		frame.Seq, v.lost = v.seq+uint64(missing), v.lost+missing
+		v.ahead, v.shown = frame, frame.Time
 	}
-	if v.Capture, err = opencv.OpenVideo(absolute, fileTimeout); err != nil {
-		return unplayable
+	if damage.Lost == v.lost && !damage.Concealed {
+		v.suspect = nil
+	} else if v.suspect == nil {
+		v.suspect = new(v.seq)
 	}
-	v.orientation, v.Grey = orientationOf(v.Capture), grey
-	if err = checkSize(v.Size().X, v.Size().Y); err == nil {
-		if v.readAhead(); !v.over {
-			return nil
+	return err
+}
+
+func (v *video) isCutOff() bool {
+	damage := v.Damage()
+	return v.ending == cutOff || damage.CutOff || v.ending == inZeros && damage != ffmpeg.Damage{}
+}
+
+func (v *video) Next(ctx context.Context) (camera.Frame, error) {
+	if v.ahead.Seq < v.seq {
+		if err := v.readAhead(ctx); err != nil {
+			return camera.Frame{}, v.end(ctx, err)
 		}
-		err = unplayable
-	}
-	return errors.Join(err, v.Close())
-}
-
-func orientationOf(c *opencv.Capture) camera.Orientation {
-	return map[int]camera.Orientation{90: camera.Rotate90, 180: camera.Rotate180, 270: camera.Rotate270}[c.Rotation()]
-}
-
-func (v *video) readAhead() {
-	for bad := range uint64(maxBadFrames) {
-		if pixels, ok := v.Read(); ok {
-			v.ahead = toFrame(pixels, transparency{}, v.orientation)
-			v.ahead.Seq = v.seq + bad
-			return
-		}
-	}
-	v.over = true
-}
-
-func (v *video) next() (camera.Frame, error) {
-	if !v.over && v.ahead.Seq < v.seq {
-		v.readAhead()
-	}
-	switch {
-	case v.over && v.cutOff:
-		return camera.Frame{}, fmt.Errorf("%s: after frame %d the video %w", v.path, v.seq-1, errCutOff)
-	case v.over:
-		return camera.Frame{}, io.EOF
 	}
 	seq := v.seq
 	v.seq++
 	if seq < v.ahead.Seq {
-		err := fmt.Errorf("%s: frame %d is damaged; copy or export the video again", v.path, seq)
+		err := fmt.Errorf("%s: frame %d is damaged; copy or export the video again", v.name, seq)
 		return camera.Frame{}, &camera.BadFrameError{Seq: seq, Err: err}
 	}
 	return v.ahead, nil
+}
+
+// end leaves io.EOF to a video that was whole.
+func (v *video) end(ctx context.Context, err error) error {
+	switch {
+	case ctx.Err() != nil:
+		return err
+	case v.isCutOff():
+		return fmt.Errorf("%s: after frame %d the video %w", v.name, v.seq-1, errCutOff)
+	case !errors.Is(err, io.EOF):
+		return fmt.Errorf("%s: after frame %d: %w", v.name, v.seq-1, err)
+	case v.suspect != nil:
+		return fmt.Errorf("%s: the video is damaged, at frame %d or soon after; copy or export it again", v.name, min(*v.suspect, v.seq-1))
+	}
+	return io.EOF
 }

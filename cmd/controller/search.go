@@ -31,6 +31,9 @@ func (c *searchCommand) Run(ctx context.Context) error {
 			if files = append(files, found...); err != nil {
 				r.skip(err)
 			}
+			for _, err := range capture.LeftOut(path) {
+				r.skip(err)
+			}
 		}
 		job := batch.Job{
 			Pack: s.pack, Eye: s.eye, Opts: s.opts, Trace: c.Trace, Paths: files, Names: expect.Names(files), Out: c.Out,

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"example.org/saccade/internal/opencv"
 )
@@ -29,17 +29,21 @@ func Path(dir, name string, video bool) string {
 	return name + ".annotated" + kept[0]
 }
 
-// draft is a hidden file that takes a path's place once it is whole. OpenCV picks
-// the format by its extension.
+// PagePath is Path for one of the pictures in a file. All but the first have their frame's number in the name.
+func PagePath(dir, name string, frame uint64) string {
+	if frame > 0 {
+		name = fmt.Sprintf("%s.%d", name, frame)
+	}
+	return Path(dir, name, false)
+}
+
+// draft is a hidden file that takes a path's place once it is whole. Its extension
+// names the format.
 type draft struct{ path, hidden string }
 
 func newDraft(path string) (draft, error) {
-	// Absolute, since FFmpeg takes "take:1/a.mp4" for a URL.
-	dir, err := filepath.Abs(filepath.Dir(path))
-	if err == nil {
-		err = os.MkdirAll(dir, 0o777)
-	}
-	return draft{path, filepath.Join(dir, fmt.Sprintf(".%x%s", rand.Uint64(), filepath.Ext(path)))}, err
+	dir := filepath.Dir(path)
+	return draft{path, filepath.Join(dir, fmt.Sprintf(".%x%s", rand.Uint64(), filepath.Ext(path)))}, os.MkdirAll(dir, 0o777)
 }
 
 func (d draft) finish(err error) error {
@@ -48,6 +52,9 @@ func (d draft) finish(err error) error {
 	}
 	if err != nil {
 		_ = os.Remove(d.hidden) // it may never have been made
+		if hidden, ok := errors.AsType[*fs.PathError](err); ok && hidden.Path == d.hidden {
+			err = hidden.Err
+		}
 		return fmt.Errorf("%s: %w; check the folder's permissions and free space", d.path, err)
 	}
 	return nil
@@ -60,62 +67,4 @@ func WritePicture(path string, picture *image.RGBA) error {
 		err = opencv.WritePicture(d.hidden, picture)
 	}
 	return d.finish(err)
-}
-
-var errThin = errors.New("a video needs two pixels each way; run without --out")
-
-// Video is an annotated video that is being written.
-type Video struct {
-	Path      string
-	FrameRate float64
-
-	draft  draft
-	writer *opencv.VideoWriter
-	err    error
-}
-
-// Add appends a frame. Close reports any error.
-func (v *Video) Add(picture *image.RGBA) {
-	if v.writer == nil && min(picture.Rect.Dx(), picture.Rect.Dy()) < 2 {
-		v.err = errThin
-	}
-	if v.writer == nil && v.err == nil {
-		if v.draft, v.err = newDraft(v.Path); v.err == nil {
-			v.writer, v.err = opencv.CreateVideo(v.draft.hidden, picture.Rect.Size(), v.FrameRate)
-		}
-	}
-	if v.err == nil {
-		v.err = v.writer.Write(picture)
-	}
-}
-
-// Abandon deletes what has been written, and leaves any earlier video at the path.
-func (v *Video) Abandon() {
-	if v.writer != nil {
-		_ = v.writer.Close()
-		_ = os.Remove(v.draft.hidden)
-	}
-	v.writer, v.err = nil, nil
-}
-
-// Close puts the video in place, if it has any frames.
-func (v *Video) Close() error {
-	if v.writer == nil && v.err == nil {
-		return nil
-	}
-	if errors.Is(v.err, errThin) {
-		return fmt.Errorf("%s: %w", v.Path, v.err)
-	}
-	if v.writer != nil {
-		v.err = errors.Join(v.err, v.writer.Close())
-	}
-	// OpenCV says nothing of a full disk, but the file then lacks its index.
-	if v.err == nil {
-		if written, err := opencv.OpenVideo(v.draft.hidden, time.Minute); err != nil {
-			v.err = opencv.ErrNotWritten
-		} else {
-			v.err = written.Close()
-		}
-	}
-	return v.draft.finish(v.err)
 }

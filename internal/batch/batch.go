@@ -12,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sync/semaphore"
+
 	"example.org/saccade/camera"
 	"example.org/saccade/camera/capture"
 	"example.org/saccade/controller"
@@ -49,9 +51,10 @@ type Result struct {
 type item struct {
 	Result
 	source    events.Source
-	frame     camera.Frame // a video's; a still picture is decoded by its worker
+	frame     camera.Frame // a single picture is decoded by its worker instead
 	video     *annotate.Video
 	annotated *image.RGBA
+	pixels    int64 // its share of maxWaiting
 	fault     error
 }
 
@@ -62,7 +65,11 @@ type run struct {
 	eyes    []*models.Eye
 	seekers []*controller.Seeker
 	writing *annotate.Video
+	waiting *semaphore.Weighted
 }
+
+// maxWaiting bounds the pixels on their way into an annotated video, however many cores there are.
+const maxWaiting = 32e6
 
 // Run does a job. Its error is one that ended the whole run.
 func Run(ctx context.Context, job Job) error {
@@ -75,6 +82,7 @@ func Run(ctx context.Context, job Job) error {
 	r := &run{Job: job, spare: make(chan *models.Eye, 1), eyes: make([]*models.Eye, workers), seekers: make([]*controller.Seeker, workers)}
 	r.inputs.Grey = job.Out == "" && !job.Eye.Manifest().SeesColour()
 	r.spare <- job.Eye
+	r.waiting = semaphore.NewWeighted(maxWaiting)
 	err := parallel.Ordered(ctx, func(yield func(*item) bool) {
 		for i := range r.Paths {
 			if !r.read(ctx, i, yield) {
@@ -102,7 +110,7 @@ func (j Job) checkOut() error {
 		inputs[absolute] = true
 	}
 	for i, name := range j.Names {
-		if out, _ := filepath.Abs(annotate.Path(j.Out, name, capture.IsVideo(j.Paths[i]))); inputs[out] {
+		if out, _ := filepath.Abs(annotate.Path(j.Out, name, capture.KindOf(j.Paths[i]) == capture.Video)); inputs[out] {
 			return fmt.Errorf("the annotated copy of %s would replace another input; name another folder with --out", j.Paths[i])
 		}
 	}
@@ -112,7 +120,8 @@ func (j Job) checkOut() error {
 // read yields one file's items, and reports whether more are wanted.
 func (r *run) read(ctx context.Context, index int, yield func(*item) bool) bool {
 	path := r.Paths[index]
-	file := item{Name: r.Names[index], source: events.Source{Name: path, Single: !capture.IsVideo(path)}}
+	kind := capture.KindOf(path)
+	file := item{Name: r.Names[index], source: events.Source{Name: path, Single: kind == capture.Picture}}
 	if file.source.Single {
 		return yield(&file)
 	}
@@ -121,7 +130,7 @@ func (r *run) read(ctx context.Context, index int, yield func(*item) bool) bool 
 		return ctx.Err() == nil && yield(&item{fault: err})
 	}
 	defer func() { _ = video.Close() }()
-	if r.Out != "" {
+	if r.Out != "" && kind == capture.Video {
 		file.video = &annotate.Video{Path: annotate.Path(r.Out, file.Name, true), FrameRate: video.FrameRate()}
 	}
 	for {
@@ -132,6 +141,12 @@ func (r *run) read(ctx context.Context, index int, yield func(*item) bool) bool 
 		}
 		_, oneFrame := errors.AsType[*camera.BadFrameError](next.fault)
 		last := next.fault != nil && !oneFrame
+		if next.video != nil {
+			next.pixels = min(int64(next.frame.Width*next.frame.Height), maxWaiting)
+			if r.waiting.Acquire(ctx, next.pixels) != nil {
+				return false
+			}
+		}
 		if wanted := yield(&next); !wanted || last {
 			return wanted
 		}
@@ -155,7 +170,7 @@ func (r *run) seeker(worker int) (_ *controller.Seeker, err error) {
 
 func (r *run) search(worker int, it *item) error {
 	frame := it.frame
-	if it.frame = (camera.Frame{}); it.source.Single {
+	if it.frame.Planes = [3]camera.Plane{}; it.source.Single {
 		frame, it.fault = r.inputs.ReadPicture(it.source.Name)
 	}
 	if it.fault != nil {
@@ -177,16 +192,18 @@ func (r *run) search(worker int, it *item) error {
 	if it.Answers = events.Answers(it.source, r.eyes[worker].Manifest(), result); r.Out == "" {
 		return nil
 	}
-	if it.annotated, err = annotate.Draw(&frame, it.Answers); err == nil && it.source.Single {
-		it.fault, it.annotated = annotate.WritePicture(annotate.Path(r.Out, it.Name, false), it.annotated), nil
+	if it.annotated, err = annotate.Draw(&frame, it.Answers); err == nil && it.video == nil {
+		it.fault, it.annotated = annotate.WritePicture(annotate.PagePath(r.Out, it.Name, frame.Seq), it.annotated), nil
 	}
 	return err
 }
 
 func (r *run) deliver(it *item) (err error) {
 	if r.switchVideo(it.video); it.annotated != nil {
-		it.video.Add(it.annotated)
+		it.video.PixelAspect = it.frame.PixelAspect
+		it.video.Add(it.annotated, it.frame.Time)
 	}
+	r.waiting.Release(it.pixels)
 	if it.Answers != nil {
 		err = r.Report(it.Result)
 	}

@@ -38,14 +38,24 @@ func resize(size image.Point, method gocv.InterpolationFlags) func(gocv.Mat, *go
 	}
 }
 
+// Stretch changes each byte in place, so that from becomes to and every distance from it grows by gain.
+func Stretch(pix []byte, from, to, gain float32) {
+	if len(pix) == 0 {
+		return
+	}
+	mat := Pixels{Pix: pix, Width: len(pix), Height: 1, Channels: 1}.mat()
+	defer mat.Close()
+	check(mat.ConvertToWithParams(&mat, gocv.MatTypeCV8U, gain, to-from*gain))
+}
+
 // Recompress returns a picture as it would be after saving it as a JPEG.
 func Recompress(src *image.Gray, quality int) *image.Gray {
 	return filter(src, func(in gocv.Mat, out *gocv.Mat) error {
 		file, err := gocv.IMEncodeWithParams(gocv.JPEGFileExt, in, []int{gocv.IMWriteJpegQuality, quality})
-		defer file.Close()
 		if err != nil {
 			return err
 		}
+		defer file.Close()
 		return gocv.IMDecodeIntoMat(file.GetBytes(), gocv.IMReadGrayScale, out)
 	})
 }

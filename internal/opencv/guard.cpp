@@ -12,7 +12,6 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/tracking.hpp>
-#include <opencv2/videoio.hpp>
 
 namespace {
 
@@ -50,12 +49,6 @@ bool pixelsWereLost() {
 		if (chatter->find(warning) != std::string::npos) return true;
 	}
 	return false;
-}
-
-cv::Mat toBGR(saccade_rgba picture) {
-	cv::Mat bgr;
-	cv::cvtColor(cv::Mat(picture.height, picture.width, CV_8UC4, picture.pixels, picture.stride), bgr, cv::COLOR_RGBA2BGR);
-	return bgr;
 }
 
 cv::Mat resized(saccade_plane plane, cv::Size size) {
@@ -97,36 +90,6 @@ bool saccade_decode(const void *data, int size, bool grey, void *mat) {
 	});
 }
 
-bool saccade_open_video(void **capture, const char *name, int timeout_ms) {
-	return guarded([=] {
-		auto video = new cv::VideoCapture;
-		*capture = video;
-		return video->open(name, cv::CAP_FFMPEG,
-			{cv::CAP_PROP_OPEN_TIMEOUT_MSEC, timeout_ms, cv::CAP_PROP_READ_TIMEOUT_MSEC, timeout_ms});
-	});
-}
-
-bool saccade_open_device(void **capture, const char *path, int index) {
-	return guarded([=] {
-		auto video = new cv::VideoCapture;
-		*capture = video;
-		// The backend is named, or GStreamer may take the device.
-		return path ? video->open(path, cv::CAP_V4L2) : video->open(index, cv::CAP_AVFOUNDATION);
-	});
-}
-
-bool saccade_set(void *capture, int property, double value) {
-	return guarded([=] { return static_cast<cv::VideoCapture *>(capture)->set(property, value); });
-}
-
-bool saccade_read(void *capture, void *mat) {
-	return guarded([=] { return static_cast<cv::VideoCapture *>(capture)->read(*static_cast<cv::Mat *>(mat)); });
-}
-
-bool saccade_to_grey(void *bgr, void *grey) {
-	return guarded([=] { return cv::cvtColor(*static_cast<cv::Mat *>(bgr), *static_cast<cv::Mat *>(grey), cv::COLOR_BGR2GRAY), true; });
-}
-
 bool saccade_flow(void *before, void *after, int count, void *from, void *to, void *found) {
 	return guarded([=] {
 		const int window = 15, levels = 3;
@@ -135,26 +98,6 @@ bool saccade_flow(void *before, void *after, int count, void *from, void *to, vo
 			{window, window}, levels, {cv::TermCriteria::COUNT | cv::TermCriteria::EPS, 20, 0.02}, cv::OPTFLOW_USE_INITIAL_FLOW);
 		return true;
 	});
-}
-
-bool saccade_write_picture(const char *path, saccade_rgba picture) {
-	return guarded([=] { return cv::imwrite(path, toBGR(picture)); });
-}
-
-bool saccade_create_video(void **writer, const char *path, int width, int height, double rate) {
-	return guarded([=] {
-		auto video = new cv::VideoWriter;
-		*writer = video;
-		return video->open(path, cv::CAP_FFMPEG, cv::VideoWriter::fourcc('a', 'v', 'c', '1'), rate, {width, height});
-	});
-}
-
-bool saccade_write_frame(void *writer, saccade_rgba picture) {
-	return guarded([=] { return static_cast<cv::VideoWriter *>(writer)->write(toBGR(picture)), true; });
-}
-
-bool saccade_finish_video(void *writer) {
-	return guarded([=] { return delete static_cast<cv::VideoWriter *>(writer), true; });
 }
 
 bool saccade_encode_jpeg(saccade_plane first, saccade_plane cb, saccade_plane cr, saccade_jpeg_opts opts, void **file, int *size) {
@@ -167,7 +110,9 @@ bool saccade_encode_jpeg(saccade_plane first, saccade_plane cb, saccade_plane cr
 			cv::merge(std::vector<cv::Mat>{picture, resized(cr, fit), resized(cb, fit)}, merged);
 			cv::cvtColor(merged, picture, cv::COLOR_YCrCb2BGR);
 		} else if (first.channels == 4) {
-			picture = toBGR({picture.data, picture.cols, picture.rows, int(picture.step)});
+			cv::Mat bgr;
+			cv::cvtColor(picture, bgr, cv::COLOR_RGBA2BGR);
+			picture = bgr;
 		}
 		if (opts.mirror_x) picture = flipped(picture, 1);
 		if (opts.mirror_y) picture = flipped(picture, 0);

@@ -1,8 +1,8 @@
 // Package opencv is the project's only door to gocv. Everything it returns is
 // Go-owned.
 //
-// gocv catches no C++ exception, so the calls that outside data can upset go
-// through guard.cpp, which also keeps the libraries from printing.
+// guard.cpp has what gocv cannot do, such as to keep the decoders from printing
+// and to hear from libjpeg that a picture is damaged.
 package opencv
 
 // #cgo pkg-config: opencv4
@@ -13,26 +13,12 @@ import "C"
 import (
 	"errors"
 	"math"
-	"os"
 	"unsafe"
 
 	"gocv.io/x/gocv"
 )
 
-func init() {
-	// OpenCV takes these FFmpeg settings from the environment only.
-	setDefault("OPENCV_FFMPEG_LOGLEVEL", "-8") // quiet
-	// Measuring a stream's frame rate would queue up its first frames, and a frame
-	// that is cut off would be decoded with its missing part made up.
-	setDefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", "rtsp_transport;tcp|fpsprobesize;0|fflags;+discardcorrupt")
-	C.saccade_configure()
-}
-
-func setDefault(name, value string) {
-	if _, set := os.LookupEnv(name); !set {
-		_ = os.Setenv(name, value) // fails only for a malformed name
-	}
-}
+func init() { C.saccade_configure() }
 
 // The errors of Decode.
 var (

@@ -18,6 +18,10 @@ func greyPixels(picture *image.Gray) Pixels {
 	return Pixels{Pix: picture.Pix, Width: picture.Rect.Dx(), Height: picture.Rect.Dy(), Channels: 1}
 }
 
+func rgbaPixels(picture *image.RGBA) Pixels {
+	return Pixels{Pix: picture.Pix, Width: picture.Rect.Dx(), Height: picture.Rect.Dy(), Channels: 4}
+}
+
 // check is for the errors that only a mistake in the program can cause.
 func check(err error) {
 	if err != nil {

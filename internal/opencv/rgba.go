@@ -24,6 +24,6 @@ func ResizeRGBA(src *image.RGBA, size image.Point) *image.RGBA {
 	if size.X > src.Rect.Dx() || size.Y > src.Rect.Dy() {
 		method = gocv.InterpolationLinear
 	}
-	out := Pixels{Pix: src.Pix, Width: src.Rect.Dx(), Height: src.Rect.Dy(), Channels: 4}.filter(resize(size, method))
+	out := rgbaPixels(src).filter(resize(size, method))
 	return &image.RGBA{Pix: out.Pix, Stride: 4 * out.Width, Rect: image.Rect(0, 0, out.Width, out.Height)}
 }

@@ -8,7 +8,7 @@ import (
 	"example.org/saccade/internal/opencv"
 )
 
-// gocv catches no exception, so a call that cannot take some shape ends the tests here.
+// A call that cannot take some shape panics, which ends the tests here.
 func TestNoShapeOfPictureEndsTheProcess(t *testing.T) {
 	rng := rand.NewChaCha8([32]byte{})
 	noise := func(size image.Point) (*image.Gray, opencv.Pixels) {

@@ -78,7 +78,7 @@ func list(dir, out string, note func(string)) (*folder, error) {
 				note(s.dir + " holds no pictures, so only the built-in backgrounds are used")
 			}
 		case len(s.paths) == 0:
-			return nil, fmt.Errorf("%s holds no pictures (PNG, JPEG, BMP, WebP or TIFF): add some, or remove the folder", s.dir)
+			return nil, fmt.Errorf("%s holds no pictures (%s): add some, or remove the folder", s.dir, capture.PictureFormats)
 		default:
 			f.labels, total = append(f.labels, s), total+len(s.paths)
 		}
@@ -111,7 +111,7 @@ func (s *shelf) list(note func(string)) error {
 		}
 	}
 	if len(others) > 0 {
-		note(fmt.Sprintf("%s: passed over %s, such as %s; only PNG, JPEG, BMP, WebP and TIFF files directly in it are read", s.dir, events.Count(len(others), "item"), others[0]))
+		note(fmt.Sprintf("%s: passed over %s, such as %s; only %s files directly in it are read", s.dir, events.Count(len(others), "item"), others[0], capture.PictureFormats))
 	}
 	return nil
 }

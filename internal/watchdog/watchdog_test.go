@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -88,9 +89,9 @@ func TestOnlyAHangStarvesTheWatchdog(t *testing.T) {
 	if first, second := systemd.next(time.Minute), systemd.next(5*limit); first != "READY=1" || second != "" {
 		t.Fatalf("before any step: %q and %q", first, second)
 	}
-	ended := make(chan error)
-	go func() { ended <- loop.Run(t.Context()) }()
-	t.Cleanup(func() { <-ended })
+	var running sync.WaitGroup
+	running.Go(func() { _ = loop.Run(t.Context()) }) // its error is the cancellation
+	t.Cleanup(running.Wait)
 
 	order := func(kind controller.CommandKind) func() {
 		return func() { _ = loop.Remote.Send(controller.Command{Kind: kind}) }

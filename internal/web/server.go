@@ -60,6 +60,8 @@ func (l *Listener) Serve(ctx context.Context, site http.Handler) error {
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewell)
 	defer cancel()
 	_ = server.Shutdown(grace) // whoever is left is cut off
-	<-failed
+	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
+		return errors.Join(err, server.Close())
+	}
 	return server.Close()
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/ffmpeg"
 	"example.org/saccade/internal/opencv"
 )
 
@@ -44,14 +46,14 @@ func WriteFolder(dir, extension string, frames []camera.Frame, count int) (err e
 
 // WriteVideo writes a film, so many times over, as an .h264 file. It is encoded only once.
 func WriteVideo(path string, film []camera.Frame, times int) error {
-	video, err := opencv.CreateVideo(path, film[0].Size(), FrameRate)
+	video, err := ffmpeg.Encode(path, ffmpeg.Format{Size: film[0].Size(), FrameRate: FrameRate})
 	if err != nil {
 		return err
 	}
 	for i := range film {
-		err = errors.Join(err, video.Write(film[i].RGBA()))
+		video.Write(film[i].RGBA(), time.Duration(i)*time.Second/FrameRate)
 	}
-	if err := errors.Join(err, video.Close()); err != nil {
+	if err := video.Close(); err != nil {
 		return err
 	}
 	once, err := os.ReadFile(path)

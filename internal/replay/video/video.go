@@ -22,6 +22,8 @@ import (
 // longestStill is how long a frame is shown that no other follows, as in a stall or a gap.
 const longestStill = 2 * time.Second
 
+const interval = time.Second / replay.FrameRate
+
 // Video is an MP4 file that plays at the speed of the run.
 type Video struct {
 	player *replay.Player
@@ -71,7 +73,7 @@ func (v *Video) step(s controller.Step) {
 		draw.Draw(picture, dot, image.NewUniform(color.RGBA{255, 170, 0, 255}), image.Point{}, draw.Src)
 	}
 	if v.last != nil {
-		picture = fit(picture, v.last.Rect)
+		picture = annotate.Fit(picture, v.last.Rect)
 		v.fillUntil(v.player.Elapsed())
 	}
 	caption(picture, s)
@@ -80,24 +82,15 @@ func (v *Video) step(s controller.Step) {
 
 // fillUntil repeats the last picture up to a time of the run.
 func (v *Video) fillUntil(t time.Duration) {
-	const interval = time.Second / replay.FrameRate
 	v.skipped += max(t-v.skipped-time.Duration(v.written)*interval-longestStill, 0)
-	for ; time.Duration(v.written)*interval+interval/2 < t-v.skipped; v.written++ {
-		v.file.Add(v.last)
+	for time.Duration(v.written)*interval+interval/2 < t-v.skipped {
+		v.add()
 	}
 }
 
-// fit centres a picture of another size in the video's, which cannot change.
-func fit(picture *image.RGBA, bounds image.Rectangle) *image.RGBA {
-	if picture.Rect == bounds {
-		return picture
-	}
-	size := picture.Rect.Size()
-	scale := min(float64(bounds.Dx())/float64(size.X), float64(bounds.Dy())/float64(size.Y))
-	size = image.Pt(int(scale*float64(size.X)), int(scale*float64(size.Y)))
-	fitted := image.NewRGBA(bounds)
-	draw.ApproxBiLinear.Scale(fitted, image.Rectangle{Max: size}.Add(bounds.Size().Sub(size).Div(2)), picture, picture.Rect, draw.Src, nil)
-	return fitted
+func (v *Video) add() {
+	v.file.Add(v.last, time.Duration(v.written)*interval)
+	v.written++
 }
 
 func caption(picture *image.RGBA, s controller.Step) {
@@ -117,7 +110,7 @@ func (v *Video) Close() error {
 		return v.err
 	}
 	if v.last != nil {
-		v.file.Add(v.last)
+		v.add()
 	}
 	return v.file.Close()
 }

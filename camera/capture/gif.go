@@ -1,0 +1,54 @@
+package capture
+
+import (
+	"bytes"
+	"image"
+	"image/draw"
+	"image/gif"
+
+	"example.org/saccade/internal/opencv"
+)
+
+func gifHeader(r *fields) (header, error) {
+	r.littleEndian = true
+	h := header{width: int(r.number(6, 2)), height: int(r.number(8, 2))}
+	gifAnimated(r) // which passes over the first picture
+	return h, r.err
+}
+
+// gifAnimated walks the blocks as far as a second picture.
+func gifAnimated(r *fields) bool {
+	const extension, picture = '!', ','
+	palette := func(flags int64) int64 { return flags >> 7 * 3 << (flags&7 + 1) }
+	for at, pictures := 13+palette(r.number(10, 1)), 0; r.err == nil && (at < r.size || pictures == 0); {
+		switch r.number(at, 1) {
+		case extension:
+			at += 2
+		case picture:
+			if pictures++; pictures > 1 {
+				return true
+			}
+			at += 11 + palette(r.number(at+9, 1))
+		default:
+			return false
+		}
+		for length := int64(1); length > 0; at += 1 + length {
+			length = r.number(at, 1)
+		}
+	}
+	return false
+}
+
+func decodeGIF(file []byte, _ bool) (opencv.Pixels, error) {
+	screen, err := gif.DecodeConfig(bytes.NewReader(file))
+	if err != nil {
+		return opencv.Pixels{}, errDamaged
+	}
+	first, err := gif.Decode(bytes.NewReader(file))
+	if err != nil || screen.Width*screen.Height == 0 {
+		return opencv.Pixels{}, errDamaged
+	}
+	picture := image.NewRGBA(image.Rect(0, 0, screen.Width, screen.Height))
+	draw.Draw(picture, first.Bounds(), first, first.Bounds().Min, draw.Src)
+	return fromRGB(opencv.Pixels{Pix: picture.Pix, Width: screen.Width, Height: screen.Height, Channels: 4}), nil
+}

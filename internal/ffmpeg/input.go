@@ -1,0 +1,82 @@
+package ffmpeg
+
+import (
+	"bufio"
+	"fmt"
+	"image"
+	"io"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Input is something to decode.
+type Input struct {
+	args []string
+	// feed, if set, writes the program's standard input. It must return once its own source is closed.
+	feed   func(io.Writer) error
+	secret bool // the program's complaints may hold a password
+}
+
+var (
+	// Each thread that decodes a frame of its own holds the picture back by one frame.
+	noLag = []string{"-thread_type", "slice"}
+	// The missing part of a frame that is cut off would be made up.
+	wholeFrames = []string{"-fflags", "+discardcorrupt"}
+)
+
+// File is the video at a path. cutOff says that its end is known to be missing.
+func File(path string, cutOff bool) Input {
+	in := Input{args: []string{"-i", "file:" + path}}
+	if cutOff { // not otherwise, since a sound frame is taken for cut where two files were joined
+		in.args = slices.Concat(wholeFrames, in.args)
+	}
+	return in
+}
+
+// Frames is a live series of whole compressed frames, of a codec with the given four-character
+// code. Each is decoded as soon as next has returned it.
+func Frames(fourCC string, next func() (data []byte, at time.Duration, err error)) Input {
+	return Input{
+		args: slices.Concat(noLag, []string{"-copyts", "-nofind_stream_info", "-f", "ivf", "-i", "pipe:"}),
+		feed: func(pipe io.Writer) error {
+			w := bufio.NewWriterSize(pipe, 1<<16) // so that a frame wakes the program once
+			err := writeIVFHeader(w, fourCC, image.Point{})
+			for err == nil {
+				data, at, ended := next()
+				if ended != nil {
+					return ended
+				}
+				if err = writeIVFFrame(w, data, at); err == nil {
+					err = w.Flush()
+				}
+			}
+			return err
+		},
+	}
+}
+
+// Container is a live stream in a format that the program recognises, such as MPEG-TS or FLV.
+func Container(r io.Reader) Input {
+	return Input{
+		// The frames that are read to learn of the stream come late, so they are kept few.
+		args: slices.Concat(noLag, wholeFrames, []string{"-fpsprobesize", "0", "-protocol_whitelist", "pipe", "-i", "pipe:"}),
+		feed: func(pipe io.Writer) error {
+			_, err := io.Copy(pipe, r)
+			return err
+		},
+	}
+}
+
+// Playlist is an HLS or DASH stream, which the program fetches itself, at its own speed.
+// The URL goes in a script on standard input, since any user can read a command line.
+func Playlist(url string) Input {
+	return Input{
+		args: slices.Concat(noLag, []string{"-re", "-protocol_whitelist", "pipe,http,https,tcp,tls,crypto", "-f", "concat", "-safe", "0", "-i", "pipe:"}),
+		feed: func(pipe io.Writer) error {
+			_, err := fmt.Fprintf(pipe, "ffconcat version 1.0\nfile '%s'\n", strings.ReplaceAll(url, "'", "%27"))
+			return err
+		},
+		secret: true,
+	}
+}

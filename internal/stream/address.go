@@ -1,0 +1,136 @@
+package stream
+
+import (
+	"errors"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Address is a camera's URL, with its login kept apart.
+type Address struct {
+	url  *url.URL
+	user *url.Userinfo // or nil
+	name string
+}
+
+var (
+	hostPattern  = regexp.MustCompile(`^([\pL\d._-]+|\[[\w:.%]+\])(:\d{0,5})?$`)
+	strayPercent = regexp.MustCompile(`%([[:xdigit:]]{2})?`)
+	// Patterns, because an address that cannot be parsed must not show its password either.
+	anyLogin      = regexp.MustCompile(`(?s)^.*:.*@`)
+	loginPassword = regexp.MustCompile(`(?s)(://[^:/]*):.*@`)
+	queryPassword = regexp.MustCompile(`(?i)((?:pass|pwd|pw|pas|passwd|password|secret|token|key|auth)=)[^&]*`)
+
+	errScheme    = errors.New("this kind of URL is not supported; use rtsp://, rtsps://, http:// or https://")
+	errHost      = errors.New("the address has no valid host and port; write it as rtsp://USER:PASSWORD@HOST:PORT/PATH")
+	errAmbiguous = errors.New("it is not clear where the password ends; in a password write / as %2F and ? as %3F, and in a path write @ as %40")
+)
+
+// HasLogin reports whether text could hold a user name and password, even if its scheme is mistyped.
+func HasLogin(text string) bool { return anyLogin.MatchString(text) }
+
+// Parse reads a URL as people type it, with any character bare in its password.
+// The Address has a Name even if there is an error.
+func Parse(text string) (Address, error) {
+	scheme, rest, hasScheme := strings.Cut(strings.TrimSpace(text), "://")
+	if !hasScheme {
+		return Address{name: anyLogin.ReplaceAllString(text, "")}, errScheme
+	}
+	a := Address{name: loginPassword.ReplaceAllString(text, "$1@")}
+	if !slices.Contains([]string{"rtsp", "rtsps", "http", "https"}, strings.ToLower(scheme)) {
+		return a, errScheme
+	}
+	login, host, tail, err := split(rest)
+	if err != nil {
+		return a, err
+	}
+	if a.url, err = url.Parse(scheme + "://" + escape(host) + escape(withoutFragment(tail))); err != nil {
+		return a, errHost
+	}
+	a.name = scheme + "://" + host + tail
+	if login != "" {
+		user, password, _ := strings.Cut(login, ":")
+		a.user, a.name = url.UserPassword(unescape(user), unescape(password)), scheme+"://"+user+"@"+host+tail
+	}
+	return a, nil
+}
+
+// split parts "login@host/tail". By the standard, the host ends at the first /, ? or #. But
+// where an @ follows, that may lie in a password, a part of which would then be called.
+func split(text string) (login, host, tail string, err error) {
+	for from := 0; ; {
+		end := from + hostEnd(text[from:])
+		at := strings.LastIndex(text[:end], "@")
+		login, host, tail = text[:max(at, 0)], text[at+1:end], text[end:]
+		between, after, anotherAt := strings.Cut(tail, "@")
+		valid, inValue := hostPattern.MatchString(host), strings.Contains(between, "=")
+		switch {
+		case !anotherAt && !valid:
+			return "", "", "", errHost
+		case !anotherAt:
+			return login, host, tail, nil
+		case !valid, strings.Contains(between, "#") && (!inValue || tail[0] == '#'):
+			from = end + len(between) + 1 // it is still the password
+		case !strings.Contains(text[:end], ":"), // no password has begun
+			isSurelyHost(host) && (inValue || login == ""),
+			inValue && !isSurelyHost(after[:hostEnd(after)]):
+			return login, host, tail, nil
+		default:
+			return "", "", "", errAmbiguous
+		}
+	}
+}
+
+func hostEnd(text string) int {
+	if i := strings.IndexAny(text, "/?#"); i >= 0 {
+		return i
+	}
+	return len(text)
+}
+
+// isSurelyHost tells a host from a single word, which could as well be a user name or a piece of a password.
+func isSurelyHost(host string) bool {
+	return hostPattern.MatchString(host) && (strings.ContainsAny(host, ".[") || strings.HasPrefix(host, "localhost"))
+}
+
+// withoutFragment keeps a # that lies in a value, such as a password.
+func withoutFragment(tail string) string {
+	if before, _, _ := strings.Cut(tail, "#"); !strings.Contains(before, "=") {
+		return before
+	}
+	return tail
+}
+
+func escape(text string) string {
+	text = strayPercent.ReplaceAllStringFunc(text, func(found string) string {
+		if found == "%" {
+			return "%25"
+		}
+		return found
+	})
+	return strings.NewReplacer("#", "%23", " ", "%20").Replace(text)
+}
+
+func unescape(text string) string {
+	plain, _ := url.PathUnescape(escape(text)) // every % now begins an escape
+	return plain
+}
+
+// Name returns the URL as it was given, less any password.
+func (a Address) Name() string { return queryPassword.ReplaceAllString(a.name, "$1") }
+
+func (a Address) isRTSP() bool { return strings.HasPrefix(a.url.Scheme, "rtsp") }
+
+// isLocal reports whether a host is on the user's own network, for which no authority signs certificates.
+func isLocal(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		shared := netip.MustParsePrefix("100.64.0.0/10") // which VPNs use
+		return ip.IsLoopback() || ip.IsPrivate() || ip.IsLinkLocalUnicast() || shared.Contains(ip)
+	}
+	host = strings.ToLower(host)
+	return !strings.Contains(host, ".") || slices.ContainsFunc([]string{".local", ".lan", ".internal", ".home.arpa"},
+		func(suffix string) bool { return strings.HasSuffix(host, suffix) })
+}

@@ -1,0 +1,76 @@
+package stream
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"syscall"
+	"time"
+)
+
+// ErrLost is the end of a connection that had been made.
+var ErrLost = errors.New("the camera or stream has gone away; check its cable or network")
+
+// dialer leaves time for Linux to find that a neighbour is missing, which takes 3 s, and for a second name server.
+var dialer = net.Dialer{Timeout: 8 * time.Second}
+
+// tlsConfig checks the certificate of any host but a local one, since cameras sign their own.
+func tlsConfig(host string) *tls.Config {
+	config := &tls.Config{ServerName: host, InsecureSkipVerify: isLocal(host)}
+	if config.InsecureSkipVerify { // nor is their firmware young
+		config.MinVersion = tls.VersionTLS10
+		for _, suite := range append(tls.CipherSuites(), tls.InsecureCipherSuites()...) {
+			config.CipherSuites = append(config.CipherSuites, suite.ID)
+		}
+	}
+	return config
+}
+
+func dialTLS(ctx context.Context, network, address string) (net.Conn, error) {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	return (&tls.Dialer{NetDialer: &dialer, Config: tlsConfig(host)}).DialContext(ctx, network, address)
+}
+
+// explain puts a failure to be answered in the user's words. Its own words may hold the URL.
+func explain(err error, protocol string) error {
+	if name, ok := errors.AsType[*net.DNSError](err); ok {
+		if name.IsNotFound {
+			return errors.New("no host has that name; check its spelling, or give the camera's IP address")
+		}
+		return errors.New("the host's name cannot be looked up; check the network, or give the camera's IP address")
+	}
+	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("its certificate is not trusted (%w); if it is your own, name a copy in SSL_CERT_FILE", certificate.Err)
+	}
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		return errors.New("the host refuses the connection; check the port, and that the camera's stream is switched on")
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
+		return errors.New("the host cannot be reached; check its address, its power and the network")
+	}
+	return fmt.Errorf("the host does not answer in %s; check the port and the start of the URL, and close other viewers", protocol)
+}
+
+// refusal explains a status, which RTSP numbers as HTTP does.
+func refusal(status int, a Address) error {
+	const notEnoughBandwidth = 453
+	switch {
+	case status == http.StatusUnauthorized && a.user == nil:
+		return fmt.Errorf("the camera asks for a login; give it as %s://USER:PASSWORD@%s/…", a.url.Scheme, a.url.Host)
+	case status == http.StatusUnauthorized:
+		return errors.New("the user name or password is wrong; check them in the camera's own settings")
+	case status == http.StatusForbidden:
+		return errors.New("the camera forbids it (status 403); check the password, and that this user may watch")
+	case status == http.StatusNotFound, status == http.StatusBadRequest:
+		return fmt.Errorf("there is no stream at that path (status %d); look the path up in the camera's manual", status)
+	case status == http.StatusServiceUnavailable, status == http.StatusTooManyRequests, status == notEnoughBandwidth:
+		return fmt.Errorf("the camera is busy (status %d); close other viewers, or try again later", status)
+	}
+	return fmt.Errorf("the camera refuses with status %d; check the path and the camera's own settings", status)
+}
