@@ -6,8 +6,8 @@ import (
 	"example.org/saccade/camera/rpicam"
 )
 
-// Opts says what to ask of a camera; streams and recordings heed only Grey, and
-// a URL of single pictures FrameRate too. A zero field means the default.
+// Opts says what to ask of a camera; streams and recordings heed only the last two
+// fields, and a URL of single pictures FrameRate too. A zero field means the default.
 type Opts struct {
 	// Width and Height are in pixels, from 64 to 4096. The default width is 640, and
 	// the default height follows it: 4:3 over USB, the sensor's shape for rpicam.
@@ -21,6 +21,8 @@ type Opts struct {
 	Shutter time.Duration
 	// Grey says that colour is not needed. It is then left out wherever that saves time.
 	Grey bool
+	// AllCores decodes a video file on every core. That is sooner done, but costs more.
+	AllCores bool
 }
 
 // Check reports the first setting that is out of range. The ranges are the same

@@ -33,7 +33,8 @@ func (o Opts) openVideo(ctx context.Context, path, name string) (*video, error) 
 	}
 	defer file.Close()
 	v := &video{name: name, ending: endingOf(&fields{from: file, size: size})}
-	if v.Decoder, err = ffmpeg.Decode(ffmpeg.File(path, v.ending == cutOff), ffmpeg.Opts{Grey: o.Grey, CheckSize: checkSize}); err != nil {
+	opts := ffmpeg.Opts{Grey: o.Grey, AllCores: o.AllCores, CheckSize: checkSize}
+	if v.Decoder, err = ffmpeg.Decode(ffmpeg.File(path, v.ending == cutOff), opts); err != nil {
 		return nil, err
 	}
 	switch err = v.readAhead(ctx); {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
-	"sync"
 )
 
 // keptBytes bounds the log, which may run for months.
@@ -19,14 +18,9 @@ var (
 )
 
 // lastWords takes in a program's stderr, and keeps the end of it.
-type lastWords struct {
-	mu   sync.Mutex
-	tail []byte
-}
+type lastWords struct{ tail []byte }
 
 func (w *lastWords) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	w.tail = append(w.tail, p...)
 	if extra := len(w.tail) - keptBytes; extra > 0 {
 		_, wholeLines, _ := bytes.Cut(w.tail[extra:], []byte("\n"))
@@ -37,8 +31,6 @@ func (w *lastWords) Write(p []byte) (int, error) {
 
 // String returns the last line that tells of a fault, or else the last that is not narration.
 func (w *lastWords) String() (words string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	for line := range strings.Lines(string(w.tail)) {
 		line = strings.Trim(stampPattern.ReplaceAllString(line, ""), " \t\r\n")
 		if line != "" && !narrationPattern.MatchString(line) && (faultPattern.MatchString(line) || !faultPattern.MatchString(words)) {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"example.org/saccade/internal/child"
@@ -33,9 +35,8 @@ type program struct {
 }
 
 func start(path string, args ...string) (_ *program, err error) {
-	p, cmd := &program{name: filepath.Base(path)}, exec.Command(path, args...)
-	cmd.Stderr = &p.log
-	if p.Producer, err = child.Produce(cmd); err != nil {
+	p := &program{name: filepath.Base(path)}
+	if p.Producer, err = child.Produce(exec.Command(path, args...), &p.log); err != nil {
 		return nil, fmt.Errorf("cannot run %s (%w); install rpicam-apps again", p.name, err)
 	}
 	return p, nil
@@ -52,9 +53,11 @@ func (p *program) fill(ctx context.Context, buffer []byte) ([]byte, error) {
 
 // failure explains why the output has ended.
 func (p *program) failure() error {
-	state := p.Stop(exitWait)
+	state := p.stop()
 	return fmt.Errorf("%s ended with %v; check the ribbon cable, and that no other program is using the camera%s", p.name, state, p.quote())
 }
+
+func (p *program) stop() *os.ProcessState { return p.Stop(syscall.SIGINT, exitWait) }
 
 func (p *program) quote() string {
 	if words := p.log.String(); words != "" {

@@ -47,7 +47,7 @@ func listModes(ctx context.Context, path string) ([]mode, error) {
 		return nil, err
 	}
 	list, err := p.fill(ctx, make([]byte, 0, longestList))
-	p.Stop(exitWait)
+	p.stop()
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
@@ -95,6 +95,6 @@ func (d *Dev) Recycle(f camera.Frame) {
 // Close interrupts the program, kills it if it is still there a second later, and
 // returns once it has gone. It is safe to repeat.
 func (d *Dev) Close() error {
-	d.program.Stop(exitWait)
+	d.program.stop()
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,11 +20,12 @@ import (
 
 type benchCommand struct {
 	sceneFlags
-	Models []string      `placeholder:"NAME|DIR" help:"Time only the fixations of these packs (reference,clutter,digits). A taught one is set beside digits."`
-	Rounds int           `default:"9" placeholder:"N" help:"Each figure for fixations is the median of this many rounds (9)."`
-	Only   []whole.Part  `placeholder:"PART" help:"Only these: fixations, library, search, live, rpicam, dashboard, replay, eval, teach. Or scaling, which is otherwise left out."`
-	Watch  time.Duration `default:"2s" placeholder:"2s" help:"How long each live camera is timed for."`
-	JSON   bool          `help:"Write one JSON event a line."`
+	Models  []string      `placeholder:"NAME|DIR" help:"Time only the fixations of these packs (reference,clutter,digits). A taught one is set beside digits."`
+	Rounds  int           `default:"9" placeholder:"N" help:"Each figure for fixations is the median of this many rounds (9)."`
+	Only    []whole.Part  `placeholder:"PART" help:"Only these: fixations, library, search, live, rpicam, dashboard, replay, eval, teach. Or scaling, which is otherwise left out."`
+	Watch   time.Duration `default:"2s" placeholder:"2s" help:"How long each live camera is timed for."`
+	Program string        `type:"existingfile" placeholder:"FILE" help:"Time this other build of the controller, on the same inputs, in all parts but fixations and library."`
+	JSON    bool          `help:"Write one JSON event a line."`
 }
 
 // fixations is the part that holds packs against their baselines.
@@ -43,7 +45,7 @@ func (c *benchCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return whole.Run(ctx, whole.Job{Program: program, Parts: parts, Watch: c.Watch, Report: func(cost whole.Cost) error { return c.print(cost) }})
+	return whole.Run(ctx, whole.Job{Program: cmp.Or(c.Program, program), Parts: parts, Watch: c.Watch, Report: func(cost whole.Cost) error { return c.print(cost) }})
 }
 
 // parts checks the flags, and returns what they ask for.

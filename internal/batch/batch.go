@@ -80,7 +80,7 @@ func Run(ctx context.Context, job Job) error {
 	}
 	workers := parallel.Workers(math.MaxInt)
 	r := &run{Job: job, spare: make(chan *models.Eye, 1), eyes: make([]*models.Eye, workers), seekers: make([]*controller.Seeker, workers)}
-	r.inputs.Grey = job.Out == "" && !job.Eye.Manifest().SeesColour()
+	r.inputs = capture.Opts{Grey: job.Out == "" && !job.Eye.Manifest().SeesColour(), AllCores: true}
 	r.spare <- job.Eye
 	r.waiting = semaphore.NewWeighted(maxWaiting)
 	err := parallel.Ordered(ctx, func(yield func(*item) bool) {

@@ -1,7 +1,6 @@
 package child
 
 import (
-	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -13,8 +12,8 @@ func attributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
 
-// widen lets a frame through a pipe in one go, instead of 64 kB for each wake-up.
-func widen(pipe *os.File) {
+// widen lets a pipe hold more than 64 kB.
+func widen(pipe int) {
 	const unprivilegedLimit = 1 << 20
-	_, _ = unix.FcntlInt(pipe.Fd(), unix.F_SETPIPE_SZ, unprivilegedLimit) // a narrow pipe is only slower
+	_, _ = unix.FcntlInt(uintptr(pipe), unix.F_SETPIPE_SZ, unprivilegedLimit) // a narrow pipe is only slower
 }

@@ -2,13 +2,10 @@
 
 package child
 
-import (
-	"os"
-	"syscall"
-)
+import "syscall"
 
 // Only Linux can tie a child's life to its parent's.
 func attributes() *syscall.SysProcAttr { return nil }
 
 // Only Linux can size a pipe.
-func widen(*os.File) {}
+func widen(int) {}

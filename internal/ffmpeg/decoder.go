@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"strconv"
+	"syscall"
+	"time"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/child"
@@ -25,6 +26,9 @@ var (
 type Opts struct {
 	// Grey leaves the colour out.
 	Grey bool
+	// AllCores decodes several frames at once. That is sooner done, but costs a fifth
+	// more, and each core beyond the first holds the picture back by a frame.
+	AllCores bool
 	// CheckSize refuses a frame before its memory is taken.
 	CheckSize func(width, height int) error
 }
@@ -38,11 +42,10 @@ type Decoder struct {
 	log     logReader
 	fed     chan error // why the input ended
 
-	layout  layout
-	reading bool   // the pixels of layout
-	pixels  []byte // what has come of them, which a cancelled read must not lose
-	frames  uint64
-	ended   error
+	layout layout
+	pixels []byte // what has come of the next frame, which a cancelled read must not lose
+	frames uint64
+	ended  error
 }
 
 // Decode starts the program.
@@ -53,31 +56,25 @@ func Decode(in Input, o Opts) (*Decoder, error) {
 	if o.Grey {
 		filters += ",extractplanes=y"
 	}
-	cmd, err := command("info", in.args, []string{
+	reading := []string{"-fpsprobesize", "0"} // or twenty frames would be gathered to measure their rate
+	if !o.AllCores {
+		reading = append(reading, "-thread_type", "slice")
+	}
+	cmd, err := command("info", append(reading, in.args...), []string{
 		"-max_error_rate", "1", "-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1", "-noautoscale", "-vf", filters,
 		"-threads", "1", "-flush_packets", "1", "-avioflags", "direct", "-f", "rawvideo", "pipe:",
 	})
 	if err != nil {
 		return nil, err
 	}
-	d := &Decoder{opts: o, secret: in.secret, log: logReader{layouts: make(chan layout, 1)}, fed: make(chan error, 1)}
+	d := &Decoder{opts: o, secret: in.secret, fed: make(chan error, 1)}
 	if err := d.start(cmd, in.feed); err != nil {
 		return nil, fmt.Errorf("cannot run ffmpeg (%w); install it again", err)
 	}
 	return d, nil
 }
 
-func (d *Decoder) start(cmd *exec.Cmd, feed func(io.Writer) error) error {
-	log, stderr, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer stderr.Close()
-	cmd.Stderr = stderr
-	go func() {
-		defer log.Close()
-		d.log.read(log)
-	}()
+func (d *Decoder) start(cmd *exec.Cmd, feed func(io.Writer) error) (err error) {
 	if feed != nil {
 		stdin, err := cmd.StdinPipe()
 		if err != nil {
@@ -88,7 +85,7 @@ func (d *Decoder) start(cmd *exec.Cmd, feed func(io.Writer) error) error {
 			d.fed <- feed(&stopsQuietly{stdin})
 		}()
 	}
-	d.program, err = child.Produce(cmd)
+	d.program, err = child.Produce(cmd, &d.log)
 	return err
 }
 
@@ -107,47 +104,51 @@ func (s *stopsQuietly) Write(p []byte) (int, error) {
 
 // Next returns the next frame, which is full-range, and at last io.EOF or the input's own error.
 func (d *Decoder) Next(ctx context.Context) (camera.Frame, error) {
-	if d.ended == nil && !d.reading {
-		select {
-		case <-ctx.Done():
-			return camera.Frame{}, context.Cause(ctx)
-		case layout, more := <-d.log.layouts:
-			if !more {
-				d.ended = d.outcome()
-			} else {
-				d.ended = d.expect(layout)
-			}
-		}
-	}
 	if d.ended != nil {
 		return camera.Frame{}, d.ended
 	}
-	var err error
-	if d.pixels, err = d.program.Fill(ctx, d.pixels); errors.Is(err, io.EOF) {
+	err := d.begin(ctx)
+	if err == nil {
+		d.pixels, err = d.program.Fill(ctx, d.pixels)
+	}
+	switch {
+	case err == nil:
+		return d.finish(), nil
+	case errors.Is(err, io.EOF):
 		d.ended = d.outcome()
-		err = d.ended
-	}
-	if err != nil {
+	case ctx.Err() != nil:
 		return camera.Frame{}, err
+	default:
+		d.ended = err
 	}
-	return d.finish(), nil
+	return camera.Frame{}, d.ended
 }
 
-func (d *Decoder) expect(l layout) error {
-	if l.width < 1 || l.height < 1 {
-		return errRelease
+// begin waits for a frame's first byte, by which time the log has told its size.
+func (d *Decoder) begin(ctx context.Context) error {
+	if len(d.pixels) > 0 {
+		return nil
 	}
-	if err := d.opts.CheckSize(l.width, l.height); err != nil {
+	first, err := d.program.Fill(ctx, make([]byte, 0, 1))
+	if err != nil {
 		return err
 	}
-	size := l.width * l.height
+	if len(d.log.layouts) == 0 || min(d.log.layouts[0].width, d.log.layouts[0].height) < 1 {
+		return errRelease
+	}
+	d.layout, d.log.layouts = d.log.layouts[0], d.log.layouts[1:]
+	width, height := d.layout.width, d.layout.height
+	if err := d.opts.CheckSize(width, height); err != nil {
+		return err
+	}
+	size := width * height
 	if !d.opts.Grey {
-		size += 2 * ((l.width + 1) / 2) * ((l.height + 1) / 2)
+		size += 2 * ((width + 1) / 2) * ((height + 1) / 2)
 	}
 	if cap(d.pixels) != size {
 		d.pixels = make([]byte, 0, size)
 	}
-	d.layout, d.reading = l, true
+	d.pixels = append(d.pixels, first...)
 	return nil
 }
 
@@ -163,16 +164,13 @@ func (d *Decoder) finish() camera.Frame {
 	}
 	f.Seq, f.Time, f.PixelAspect = d.frames, l.time, l.pixelAspect
 	d.frames++
-	d.pixels, d.reading = nil, false
+	d.pixels = nil
 	return f
 }
 
 // outcome says why the output has ended.
 func (d *Decoder) outcome() error {
-	for range d.log.layouts { // to the end of the log
-	}
-	<-d.program.Exited()
-	state := d.program.Stop(0)
+	state := d.program.Stop(0, 5*time.Second)
 	d.layout.damage = d.log.next.damage
 	select {
 	case err := <-d.fed:
@@ -211,8 +209,6 @@ func (d *Decoder) Recycle(f camera.Frame) {
 
 // Close kills the program, and returns once it has gone. It is safe to repeat.
 func (d *Decoder) Close() error {
-	d.program.Stop(0)
-	for range d.log.layouts { // or the log's reader would wait for ever
-	}
+	d.program.Stop(syscall.SIGKILL, 0)
 	return nil
 }

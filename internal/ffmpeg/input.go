@@ -18,12 +18,8 @@ type Input struct {
 	secret bool // the program's complaints may hold a password
 }
 
-var (
-	// Each thread that decodes a frame of its own holds the picture back by one frame.
-	noLag = []string{"-thread_type", "slice"}
-	// The missing part of a frame that is cut off would be made up.
-	wholeFrames = []string{"-fflags", "+discardcorrupt"}
-)
+// The missing part of a frame that is cut off would be made up.
+var wholeFrames = []string{"-fflags", "+discardcorrupt"}
 
 // File is the video at a path. cutOff says that its end is known to be missing.
 func File(path string, cutOff bool) Input {
@@ -38,7 +34,7 @@ func File(path string, cutOff bool) Input {
 // code. Each is decoded as soon as next has returned it.
 func Frames(fourCC string, next func() (data []byte, at time.Duration, err error)) Input {
 	return Input{
-		args: slices.Concat(noLag, []string{"-copyts", "-nofind_stream_info", "-f", "ivf", "-i", "pipe:"}),
+		args: []string{"-copyts", "-nofind_stream_info", "-f", "ivf", "-i", "pipe:"},
 		feed: func(pipe io.Writer) error {
 			w := bufio.NewWriterSize(pipe, 1<<16) // so that a frame wakes the program once
 			err := writeIVFHeader(w, fourCC, image.Point{})
@@ -59,8 +55,7 @@ func Frames(fourCC string, next func() (data []byte, at time.Duration, err error
 // Container is a live stream in a format that the program recognises, such as MPEG-TS or FLV.
 func Container(r io.Reader) Input {
 	return Input{
-		// The frames that are read to learn of the stream come late, so they are kept few.
-		args: slices.Concat(noLag, wholeFrames, []string{"-fpsprobesize", "0", "-protocol_whitelist", "pipe", "-i", "pipe:"}),
+		args: slices.Concat(wholeFrames, []string{"-protocol_whitelist", "pipe", "-i", "pipe:"}),
 		feed: func(pipe io.Writer) error {
 			_, err := io.Copy(pipe, r)
 			return err
@@ -72,7 +67,7 @@ func Container(r io.Reader) Input {
 // The URL goes in a script on standard input, since any user can read a command line.
 func Playlist(url string) Input {
 	return Input{
-		args: slices.Concat(noLag, []string{"-re", "-protocol_whitelist", "pipe,http,https,tcp,tls,crypto", "-f", "concat", "-safe", "0", "-i", "pipe:"}),
+		args: []string{"-re", "-protocol_whitelist", "pipe,http,https,tcp,tls,crypto", "-f", "concat", "-safe", "0", "-i", "pipe:"},
 		feed: func(pipe io.Writer) error {
 			_, err := fmt.Fprintf(pipe, "ffconcat version 1.0\nfile '%s'\n", strings.ReplaceAll(url, "'", "%27"))
 			return err

@@ -1,8 +1,7 @@
 package ffmpeg
 
 import (
-	"bufio"
-	"io"
+	"bytes"
 	"regexp"
 	"strconv"
 	"strings"
@@ -46,36 +45,33 @@ type layout struct {
 	damage        Damage // up to here, give or take the few frames by which the decoder is ahead
 }
 
-// logReader turns the program's log into layouts. Others read its fields only after the last.
+// logReader turns the program's log into layouts.
 type logReader struct {
-	layouts chan layout // closed at the end of the log
-
-	decoding, describing bool
-	next                 layout
-
+	layouts       []layout // of the frames that have yet to be read
 	lastComplaint string
 	cause         error // of a failure, where the words for it are known
+
+	partial              []byte // a line that has not ended
+	decoding, describing bool
+	next                 layout
 }
 
-func (l *logReader) read(log io.Reader) {
-	defer close(l.layouts)
-	lines := bufio.NewReader(log)
-	for {
-		line, err := lines.ReadString('\n')
-		if err != nil {
-			return
-		}
+func (l *logReader) Write(p []byte) (int, error) {
+	l.partial = append(l.partial, p...)
+	whole := bytes.LastIndexByte(l.partial, '\n') + 1
+	for line := range strings.Lines(string(l.partial[:whole])) {
 		switch {
 		case l.decoding && strings.Contains(line, " pts_time:"):
 			l.describe(line)
 		case l.describing && strings.Contains(line, "color_range:"):
 			l.next.fullRange = l.next.fullRange || strings.Contains(line, "color_range:pc")
-			l.describing = false
-			l.layouts <- l.next
+			l.layouts, l.describing = append(l.layouts, l.next), false
 		default:
 			l.note(strings.TrimSpace(line))
 		}
 	}
+	l.partial = append(l.partial[:0], l.partial[whole:]...)
+	return len(p), nil
 }
 
 func (l *logReader) describe(line string) {

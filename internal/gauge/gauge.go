@@ -4,6 +4,7 @@ package gauge
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -22,6 +23,20 @@ func CPU(pid int) (time.Duration, error) {
 	var t unix.Timespec
 	err := unix.ClockGettime(int32(^pid<<3|scheduled), &t)
 	return time.Duration(t.Nano()), err
+}
+
+// Children returns a process's running children that have a name.
+func Children(pid int, name string) (children []int) {
+	paths, _ := filepath.Glob("/proc/[0-9]*/stat") // the pattern is sound
+	for _, path := range paths {
+		text, _ := os.ReadFile(path) // empty if the process has gone
+		var child, parent int
+		var state rune
+		if _, err := fmt.Sscanf(string(text), "%d ("+name+") %c %d", &child, &state, &parent); err == nil && parent == pid {
+			children = append(children, child)
+		}
+	}
+	return children
 }
 
 // Memory returns what is resident, shared libraries included.

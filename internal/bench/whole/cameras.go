@@ -15,24 +15,33 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/bench/footage"
+	"example.org/saccade/internal/stream/streamtest"
 	"example.org/saccade/internal/web"
 )
 
 // stage plays a film as a live camera until ctx ends, and returns the flags that open it.
 type stage func(ctx context.Context, playing *sync.WaitGroup, film []camera.Frame) (args []string, err error)
 
-// play writes the pieces in turn and for ever, at the films' rate.
-func play(ctx context.Context, to io.Writer, pieces [][]byte) {
+// play sends frames for ever, at the films' rate.
+func play(ctx context.Context, send func(n int) error) {
 	tick := time.Tick(time.Second / footage.FrameRate)
-	for i := 0; ; i++ {
+	for n := 0; ; n++ {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick:
 		}
-		if _, err := to.Write(pieces[i%len(pieces)]); err != nil {
+		if send(n) != nil {
 			return
 		}
+	}
+}
+
+// inTurn sends by writing one of the pieces.
+func inTurn(to io.Writer, pieces [][]byte) func(n int) error {
+	return func(n int) error {
+		_, err := to.Write(pieces[n%len(pieces)])
+		return err
 	}
 }
 
@@ -63,7 +72,7 @@ func (t *tour) stageRPiCam(ctx context.Context, playing *sync.WaitGroup, film []
 		return nil, err
 	}
 	context.AfterFunc(ctx, func() { _ = pipe.Close() })
-	playing.Go(func() { play(ctx, pipe, frames) })
+	playing.Go(func() { play(ctx, inTurn(pipe, frames)) })
 	return []string{"--camera", "rpicam", "--config", config}, nil
 }
 
@@ -87,8 +96,31 @@ func stageStream(ctx context.Context, playing *sync.WaitGroup, film []camera.Fra
 		_ = listener.Serve(ctx, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { // the loop tells of a failure
 			_ = http.NewResponseController(w).SetWriteDeadline(time.Time{})
 			w.Header().Set("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-			play(r.Context(), w, parts)
+			play(r.Context(), inTurn(w, parts))
 		}))
 	})
 	return []string{"--camera", listener.URL()}, nil
+}
+
+// stageRTSP serves H.264 on loopback.
+func (t *tour) stageRTSP(ctx context.Context, playing *sync.WaitGroup, film []camera.Frame) ([]string, error) {
+	path := t.path(".h264")
+	if err := footage.WriteVideo(path, film, 1); err != nil {
+		return nil, err
+	}
+	clip, err := streamtest.Packetise(ctx, "-i", path, "-c", "copy")
+	if err != nil {
+		return nil, err
+	}
+	cam := &streamtest.Camera{Media: clip.Media}
+	if err := cam.Start(); err != nil {
+		return nil, err
+	}
+	playing.Go(func() {
+		defer cam.Close()
+		play(ctx, func(n int) error {
+			return cam.Send(clip.Frames[n%len(clip.Frames)], time.Duration(n)*time.Second/footage.FrameRate)
+		})
+	})
+	return []string{"--camera", cam.URL}, nil
 }

@@ -40,6 +40,8 @@ func (s *timedSource) Next(ctx context.Context) (camera.Frame, error) {
 	return frame, err
 }
 
+func (s *timedSource) Recycle(f camera.Frame) { camera.Recycle(s.Source, f) }
+
 func (s *timedSource) add(x controller.Fixation) {
 	t := x.Stages
 	s.runs.What, s.runs.Where = s.runs.What+float64(min(t.What, 1)), s.runs.Where+float64(min(t.Where, 1))
@@ -54,8 +56,15 @@ func cpuTime(clock int32) time.Duration {
 	return time.Duration(t.Nano())
 }
 
-// timeUse counts all but the looking as reading: that is decoding and converting colours,
-// partly on FFmpeg's own threads, and collecting the frames' memory.
+// allTime is that of this process, and of the children that have ended.
+func allTime() time.Duration {
+	var children unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_CHILDREN, &children) // every system has it
+	return cpuTime(unix.CLOCK_PROCESS_CPUTIME_ID) + time.Duration(children.Utime.Nano()+children.Stime.Nano())
+}
+
+// timeUse counts all but the looking as reading: that is decoding, a decoder's start, and
+// collecting the frames' memory.
 func timeUse(ctx context.Context, u use, seeker *controller.Seeker, path string) (Cost, error) {
 	runtime.GC()
 	runtime.LockOSThread()
@@ -64,10 +73,10 @@ func timeUse(ctx context.Context, u use, seeker *controller.Seeker, path string)
 	if err != nil {
 		return Cost{}, err
 	}
-	s, all, own := &timedSource{Source: opened}, cpuTime(unix.CLOCK_PROCESS_CPUTIME_ID), cpuTime(unix.CLOCK_THREAD_CPUTIME_ID)
+	s, all, own := &timedSource{Source: opened}, allTime(), cpuTime(unix.CLOCK_THREAD_CPUTIME_ID)
 	err = u(ctx, seeker, s)
 	looking := cpuTime(unix.CLOCK_THREAD_CPUTIME_ID) - own - s.reading
-	all = cpuTime(unix.CLOCK_PROCESS_CPUTIME_ID) - all
+	all = allTime() - all
 	c := Cost{Per: "frame", Count: s.frames, Micros: micros(all, s.frames), Stages: []Stage{{"reading", micros(all-looking, s.frames)}}}
 	c.Runs = &Runs{events.Round(s.runs.What/float64(s.frames), 1), events.Round(s.runs.Where/float64(s.frames), 1)}
 	var sum time.Duration
@@ -125,7 +134,7 @@ func (t *tour) library(ctx context.Context) (err error) {
 			func() (string, error) { return t.stills(ctx, size, subject, extension, count) }}
 	}
 	video := func(size image.Point) row {
-		return row{"Loop.Run, " + named(size) + " H.264 video", follow, func() (string, error) { return t.video(ctx, size, 60) }}
+		return row{"Loop.Run, " + named(size) + " H.264 video", follow, func() (string, error) { return t.video(ctx, size, 300) }}
 	}
 	for _, r := range []row{
 		pictures(footage.VGA, footage.Card, ".jpg", 30), pictures(footage.VGA, footage.Card, ".png", 15), pictures(footage.VGA, footage.Empty, ".jpg", 15),

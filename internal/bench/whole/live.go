@@ -13,7 +13,6 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/bench/footage"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/gauge"
 )
 
 // vigil is a live loop that is timed while it runs.
@@ -32,7 +31,9 @@ func (t *tour) live(ctx context.Context) error {
 			t.followFolder(ctx, footage.VGA, 300), t.followFolder(ctx, footage.HD, 60)),
 		t.keep(ctx,
 			vigil{name: "MJPEG over HTTP", stage: stageStream, size: footage.VGA, subject: footage.Card},
-			vigil{name: "MJPEG over HTTP", stage: stageStream, size: footage.HD, subject: footage.Card}))
+			vigil{name: "MJPEG over HTTP", stage: stageStream, size: footage.HD, subject: footage.Card},
+			vigil{name: "H.264 over RTSP", stage: t.stageRTSP, size: footage.VGA, subject: footage.Card},
+			vigil{name: "H.264 over RTSP", stage: t.stageRTSP, size: footage.HD, subject: footage.Card}))
 }
 
 func (t *tour) rpicam(ctx context.Context) error {
@@ -123,10 +124,10 @@ func (p *process) await(ctx context.Context, subject footage.Subject) error {
 
 // watch charges the CPU time to the frames that were followed, so that dropping some does not make a loop look cheaper.
 func (p *process) watch(ctx context.Context, length time.Duration, subject footage.Subject) (Cost, error) {
-	from, errFrom := gauge.CPU(p.cmd.Process.Pid)
+	from, errFrom := p.cpuSoFar()
 	before, began := p.sofar(), time.Now()
 	err := pause(ctx, length)
-	to, errTo := gauge.CPU(p.cmd.Process.Pid)
+	to, errTo := p.cpuSoFar()
 	after := p.sofar()
 	frames := after.tracks - before.tracks
 	if subject == footage.Empty {

@@ -103,19 +103,42 @@ func (p *process) hear(e event) {
 	}
 }
 
+// codecs returns the children that count as the program's own work, which a stand-in for a camera does not.
+func (p *process) codecs() []int { return gauge.Children(p.cmd.Process.Pid, "ffmpeg") }
+
 // weigh follows the peak of memory. The one that comes with the exit status is no use: it includes the parent's.
 func (p *process) weigh() {
-	for tick := time.Tick(10 * time.Millisecond); ; {
+	var codecs []int
+	for n, tick := 0, time.Tick(10*time.Millisecond); ; n++ {
 		select {
 		case <-p.ended:
 			return
 		case <-tick:
 		}
-		peak, _ := gauge.PeakMemory(p.cmd.Process.Pid) // 0 at the very end, or on a system that does not tell
+		if n%10 == 0 { // it reads about every process
+			codecs = p.codecs()
+		}
+		var sum gauge.Bytes
+		for _, pid := range append(codecs, p.cmd.Process.Pid) {
+			peak, _ := gauge.PeakMemory(pid) // 0 at the very end, or on a system that does not tell
+			sum += peak
+		}
 		p.mu.Lock()
-		p.tally.peak = max(p.tally.peak, peak)
+		p.tally.peak = max(p.tally.peak, sum)
 		p.mu.Unlock()
 	}
+}
+
+// cpuSoFar returns the time of a running process and its codecs.
+func (p *process) cpuSoFar() (sum time.Duration, err error) {
+	for _, pid := range append(p.codecs(), p.cmd.Process.Pid) {
+		cpu, err := gauge.CPU(pid)
+		if err != nil {
+			return 0, err
+		}
+		sum += cpu
+	}
+	return sum, nil
 }
 
 func (p *process) sofar() tally {
@@ -129,7 +152,7 @@ func (p *process) said() string {
 	return strings.TrimSpace(string(text))
 }
 
-// cpu returns the time of a process that has ended.
+// cpu returns the time of a process that has ended, with its children's.
 func (p *process) cpu() time.Duration {
 	return p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
 }
