@@ -1,6 +1,6 @@
 #!/bin/sh
 # main-job.sh TESTDATA COMMAND... checks that an installed controller finds digits: in
-# displays, in a picture and in a video. TESTDATA is cmd/controller's. It runs in an
+# displays, in pictures and in videos. TESTDATA is cmd/controller's. It runs in an
 # empty folder with an empty environment, and in a chroot too, so it sources nothing.
 set -eu
 
@@ -21,6 +21,9 @@ expect() {
 
 expect '^controller [0-9]' "$@" version
 expect '"accuracy":(1|0\.9[0-9]*),' "$@" --synthetic --trials 50 --json
-expect '"found":true,"label":"7"' "$@" search --json "$data/pictures/seven/plain.png"
+for picture in pictures/seven/plain.png inputs/seven.heic inputs/seven.avif; do
+	expect '"found":true,"label":"7"' "$@" search --json "$data/$picture"
+done
+expect '"frame":19,.*"label":"3"' "$@" search --json --out marked "$data/inputs/up.h264"
 "$@" --camera "$data/card.mp4" --expect "$data/card.toml" >/dev/null
 echo "card.mp4 gives the expected answers"

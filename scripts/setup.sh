@@ -23,6 +23,8 @@ check_go() {
 
 have_opencv() { pkg-config --exists opencv4 2>/dev/null; }
 
+have_libheif() { pkg-config --exists libheif 2>/dev/null; }
+
 lacks_browser() { [ "$wanted_for" = tests ] && ! have chromium && ! have chromium-browser && ! have google-chrome; }
 
 lacks_broker() { [ "$wanted_for" = tests ] && ! (PATH=$PATH:/usr/sbin:/opt/homebrew/sbin && have mosquitto); }
@@ -32,6 +34,8 @@ install_with_apt() {
 	{ have gcc && have g++; } || set -- "$@" g++
 	have pkg-config || set -- "$@" pkg-config
 	have_opencv || set -- "$@" libopencv-dev
+	have_libheif || set -- "$@" libheif-dev
+	have ffmpeg || set -- "$@" ffmpeg
 	have_runtime || have npm || set -- "$@" npm ca-certificates
 	! lacks_browser || set -- "$@" chromium
 	! lacks_broker || set -- "$@" mosquitto
@@ -44,6 +48,8 @@ install_with_homebrew() {
 	set --
 	have pkg-config || set -- "$@" pkgconf
 	have_opencv || set -- "$@" opencv@4 # gocv needs major version 4
+	have_libheif || set -- "$@" libheif
+	have ffmpeg || set -- "$@" ffmpeg
 	have_runtime || have npm || set -- "$@" node
 	! lacks_browser || [ -d "/Applications/Google Chrome.app" ] || set -- "$@" google-chrome
 	! lacks_broker || set -- "$@" mosquitto

@@ -29,7 +29,7 @@ debian_source() {
 	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $release main"
 }
 
-# A sysroot has the target's OpenCV, without the gigabytes that it depends on. Under
+# A sysroot has the target's OpenCV and libheif, without the gigabytes that they depend on. Under
 # debian/ it has each library's package as dpkg-shlibdeps expects to find it.
 make_sysroot() (
 	say "unpacking OpenCV for $release-$arch in $sysroot"
@@ -42,12 +42,15 @@ make_sysroot() (
 		-o APT::Architecture="$arch" -o APT::Architectures="$arch" -o APT::Sandbox::User="$(id -un)"
 	{
 		apt-get "$@" --error-on=any update &&
-			apt-get "$@" download libc6 libgcc-s1 libstdc++6 '?source-package(^opencv$) ?name(^lib) !?name(java) !?name(jni)'
+			apt-get "$@" download libc6 libgcc-s1 libstdc++6 libheif1 libheif-dev \
+				'?source-package(^opencv$) ?name(^lib) !?name(java) !?name(jni)'
 	} >&2 || fail "apt-get could not fetch OpenCV for $release-$arch: check the network, and that debian-archive-keyring is up to date"
 	for deb in *.deb; do dpkg-deb --raw-extract "$deb" "sysroot/debian/${deb%%_*}"; done
-	cp -al sysroot/debian/libopencv*/usr sysroot/
+	cp -al sysroot/debian/libopencv*/usr sysroot/debian/libheif*/usr sysroot/
+	sed -i '/^Requires.private:/d' "sysroot/usr/lib/$triplet/pkgconfig/libheif.pc" # its codecs, which it loads itself
 	echo 'Source: saccade' >sysroot/debian/control
 	mkdir -p "${sysroot%/*}"
+	rm -rf "$sysroot"
 	mv sysroot "$sysroot"
 )
 
@@ -60,7 +63,7 @@ prepare_target() {
 		fail "a program built on this system would not run on $release: build on Debian 12, or name newer releases in TARGETS"
 	need "$triplet-g++" "g++-$(echo "$triplet" | tr _ -)"
 	have_runtime || { need npm npm && install_runtime; }
-	[ -d "$sysroot" ] || make_sysroot
+	[ -d "$sysroot/usr/include/libheif" ] || make_sysroot
 }
 
 # target_go ARGUMENT... runs go for the chosen target. Go's build cache does not see
@@ -81,12 +84,12 @@ find_package() {
 }
 
 # emulate_package unpacks the target's package in $scratch, and writes $scratch/qemu, which runs
-# a program with just the libraries that the package depends on. An arm64 one gets a Pi 4's processor.
+# a program with just the libraries and the ffmpeg that the package depends on. An arm64 one gets a Pi 4's processor.
 emulate_package() {
 	need mmdebstrap mmdebstrap
 	need "qemu-$machine-static" qemu-user-static
 	find_package
-	needs=$(dpkg-deb --field "$package" Depends | tr , '\n' | awk '/^ *lib/ { print $1 }' | paste -sd,)
+	needs=$(dpkg-deb --field "$package" Depends | tr , '\n' | awk '/^ *(lib|ffmpeg)/ { print $1 }' | paste -sd,)
 	system=${sysroot%/*}/system-$(echo "$needs" | cksum | cut -d' ' -f1)
 	if [ ! -d "$system" ]; then
 		say "unpacking what the package depends on in $system"
@@ -101,7 +104,10 @@ emulate_package() {
 	[ "$arch" != arm64 ] || cpu=cortex-a72
 	cat >"$scratch/qemu" <<-EOF
 		#!/bin/sh
-		exec "$(command -v "qemu-$machine-static")" -cpu $cpu -L "$system" -E "LD_LIBRARY_PATH=$libraries/blas:$libraries/lapack" "\$@"
+		exec "$(command -v "qemu-$machine-static")" -cpu $cpu -L "$system" -E "LD_LIBRARY_PATH=$libraries/blas:$libraries/lapack" \\
+			-E "PATH=$scratch/bin:\$PATH" "\$@"
 	EOF
-	chmod +x "$scratch/qemu"
+	mkdir "$scratch/bin"
+	printf '#!/bin/sh\nexec "%s" "%s" "$@"\n' "$scratch/qemu" "$system/usr/bin/ffmpeg" >"$scratch/bin/ffmpeg"
+	chmod +x "$scratch/qemu" "$scratch/bin/ffmpeg"
 }

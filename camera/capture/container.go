@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // ending is how a video file ends.
@@ -29,7 +30,13 @@ func endingOf(r *fields) ending {
 	case head[:4] == "\x1a\x45\xdf\xa3":
 		needMatroska(r)
 	case head[4:] == "ftyp":
-		needMP4(r)
+		needBoxes(r, "mdat", "moov", "moof")
+	case head[:4] == "\x89PNG":
+		_, r.err = pngHeader(r)
+	case head[:4] == "GIF8":
+		countGIF(r, math.MaxInt)
+	case head[:3] == jpegMagic && bytes.LastIndex(tail, []byte{0xff, markerEnd}) <= bytes.LastIndex(tail, []byte(jpegMagic)):
+		return cutOff
 	case needTransportStream(r):
 	case zeros >= longestPadding, zeros >= shortestGap && int64(zeros) >= r.size/4:
 		return cutOff
@@ -100,7 +107,8 @@ func needMatroska(r *fields) {
 	}
 }
 
-func needMP4(r *fields) {
+// needBoxes wants the top-level boxes of some kinds whole. Anything else may be a maker's trailer.
+func needBoxes(r *fields, kinds ...string) {
 	for at := int64(0); at+8 <= r.size; {
 		size, kind := r.number(at, 4), r.text(at+4, 4)
 		if size == 1 {
@@ -110,7 +118,7 @@ func needMP4(r *fields) {
 			return
 		}
 		at += min(size, r.size+1)
-		if kind == "mdat" || kind == "moov" || kind == "moof" { // anything else may be a maker's trailer
+		if slices.Contains(kinds, kind) {
 			r.need(at)
 		}
 	}

@@ -1,12 +1,13 @@
 package capture
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"example.org/saccade/camera"
@@ -36,9 +37,11 @@ func FuzzPicture(f *testing.F) {
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, file []byte) {
 		var h header
-		if format, known := recognise(string(append(bytes.Clone(file), make([]byte, 12)...)[:12])); known {
-			h, _ = format.header(&fields{from: bytes.NewReader(file), size: int64(len(file))})
+		format, err := recognise(inMemory(file))
+		if err == nil {
+			h, _ = format.header(inMemory(file))
 		}
+		sizedLater := slices.Contains(slices.Collect(maps.Values(heifBrands)), format.name) // by libheif, which has limits of its own
 		if checkSize(h.width, h.height) == nil && h.width*h.height > quick {
 			return
 		}
@@ -48,7 +51,7 @@ func FuzzPicture(f *testing.F) {
 			wantFault(t, err, path, "")
 			return
 		}
-		if err := frame.Check(); err != nil || frame.Width*frame.Height != h.width*h.height {
+		if err := frame.Check(); err != nil || !sizedLater && frame.Width*frame.Height != h.width*h.height {
 			t.Fatalf("a header of %dx%d gave %dx%d, %v", h.width, h.height, frame.Width, frame.Height, err)
 		}
 		if grey, err := (Opts{Grey: true}).ReadPicture(path); err != nil || grey.Check() != nil || grey.Size() != frame.Size() {
@@ -80,10 +83,13 @@ func FuzzVideo(f *testing.F) {
 			if bad, ok := errors.AsType[*camera.BadFrameError](err); ok && bad.Seq == seq {
 				continue
 			}
-			if errors.Is(err, io.EOF) || errors.Is(err, errCutOff) {
+			if errors.Is(err, io.EOF) {
+				return
+			} else if err != nil {
+				wantFault(t, err, path, "")
 				return
 			}
-			if err := errors.Join(err, frame.Check(), checkSize(frame.Width, frame.Height)); err != nil || frame.Seq != seq {
+			if err := errors.Join(frame.Check(), checkSize(frame.Width, frame.Height)); err != nil || frame.Seq != seq {
 				t.Fatalf("frame %d came as %d, %v", seq, frame.Seq, err)
 			}
 		}

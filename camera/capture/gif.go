@@ -2,6 +2,7 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"image"
 	"image/draw"
 	"image/gif"
@@ -12,31 +13,35 @@ import (
 func gifHeader(r *fields) (header, error) {
 	r.littleEndian = true
 	h := header{width: int(r.number(6, 2)), height: int(r.number(8, 2))}
-	gifAnimated(r) // which passes over the first picture
+	countGIF(r, 2) // which meets any cut in the first
 	return h, r.err
 }
 
-// gifAnimated walks the blocks as far as a second picture.
-func gifAnimated(r *fields) bool {
+func gifAnimated(r *fields) bool { return countGIF(r, 2) == 2 }
+
+// countGIF walks the blocks and counts the pictures, until enough have begun.
+func countGIF(r *fields, enough int) (pictures int) {
 	const extension, picture = '!', ','
 	palette := func(flags int64) int64 { return flags >> 7 * 3 << (flags&7 + 1) }
-	for at, pictures := 13+palette(r.number(10, 1)), 0; r.err == nil && (at < r.size || pictures == 0); {
+	for at := 13 + palette(r.number(10, 1)); r.err == nil; {
 		switch r.number(at, 1) {
 		case extension:
 			at += 2
 		case picture:
-			if pictures++; pictures > 1 {
-				return true
+			if pictures++; pictures == enough {
+				return pictures
 			}
 			at += 11 + palette(r.number(at+9, 1))
+		case 0: // space that was reserved and never written
+			r.err = cmp.Or(r.err, errCutOff)
 		default:
-			return false
+			return pictures
 		}
 		for length := int64(1); length > 0; at += 1 + length {
 			length = r.number(at, 1)
 		}
 	}
-	return false
+	return pictures
 }
 
 func decodeGIF(file []byte, _ bool) (opencv.Pixels, error) {

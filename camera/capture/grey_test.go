@@ -18,16 +18,11 @@ func TestGreyGivesTheBrightnessThatTheSamplerWouldRead(t *testing.T) {
 		picture.Set(i%side, i/side, color.RGBA{uint8(40 + 3*(i%side)), uint8(30 + 2*(i/side)), 180, 255})
 	}
 	still, clip := filepath.Join(dir, "still.jpg"), filepath.Join(dir, "clip.mp4")
-	video, err := opencv.CreateVideo(clip, picture.Rect.Size(), 30)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := errors.Join(video.Write(picture), video.Close(), opencv.WritePicture(still, picture)); err != nil {
-		t.Fatal(err)
-	}
-	for _, path := range []string{still, dir, clip} {
+	must(0, opencv.WritePicture(still, picture))
+	runFFmpeg(t, "-i", still, "-pix_fmt", "yuv420p", clip)
+	for path, colour := range map[string]camera.Format{still: camera.BGR, dir: camera.BGR, clip: camera.YUV420} {
 		var seen [][]byte
-		for o, format := range map[Opts]camera.Format{{}: camera.BGR, {Grey: true}: camera.Grey} {
+		for o, format := range map[Opts]camera.Format{{}: colour, {Grey: true}: camera.Grey} {
 			source, err := o.Open(t.Context(), path)
 			if err != nil {
 				t.Fatal(err)

@@ -34,7 +34,7 @@ func heifHeader(r *fields) (header, error) {
 	if brand := r.text(8, 4); brand == "avis" || brand == "msf1" {
 		return header{}, errors.New("an animation in this format cannot be read; convert it to a video")
 	}
-	needMP4(r)
+	needBoxes(r, "ftyp", "meta", "mdat")
 	return header{}, r.err
 }
 
@@ -71,7 +71,8 @@ func decodeHEIF(name string, file []byte, n int) (opencv.Pixels, error) {
 	if err := checkSize(size.X, size.Y); err != nil {
 		return opencv.Pixels{}, err
 	}
-	p, err := parsed.Decode(n)
+	var p heif.Picture
+	opencv.Quietly(func() { p, err = parsed.Decode(n) })
 	if err != nil {
 		return opencv.Pixels{}, unreadable(err)
 	}

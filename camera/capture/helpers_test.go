@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"image/png"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,6 +30,18 @@ func write(t testing.TB, dir, name string, data []byte) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+// runFFmpeg returns what the program writes to its standard output.
+func runFFmpeg(t testing.TB, args ...string) []byte {
+	t.Helper()
+	cmd, said := exec.CommandContext(t.Context(), "ffmpeg", append([]string{"-v", "error", "-nostdin", "-y"}, args...)...), new(strings.Builder)
+	cmd.Stderr = said
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("ffmpeg %s: %v\n%s", args, err, said)
+	}
+	return out
 }
 
 // clean decodes a PNG fixture without OpenCV.

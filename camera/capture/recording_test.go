@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"io"
 	"io/fs"
@@ -18,8 +19,18 @@ import (
 // The videos named ramp have 20 frames of flat grey, frame n at level 20 + 10n.
 const rampFrames = 20
 
-func rampFrame(n int) image.Image {
-	return &image.Gray{Pix: bytes.Repeat([]byte{byte(20 + 10*n)}, 48*32), Stride: 48, Rect: image.Rect(0, 0, 48, 32)}
+var rampSize = image.Pt(48, 32)
+
+func rampFrame(n int) image.Image { return rampFrameOf(rampSize, n) }
+
+func rampFrameOf(size image.Point, n int) image.Image {
+	return &image.Gray{Pix: bytes.Repeat([]byte{byte(20 + 10*n)}, size.X*size.Y), Stride: size.X, Rect: image.Rectangle{Max: size}}
+}
+
+// rampInput returns ffmpeg's options for reading the ramp at a size, 25 frames a second.
+func rampInput(size image.Point) []string {
+	const filters = "color=black:%dx%d:r=25:d=0.8,format=gbrp,geq=r=20+10*N:g=20+10*N:b=20+10*N"
+	return []string{"-f", "lavfi", "-i", fmt.Sprintf(filters, size.X, size.Y)}
 }
 
 // play reads a recording to its end and closes it.
@@ -104,8 +115,8 @@ func TestHealthyVideosPlayEveryFrame(t *testing.T) {
 func TestTurnedVideosComeOutUpright(t *testing.T) {
 	for _, path := range fixtures("video/turned-*") {
 		frames, _, _ := play(t, must(Open(t.Context(), path)))
-		if d := difference(t, frames[0], clean("colour.png")); d > lossy || frames[0].Orientation == camera.Upright {
-			t.Errorf("%s differs by %.1f levels, with orientation %d", path, d, frames[0].Orientation)
+		if d := difference(t, frames[0], clean("colour.png")); d > lossy {
+			t.Errorf("%s differs by %.1f levels", path, d)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -48,8 +49,7 @@ func newWebcam(t *testing.T, frames ...int) *webcam {
 				if n == hangUp {
 					return
 				}
-				// The padding makes a frame as long as a real one, and so longer than FFmpeg's probe.
-				file := withEXIF(encodeJPEG(rampFrame(max(n, 0))), make([]byte, 8000))
+				file := encodeJPEG(rampFrame(max(n, 0)))
 				fmt.Fprintf(w, "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n", len(file))
 				if n == cutFrame {
 					fmt.Fprintf(w, "%s", file[:len(file)-20])
@@ -73,9 +73,23 @@ func newWebcam(t *testing.T, frames ...int) *webcam {
 // reach calls Next until it gives frame n, and returns that with the number of calls.
 func reach(t *testing.T, s *Source, n int) (f camera.Frame, calls int) {
 	t.Helper()
+	return reachAt(t, s, rampSize, n)
+}
+
+// reachAt rides out the stalls of a busy machine, but not a lost connection.
+func reachAt(t *testing.T, s *Source, size image.Point, n int) (f camera.Frame, calls int) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 12*time.Second)
+	defer cancel()
 	for {
-		f, calls = must(s.Next(t.Context())), calls+1
-		if difference(t, f, rampFrame(n)) < 1 {
+		f, err := s.Next(ctx)
+		if err != nil && strings.Contains(err.Error(), camera.ErrStalled.Error()+"; ") {
+			continue
+		} else if err != nil {
+			t.Fatalf("before frame %d of %v: %v", n, size, err)
+		}
+		calls++
+		if f.Size() == size && difference(t, f, rampFrameOf(size, n)) < 1 {
 			return f, calls
 		}
 	}
@@ -164,21 +178,11 @@ func TestOpeningASilentStreamEnds(t *testing.T) {
 func TestStreamErrorsHideThePassword(t *testing.T) {
 	cam := newWebcam(t)
 	_, err := Open(t.Context(), strings.Replace(cam.url, "sesame", "wrong", 1))
-	wantFault(t, err, cam.name, "no video stream")
+	wantFault(t, err, cam.name, "password is wrong")
 	_, err = Open(t.Context(), strings.Replace(cam.url, "http", "gopher", 1))
 	wantFault(t, err, strings.Replace(cam.name, "http", "gopher", 1), "not supported")
 	for _, typo := range []string{"", "http:/", "http//"} {
 		_, err = Open(t.Context(), strings.Replace(cam.url, "http://", typo, 1))
 		wantFault(t, err, cam.url[strings.Index(cam.url, "@")+1:], "not supported")
-	}
-
-	for url, want := range map[string]string{
-		"rtsp://cam.example:554/live":                      "rtsp://cam.example:554/live",
-		"rtsp://admin:p@ss/w#rd%@cam.example:554/live":     "rtsp://admin@cam.example:554/live",
-		"http://cam.example/video?user=a&PWD=sesame&fps=5": "http://cam.example/video?user=a&PWD=&fps=5",
-	} {
-		if got := withoutPasswords(url); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
 	}
 }

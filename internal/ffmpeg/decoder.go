@@ -58,7 +58,7 @@ func Decode(in Input, o Opts) (*Decoder, error) {
 	}
 	reading := []string{"-fpsprobesize", "0"} // or twenty frames would be gathered to measure their rate
 	if !o.AllCores {
-		reading = append(reading, "-thread_type", "slice")
+		reading = append(reading, "-threads", "1")
 	}
 	cmd, err := command("info", append(reading, in.args...), []string{
 		"-max_error_rate", "1", "-map", "0:V:0", "-map_metadata", "-1", "-map_chapters", "-1", "-noautoscale", "-vf", filters,
@@ -172,6 +172,9 @@ func (d *Decoder) finish() camera.Frame {
 func (d *Decoder) outcome() error {
 	state := d.program.Stop(0, 5*time.Second)
 	d.layout.damage = d.log.next.damage
+	if d.log.cause != nil {
+		return d.log.cause
+	}
 	select {
 	case err := <-d.fed:
 		if err != nil && !errors.Is(err, errStopped) {
@@ -180,8 +183,6 @@ func (d *Decoder) outcome() error {
 	default:
 	}
 	switch {
-	case d.log.cause != nil:
-		return d.log.cause
 	case d.frames == 0 && state.Exited():
 		return ErrUnrecognised
 	case state.Success():

@@ -30,14 +30,14 @@ func File(path string, cutOff bool) Input {
 	return in
 }
 
-// Frames is a live series of whole compressed frames, of a codec with the given four-character
-// code. Each is decoded as soon as next has returned it.
-func Frames(fourCC string, next func() (data []byte, at time.Duration, err error)) Input {
+// Frames is a live series of whole compressed frames, for the decoder of that name.
+// Each is decoded as soon as next has returned it.
+func Frames(decoder string, next func() (data []byte, at time.Duration, err error)) Input {
 	return Input{
-		args: []string{"-copyts", "-nofind_stream_info", "-f", "ivf", "-i", "pipe:"},
+		args: []string{"-copyts", "-nofind_stream_info", "-f", "ivf", "-c:v", decoder, "-i", "pipe:"},
 		feed: func(pipe io.Writer) error {
 			w := bufio.NewWriterSize(pipe, 1<<16) // so that a frame wakes the program once
-			err := writeIVFHeader(w, fourCC, image.Point{})
+			err := writeIVFHeader(w, "none", image.Point{})
 			for err == nil {
 				data, at, ended := next()
 				if ended != nil {

@@ -21,7 +21,7 @@ var (
 	lossPattern   = regexp.MustCompile(`Error while decoding stream|Decoding error|Error submitting packet to decoder`)
 	damagePattern = regexp.MustCompile(`(?i)corrupt decoded frame|error while decoding MB|concealing \d+ DC|invalid as first byte of an EBML|CRC mismatch|Packet mismatch`)
 	cutPattern    = regexp.MustCompile(`partial file|File ended prematurely`)
-	codecPattern  = regexp.MustCompile(`Decoder \(codec \w+\) not found|no decoder found`)
+	codecPattern  = regexp.MustCompile(`Decoder \(codec \w+\) not found|no decoder found|Unknown decoder`)
 	errorPattern  = regexp.MustCompile(`\[(?:error|fatal|panic)\] (.*\w)`)
 )
 

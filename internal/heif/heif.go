@@ -35,6 +35,7 @@ func Parse(file []byte) (*File, error) {
 		return nil, err
 	}
 	f := &File{context: C.heif_context_alloc()}
+	C.heif_context_set_max_decoding_threads(f.context, 0) // pictures are read on all cores already
 	var primary C.heif_item_id
 	err := asError(C.heif_context_read_from_memory(f.context, unsafe.Pointer(&file[0]), C.size_t(len(file)), nil))
 	if err == nil {

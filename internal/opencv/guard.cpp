@@ -81,6 +81,11 @@ void saccade_configure(void) {
 	std::cerr.rdbuf(new ToStderr);
 }
 
+void saccade_hush(bool on) {
+	delete chatter;
+	chatter = on ? new std::string : nullptr;
+}
+
 bool saccade_decode(const void *data, int size, bool grey, void *mat) {
 	return guarded([=] {
 		cv::Mat &picture = *static_cast<cv::Mat *>(mat);

@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 void saccade_configure(void);
+void saccade_hush(bool on); // drops what this thread prints
 bool saccade_decode(const void *data, int size, bool grey, void *mat);
 
 // from and to are count points, of which to holds a first guess. found is count bytes.

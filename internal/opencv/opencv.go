@@ -13,12 +13,22 @@ import "C"
 import (
 	"errors"
 	"math"
+	"runtime"
 	"unsafe"
 
 	"gocv.io/x/gocv"
 )
 
 func init() { C.saccade_configure() }
+
+// Quietly calls another C library, and drops what that prints to stderr, whose stream guard.cpp has taken over.
+func Quietly(call func()) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	C.saccade_hush(true)
+	defer C.saccade_hush(false)
+	call()
+}
 
 // The errors of Decode.
 var (

@@ -6,11 +6,11 @@ import (
 	"time"
 )
 
-// Codec is the four-character code of a kind of compression.
+// Codec is a kind of compression, by the name of FFmpeg's decoder.
 type Codec string
 
 // Pictures is the Codec of frames that are each a picture file, nearly always a JPEG.
-const Pictures Codec = "MJPG"
+const Pictures Codec = "mjpeg"
 
 // maxBacklog bounds the bytes that wait for a decoder while no key frame comes.
 const maxBacklog = 32 << 20

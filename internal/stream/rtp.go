@@ -50,11 +50,11 @@ type unpacker func(p *rtp.Packet, at time.Duration, pass func(Frame))
 func unpackerOf(f format.Format) (Codec, unpacker) {
 	switch f := f.(type) {
 	case *format.H264:
-		return "H264", newH264(f).unpack
+		return "h264", newH264(f).unpack
 	case *format.H265:
-		return "HEVC", newH265(f).unpack
+		return "hevc", newH265(f).unpack
 	case *format.MPEG4Video:
-		return "FMP4", byMarker(new(rtpfragmented.Decoder).Decode, func(data []byte) ([]byte, bool) {
+		return "mpeg4", byMarker(new(rtpfragmented.Decoder).Decode, func(data []byte) ([]byte, bool) {
 			_, picture, _ := bytes.Cut(data, []byte{0, 0, 1, 0xb6})
 			if len(picture) == 0 || picture[0]>>6 != 0 {
 				return data, false
@@ -62,18 +62,18 @@ func unpackerOf(f format.Format) (Codec, unpacker) {
 			return slices.Concat(f.Config, data), true
 		})
 	case *format.MPEG1Video:
-		return "MPG2", byMarker(new(rtpmpeg1video.Decoder).Decode, func(data []byte) ([]byte, bool) {
+		return "mpeg2video", byMarker(new(rtpmpeg1video.Decoder).Decode, func(data []byte) ([]byte, bool) {
 			return data, bytes.HasPrefix(data, []byte{0, 0, 1, 0xb3}) // a sequence header
 		})
 	case *format.VP8:
-		return "VP80", byMarker(new(rtpvp8.Decoder).Decode, func(data []byte) ([]byte, bool) { return data, data[0]&1 == 0 })
+		return "vp8", byMarker(new(rtpvp8.Decoder).Decode, func(data []byte) ([]byte, bool) { return data, data[0]&1 == 0 })
 	case *format.VP9:
-		return "VP90", byMarker(new(rtpvp9.Decoder).Decode, func(data []byte) ([]byte, bool) {
+		return "vp9", byMarker(new(rtpvp9.Decoder).Decode, func(data []byte) ([]byte, bool) {
 			var header vp9.Header
 			return data, header.Unmarshal(data) == nil && !header.NonKeyFrame && !header.ShowExistingFrame
 		})
 	case *format.AV1:
-		return "AV01", byMarker(new(rtpav1.Decoder).Decode, func(units [][]byte) ([]byte, bool) {
+		return "libdav1d", byMarker(new(rtpav1.Decoder).Decode, func(units [][]byte) ([]byte, bool) {
 			data, err := av1.Bitstream(units).Marshal()
 			return data, err == nil && av1.IsRandomAccess2(units)
 		})

@@ -12,6 +12,7 @@ description: |-
   Includes ONNX Runtime, and a systemd service that is off until it is enabled.
 depends:
   - ${DEPENDS}
+  - ffmpeg
   - systemd | systemd-standalone-sysusers | systemd-sysusers
 suggests:
   - i2c-tools
