@@ -83,6 +83,16 @@ find_package() {
 	package=$1
 }
 
+# pi4_cpuinfo describes this computer's cores as a Pi 4's. QEMU would show the real ones,
+# and ONNX Runtime crashes as it loads if those are not Arm's.
+pi4_cpuinfo() {
+	for core in $(seq 0 $(($(getconf _NPROCESSORS_CONF) - 1))); do
+		printf '%s\t: %s\n' processor "$core" Features 'fp asimd evtstrm crc32 cpuid' 'CPU implementer' 0x41 \
+			'CPU architecture' 8 'CPU variant' 0x0 'CPU part' 0xd08 'CPU revision' 3
+		echo
+	done
+}
+
 # emulate_package unpacks the target's package in $scratch, and writes $scratch/qemu, which runs
 # a program with just the libraries and the ffmpeg that the package depends on. An arm64 one gets a Pi 4's processor.
 emulate_package() {
@@ -101,7 +111,11 @@ emulate_package() {
 	fi
 	dpkg-deb --extract "$package" "$scratch/package"
 	libraries=/usr/lib/$triplet cpu=max
-	[ "$arch" != arm64 ] || cpu=cortex-a72
+	if [ "$arch" = arm64 ]; then
+		cpu=cortex-a72
+		mkdir -p "$system/proc"
+		pi4_cpuinfo >"$system/proc/cpuinfo"
+	fi
 	cat >"$scratch/qemu" <<-EOF
 		#!/bin/sh
 		exec "$(command -v "qemu-$machine-static")" -cpu $cpu -L "$system" -E "LD_LIBRARY_PATH=$libraries/blas:$libraries/lapack" \\

@@ -20,13 +20,12 @@ const (
 // endingOf goes by bytes, because frames cannot be counted: a healthy video that was
 // trimmed, or has a variable rate or a longer sound track, also shows fewer than it declares.
 func endingOf(r *fields) ending {
-	const longestPadding, shortestGap = 16 << 10, 16
-	tail := r.bytes(max(r.size-longestPadding, 0), int(min(r.size, longestPadding)))
-	zeros := len(tail) - len(bytes.TrimRight(tail, "\x00"))
+	zeros := trailingZeros(r)
 	switch head := r.text(0, int(min(r.size, 8))); {
-	case len(head) < 8:
+	case len(head) < 8, head == "YUV4MPEG": // in which zeros are black
+		return whole
 	case head[:4] == "RIFF":
-		needAVI(r, zeros >= shortestGap)
+		needAVI(r, zeros > 0)
 	case head[:4] == "\x1a\x45\xdf\xa3":
 		needMatroska(r)
 	case head[4:] == "ftyp":
@@ -35,19 +34,37 @@ func endingOf(r *fields) ending {
 		_, r.err = pngHeader(r)
 	case head[:4] == "GIF8":
 		countGIF(r, math.MaxInt)
-	case head[:3] == jpegMagic && bytes.LastIndex(tail, []byte{0xff, markerEnd}) <= bytes.LastIndex(tail, []byte(jpegMagic)):
-		return cutOff
-	case needTransportStream(r):
-	case zeros >= longestPadding, zeros >= shortestGap && int64(zeros) >= r.size/4:
-		return cutOff
+	case head[:3] == jpegMagic:
+		tail := r.tail()
+		r.require(bytes.LastIndex(tail, []byte{0xff, markerEnd}) > bytes.LastIndex(tail, []byte(jpegMagic)))
+	case transportPacketSize(r) > 0:
+		needTransportStream(r, transportPacketSize(r))
+	case head[:4] != "\x00\x00\x01\xb3": // bare MPEG-2 keeps to its bit rate with zeros
+		needFilled(r)
 	}
 	switch {
 	case errors.Is(r.err, errCutOff):
 		return cutOff
-	case zeros >= shortestGap:
+	case zeros > 0:
 		return inZeros
 	}
 	return whole
+}
+
+// trailingZeros counts those in the tail, unless they are too few to mean anything.
+func trailingZeros(r *fields) int {
+	const fewest = 16
+	tail := r.tail()
+	if zeros := len(tail) - len(bytes.TrimRight(tail, "\x00")); zeros >= fewest {
+		return zeros
+	}
+	return 0
+}
+
+// needFilled is for compressed data, which does not end in many zeros.
+func needFilled(r *fields) {
+	zeros := trailingZeros(r)
+	r.require(zeros < tailSize && int64(zeros) <= r.size/8)
 }
 
 // needAVI can look at every chunk, since the decoder passes over zeros in their place without a word.
@@ -74,20 +91,29 @@ func needAVI(r *fields, everyChunk bool) {
 	}
 }
 
-// needTransportStream reports whether the file is made of such packets. If so, the last must be whole.
-func needTransportStream(r *fields) bool {
-	const packet, sync = 188, 0x47
-	for _, prefix := range []int64{0, 4} { // a camcorder puts the time before each
-		size := prefix + packet
-		begins := func(n int64) bool { return r.number(n*size+prefix, 1) == sync }
-		if r.size >= 3*size && begins(0) && begins(1) && begins(2) {
-			if r.size%size != 0 || !begins(r.size/size-1) {
-				r.err = errCutOff
-			}
-			return true
+const transportPacket, transportSync = 188, 0x47
+
+// transportPacketSize is 0 unless the file is an MPEG transport stream.
+func transportPacketSize(r *fields) int64 {
+	for _, size := range []int64{transportPacket, transportPacket + 4} { // a camcorder puts the time before each
+		if r.size >= 3*size && isTransportPacket(r, 0, size) && isTransportPacket(r, 1, size) && isTransportPacket(r, 2, size) {
+			return size
 		}
 	}
-	return false
+	return 0
+}
+
+func isTransportPacket(r *fields, n, size int64) bool {
+	return r.number((n+1)*size-transportPacket, 1) == transportSync
+}
+
+// needTransportStream wants whole packets to the end, and samples them, since the decoder passes over any gap.
+func needTransportStream(r *fields, size int64) {
+	const samples = 256
+	r.require(r.size%size == 0)
+	for i := range int64(samples) {
+		r.require(isTransportPacket(r, (r.size/size-1)*(i+1)/samples, size))
+	}
 }
 
 // needMatroska steps over the two top-level elements: the header and the segment.

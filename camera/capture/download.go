@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"example.org/saccade/internal/ffmpeg"
 	"example.org/saccade/internal/stream"
 )
 
@@ -32,6 +33,9 @@ func (o Opts) download(ctx context.Context, name string, connect func(context.Co
 		return nil, err
 	}
 	context.AfterFunc(fetching, func() { _ = connection.Close() })
+	if playlist, ok := connection.(stream.Playlist); ok {
+		return o.startVideo(ctx, ffmpeg.Playlist(playlist.URL, false), name, whole)
+	}
 	file, ok := connection.(*stream.File)
 	if !ok {
 		return nil, errBrokenOff
@@ -47,7 +51,7 @@ func (o Opts) download(ctx context.Context, name string, connect func(context.Co
 		return nil, noRoom(err)
 	}
 	defer os.Remove(copied.Name()) // the decoder has it open by then
-	size, err := io.Copy(copied, watched{io.LimitReader(file, maxDownload+1), func() { silence.Reset(patience) }})
+	size, err := io.Copy(copied, progressReader{io.LimitReader(file, maxDownload+1), func() { silence.Reset(patience) }})
 	switch err := errors.Join(err, copied.Close()); {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
@@ -65,13 +69,13 @@ func noRoom(err error) error {
 	return fmt.Errorf("no copy of the video can be made (%w); name a folder with room in TMPDIR", err)
 }
 
-// watched calls progress after each read.
-type watched struct {
+// progressReader calls progress after each read.
+type progressReader struct {
 	from     io.Reader
 	progress func()
 }
 
-func (w watched) Read(p []byte) (int, error) {
-	defer w.progress()
-	return w.from.Read(p)
+func (r progressReader) Read(p []byte) (int, error) {
+	defer r.progress()
+	return r.from.Read(p)
 }

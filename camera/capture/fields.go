@@ -31,11 +31,19 @@ func (r *fields) whole() ([]byte, error) {
 }
 
 // need notes errCutOff unless the file reaches to end.
-func (r *fields) need(end int64) {
-	if r.err == nil && end > r.size {
+func (r *fields) need(end int64) { r.require(end <= r.size) }
+
+// require notes errCutOff unless something holds.
+func (r *fields) require(holds bool) {
+	if r.err == nil && !holds {
 		r.err = errCutOff
 	}
 }
+
+// tailSize is more than any format pads its end with.
+const tailSize = 16 << 10
+
+func (r *fields) tail() []byte { return r.bytes(max(r.size-tailSize, 0), int(min(r.size, tailSize))) }
 
 func (r *fields) bytes(at int64, n int) []byte {
 	b := make([]byte, n)

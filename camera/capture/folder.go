@@ -42,7 +42,8 @@ func (f *folder) Next(ctx context.Context) (camera.Frame, error) {
 			continue
 		}
 		frame.Seq = f.seq
-		if f.seq++; err != nil {
+		f.seq++
+		if err != nil {
 			return camera.Frame{}, &camera.BadFrameError{Seq: frame.Seq, Err: err}
 		}
 		return frame, nil

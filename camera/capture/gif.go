@@ -2,7 +2,6 @@ package capture
 
 import (
 	"bytes"
-	"cmp"
 	"image"
 	"image/draw"
 	"image/gif"
@@ -28,12 +27,13 @@ func countGIF(r *fields, enough int) (pictures int) {
 		case extension:
 			at += 2
 		case picture:
-			if pictures++; pictures == enough {
+			pictures++
+			if pictures == enough {
 				return pictures
 			}
 			at += 11 + palette(r.number(at+9, 1))
 		case 0: // space that was reserved and never written
-			r.err = cmp.Or(r.err, errCutOff)
+			r.require(false)
 		default:
 			return pictures
 		}

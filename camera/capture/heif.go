@@ -35,6 +35,7 @@ func heifHeader(r *fields) (header, error) {
 		return header{}, errors.New("an animation in this format cannot be read; convert it to a video")
 	}
 	needBoxes(r, "ftyp", "meta", "mdat")
+	needFilled(r)
 	return header{}, r.err
 }
 

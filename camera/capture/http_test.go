@@ -83,6 +83,25 @@ func TestMJPEGPlaysWhateverLiesBetweenItsPictures(t *testing.T) {
 	}
 }
 
+func TestSloppyHeadersAreForgiven(t *testing.T) {
+	const multipart = "Content-Type: multipart/x-mixed-replace; boundary=b\r\n"
+	file := encodeJPEG(rampFrame(1))
+	for _, head := range []string{
+		"200 OK\r\n" + multipart + "Content-Length: -1\r\n\r\n--b\r\n\r\n",
+		"200 OK\r\n" + multipart + "Content-Length: 0\r\nTransfer-Encoding: identity\r\n\r\n--b\r\n\r\n",
+		"200 OK\r\nHTTP/1.0 200 OK\r\n" + multipart + "--b\r\nContent-Length: 9\r\n\r\n",
+		"206 Partial Content\nContent-Type: image/jpeg\n\n\r\n",
+		fmt.Sprintf("200 OK\r\nContent-Length: %d\r\nContent-Length: 1\r\n\r\n", len(file)+2),
+	} {
+		url := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			conn, _, _ := w.(http.Hijacker).Hijack()
+			defer conn.Close()
+			fmt.Fprintf(conn, "HTTP/1.1 %s%s", head, file)
+		})
+		reach(t, openLive(t, Opts{}, url), 1)
+	}
+}
+
 func TestMJPEGMayChangeItsSizeAndFormatAndLoseAFrame(t *testing.T) {
 	t.Parallel()
 	hd, full := image.Pt(1280, 720), image.Pt(1920, 1080)
@@ -129,9 +148,13 @@ func TestAURLOfOnePictureIsPolled(t *testing.T) {
 		for _, chunked := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, chunked), func(t *testing.T) {
 				t.Parallel()
-				var showing atomic.Int32
+				var showing, asked atomic.Int32
 				guard := &guard{scheme: "MD5"}
 				url := serve(t, guard.around(func(w http.ResponseWriter, _ *http.Request) {
+					if asked.Add(1)%3 == 0 {
+						w.WriteHeader(http.StatusServiceUnavailable)
+						return
+					}
 					if chunked {
 						w.(http.Flusher).Flush()
 					}
@@ -154,6 +177,7 @@ func TestAVideoOnAWebServerPlaysOnce(t *testing.T) {
 	write(t, dir, "last.mov", last)
 	write(t, dir, "first", fixture("video/ramp.mp4"))
 	write(t, dir, "ramp.mjpeg", encodeRamp(t, rampSize, "-q 1 -f mjpeg"))
+	runFFmpeg(t, "-i", "testdata/video/ramp.mp4", "-c", "copy", "-master_pl_name", "master.m3u8", "-b:v", "9k", filepath.Join(dir, "ended.m3u8"))
 	write(t, dir, "cut.mp4", fixture("video/ramp.mp4")[:1500])
 	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
@@ -170,7 +194,7 @@ func TestAVideoOnAWebServerPlaysOnce(t *testing.T) {
 			http.FileServer(http.Dir(dir)).ServeHTTP(w, r)
 		}
 	})
-	for _, path := range []string{"/last.mov", "/first?token=1", "/ramp.mjpeg", "/chunked"} {
+	for _, path := range []string{"/last.mov", "/first?token=1", "/ramp.mjpeg", "/chunked", "/ended.m3u8", "/master.m3u8"} {
 		wantRamp(t, url+path, 0, rampFrames)
 	}
 	_, _, err := play(t, must(Open(t.Context(), url+"/cut.mp4")))
@@ -197,7 +221,7 @@ func TestOtherStreamsOverHTTPPlay(t *testing.T) {
 	t.Run("HLS", func(t *testing.T) {
 		t.Parallel()
 		dir := t.TempDir()
-		runFFmpeg(t, slices.Concat(rampInput(rampSize), strings.Fields(h264+"-vf tpad=stop_mode=clone:stop=500"), []string{filepath.Join(dir, "live.m3u8")})...)
+		runFFmpeg(t, slices.Concat(rampInput(rampSize), strings.Fields(h264+"-vf tpad=stop_mode=clone:stop=500 -hls_flags omit_endlist"), []string{filepath.Join(dir, "live.m3u8")})...)
 		url := serve(t, (&guard{scheme: "Basic"}).around(http.FileServer(http.Dir(dir)).ServeHTTP))
 		reach(t, openLive(t, Opts{}, withLogin(url)+"/live.m3u8"), rampFrames-1)
 		wantNoPasswordShown(t)

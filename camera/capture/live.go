@@ -52,7 +52,8 @@ func (d *pictureDecoder) decode(file []byte) (camera.Frame, error) {
 		d.bad = 0
 		return toFrame(pixels, h.transparency, h.orientation), nil
 	}
-	if d.bad++; d.bad < maxBadFrames {
+	d.bad++
+	if d.bad < maxBadFrames {
 		return camera.Frame{}, &camera.BadFrameError{Err: err}
 	}
 	cause, _, _ := strings.Cut(err.Error(), ";") // the remedy is for a file

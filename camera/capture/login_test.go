@@ -18,11 +18,11 @@ import (
 // password is typed into URLs as it is.
 const password = "se#sa/me?@1%"
 
-var schemes = []string{"Basic", "RFC 2069", "MD5", "SHA-256"}
+var schemes = []string{"Basic", "RFC 2069", "MD5", "MD5-sess", "SHA-256"}
 
 func withLogin(url string) string { return strings.Replace(url, "://", "://admin:"+password+"@", 1) }
 
-// guard checks logins by RFC 7616, without the client's library.
+// guard checks logins by RFC 7616. For RFC 2069, its challenge is as sloppy as cameras' are.
 type guard struct {
 	scheme   string
 	sawBasic atomic.Bool
@@ -46,12 +46,15 @@ func (g *guard) challenge(method, authorization string) string {
 		return fmt.Sprintf("%x", md5.Sum([]byte(strings.Join(parts, ":"))))
 	}
 	who, what := hash("admin", "camera", password), hash(method, given["uri"])
-	challenge, right := `Digest realm="camera", nonce="n0"`, given["response"] == hash(who, "n0", what)
+	challenge, right := `Basic realm="x", Digest realm=camera nonce="n0",`, given["response"] == hash(who, "n0", what)
 	switch g.scheme {
 	case "Basic":
 		challenge, right = `Basic realm="camera"`, authorization == "Basic "+base64.StdEncoding.EncodeToString([]byte("admin:"+password))
+	case "MD5-sess":
+		who = hash(who, "n0", given["cnonce"])
+		fallthrough
 	case "MD5", "SHA-256":
-		challenge, right = challenge+`, qop="auth", algorithm=`+g.scheme, given["response"] == hash(who, "n0", given["nc"], given["cnonce"], "auth", what)
+		challenge, right = `Digest realm="camera", nonce="n0", qop="auth-int,auth", algorithm=`+g.scheme, given["response"] == hash(who, "n0", given["nc"], given["cnonce"], "auth", what)
 	}
 	if right {
 		return ""

@@ -56,9 +56,14 @@ func TestPicturesThatAreNotReadAreNamed(t *testing.T) {
 	}
 	wantFault(t, left[0], filepath.Join(dir, "IMG_2.DNG"), "not a PNG")
 
+	half := fixture("same/colour-lossy.heic")
+	clear(half[len(half)/2:])
+	_, err := ReadPicture(write(t, dir, "half.heic", half))
+	wantFault(t, err, filepath.Join(dir, "half.heic"), "cut off")
+
 	huge := fixture("same/colour-lossy.avif")
 	copy(huge[strings.Index(string(huge), "ispe")+8:], "\x00\x00\x27\x11\x00\x00\x27\x11")
 	must(0, os.WriteFile(filepath.Join(dir, "huge.avif"), huge, 0o644))
-	_, err := ReadPicture(filepath.Join(dir, "huge.avif"))
+	_, err = ReadPicture(filepath.Join(dir, "huge.avif"))
 	wantFault(t, err, filepath.Join(dir, "huge.avif"), "10001x10001 is over the limit")
 }

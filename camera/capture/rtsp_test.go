@@ -1,18 +1,24 @@
 package capture
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"image"
 	"net/http/httptest"
 	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/bluenviron/gortsplib/v5/pkg/base"
 	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
 	"github.com/pion/rtp"
@@ -37,7 +43,7 @@ func rampClip(t *testing.T, size image.Point, options string) streamtest.Clip {
 	return clip
 }
 
-func start(t *testing.T, cam *streamtest.Camera) *streamtest.Camera {
+func start(t testing.TB, cam *streamtest.Camera) *streamtest.Camera {
 	must(0, cam.Start())
 	t.Cleanup(cam.Close)
 	return cam
@@ -51,7 +57,7 @@ func watch(t *testing.T, cam *streamtest.Camera, url string, first ...[]*rtp.Pac
 }
 
 // repeat sends frames whenever there is a viewer, until stop is called.
-func repeat(t *testing.T, cam *streamtest.Camera, frames ...[]*rtp.Packet) (stop func()) {
+func repeat(t testing.TB, cam *streamtest.Camera, frames ...[]*rtp.Packet) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan struct{})
 	go func() {
@@ -165,17 +171,42 @@ func TestAnRTSPStreamMayChangeItsSizeAndFormat(t *testing.T) {
 func TestAfterALostPacketNothingComesUntilAKeyFrame(t *testing.T) {
 	t.Parallel()
 	clip := rampClip(t, rampSize, h264)
-	cam := start(t, &streamtest.Camera{Media: clip.Media})
+	cam := start(t, &streamtest.Camera{Media: clip.Media, UDPOnly: true})
 	source := watch(t, cam, cam.URL, clip.Frames[0])
 	before := step(t, cam, source, clip, rampSize, 1)
 	must(0, cam.Send([]*rtp.Packet{nil}, 0))
-	for n := 3; n < 10; n++ {
-		must(0, cam.Send(clip.Frames[n], time.Duration(n)*framePeriod))
-		time.Sleep(10 * time.Millisecond)
+	for n := range 100 { // more than the library waits for a late one
+		must(0, cam.Send(clip.Frames[3+n%7], time.Duration(n)*time.Millisecond))
+		time.Sleep(time.Millisecond)
 	}
 	if f := step(t, cam, source, clip, rampSize, 10); f.Seq != before.Seq+1 {
 		t.Errorf("%d frames were made up", f.Seq-before.Seq-1)
 	}
+}
+
+func TestOverTCPAGapInTheNumbersIsNoLoss(t *testing.T) {
+	t.Parallel()
+	clip := rampClip(t, rampSize, h264)
+	for n := range clip.Frames { // as where a camera numbers its private packets with them
+		clip.Frames[n] = slices.Insert(clip.Frames[n], 1, nil)
+	}
+	cam := start(t, &streamtest.Camera{Media: clip.Media})
+	source := watch(t, cam, cam.URL, clip.Frames[0])
+	step(t, cam, source, clip, rampSize, 1)
+	step(t, cam, source, clip, rampSize, 2)
+}
+
+func TestFaultsInADescriptionAreForgiven(t *testing.T) {
+	t.Parallel()
+	clip := rampClip(t, rampSize, h264+"-x264-params repeat-headers=1")
+	cam := start(t, &streamtest.Camera{Media: clip.Media, Rewrite: func(response *base.Response) {
+		if len(response.Body) > 0 {
+			delete(response.Header, "Content-Type")
+			response.Body = bytes.Replace(response.Body, []byte("sprop-parameter-sets="), []byte("sprop-parameter-sets=!"), 1)
+			response.Body = append(response.Body, "m=audio 0 RTP/AVP 97\r\na=rtpmap:97 MPEG4-GENERIC/8000\r\na=fmtp:97 config=\r\n"...)
+		}
+	}})
+	step(t, cam, watch(t, cam, cam.URL, clip.Frames[0]), clip, rampSize, 1)
 }
 
 func TestFramesAreWholeWhateverTheMarkersSay(t *testing.T) {
@@ -238,5 +269,41 @@ func TestEachFaultOverRTSPHasItsOwnMessage(t *testing.T) {
 	} {
 		_, err := Open(t.Context(), source)
 		wantFault(t, err, strings.NewReplacer(":"+password, "", ":wrong", "").Replace(source), cause)
+	}
+}
+
+// BenchmarkLatency gives the median time from sending a frame to having it, at the camera's pace,
+// beside that of decoding it: ffmpeg's own, from a file and at the same pace, with nothing handed over.
+func BenchmarkLatency(b *testing.B) {
+	const frames = 100
+	for _, size := range []string{"640x480", "1920x1080"} {
+		b.Run(size, func(b *testing.B) {
+			path := filepath.Join(b.TempDir(), "noisy.h264")
+			runFFmpeg(b, "-f", "lavfi", "-i", "testsrc2=d=4:s="+size+",noise=alls=6:allf=t", "-preset", "veryfast", "-tune", "zerolatency", "-threads", "1", path)
+			clip := must(streamtest.Packetise(b.Context(), "-i", path, "-c", "copy"))
+			cam := start(b, &streamtest.Camera{Media: clip.Media})
+			stop := repeat(b, cam, clip.Frames[0])
+			source := must(Opts{Grey: true}.Open(b.Context(), cam.URL))
+			defer source.Close()
+			stop()
+			time.Sleep(time.Second)
+			must(source.Next(b.Context())) // the last of the repeats, or the first
+			var waits, decodings []float64
+			for n := 0; b.Loop(); n++ {
+				at := time.Duration(n+1) * framePeriod
+				must(0, cam.Send(clip.Frames[n%frames], at))
+				sent := time.Now()
+				source.Recycle(must(source.Next(b.Context())))
+				waits = append(waits, time.Since(sent).Seconds()*1e3)
+				time.Sleep(framePeriod - time.Since(sent))
+			}
+			said := must(exec.Command("ffmpeg", "-benchmark_all", "-threads", "1", "-re", "-i", path, "-f", "null", "-").CombinedOutput())
+			for _, micros := range regexp.MustCompile(`(\d+) real decode_video`).FindAllSubmatch(said, -1) {
+				decodings = append(decodings, must(strconv.ParseFloat(string(micros[1]), 64))/1e3)
+			}
+			median := func(v []float64) float64 { return slices.Sorted(slices.Values(v))[len(v)/2] }
+			b.ReportMetric(median(waits), "ms-to-frame")
+			b.ReportMetric(median(decodings), "ms-decoding")
+		})
 	}
 }

@@ -25,11 +25,12 @@ func isURL(source string) bool {
 	return strings.Contains(source, "://") || err != nil && stream.HasLogin(source)
 }
 
-var errNotLive = errors.New("it gives a video file now; start again to play that")
+var errNotLive = errors.New("it gives a finished video now; start again to play that")
 
 func (o Opts) openURL(ctx context.Context, s *Source, url string, patience time.Duration) error {
 	address, err := stream.Parse(url)
-	if s.name = address.Name(); err != nil {
+	s.name = address.Name()
+	if err != nil {
 		return err
 	}
 	pollEvery := time.Duration(float64(time.Second) / cmp.Or(o.FrameRate, defaultPollRate))
@@ -66,7 +67,10 @@ func (o Opts) decode(connection stream.Stream) (link, error) {
 	case *stream.Container:
 		input = ffmpeg.Container(c)
 	case stream.Playlist:
-		input = ffmpeg.Playlist(string(c))
+		if c.Ended {
+			return nil, errNotLive
+		}
+		input = ffmpeg.Playlist(c.URL, true)
 	case *stream.File:
 		return nil, errors.Join(errNotLive, c.Close())
 	}

@@ -32,9 +32,13 @@ func (o Opts) openVideo(ctx context.Context, path, name string) (*video, error) 
 		return nil, err
 	}
 	defer file.Close()
-	v := &video{name: name, ending: endingOf(&fields{from: file, size: size})}
-	opts := ffmpeg.Opts{Grey: o.Grey, AllCores: o.AllCores, CheckSize: checkSize}
-	if v.Decoder, err = ffmpeg.Decode(ffmpeg.File(path, v.ending == cutOff), opts); err != nil {
+	ending := endingOf(&fields{from: file, size: size})
+	return o.startVideo(ctx, ffmpeg.File(path, ending == cutOff), name, ending)
+}
+
+func (o Opts) startVideo(ctx context.Context, input ffmpeg.Input, name string, ending ending) (_ *video, err error) {
+	v := &video{name: name, ending: ending}
+	if v.Decoder, err = ffmpeg.Decode(input, ffmpeg.Opts{Grey: o.Grey, AllCores: o.AllCores, CheckSize: checkSize}); err != nil {
 		return nil, err
 	}
 	switch err = v.readAhead(ctx); {

@@ -116,6 +116,10 @@ func TestSilenceAndPaddingAreNoCut(t *testing.T) {
 	for _, name := range []string{"ramp.mp4", "ramp.avi"} { // as a recorder leaves it that reserves its space
 		wantRamp(t, write(t, dir, name, append(fixture("video/"+name), make([]byte, 50000)...)), 0, rampFrames)
 	}
+	black := write(t, dir, "black.y4m", runFFmpeg(t, "-f", "lavfi", "-i", "color=black:d=0.2", "-pix_fmt", "gray", "-f", "yuv4mpegpipe", "-"))
+	if frames, _, end := play(t, must(Open(t.Context(), black))); len(frames) != 5 || !errors.Is(end, io.EOF) {
+		t.Errorf("a black video has %d frames, then %v", len(frames), end)
+	}
 	once := encodeRamp(t, rampSize, "-c:v libx264 -qp 1 -f mpegts")
 	if frames, bad, end := play(t, must(Open(t.Context(), write(t, dir, "joined.ts", bytes.Repeat(once, 2))))); len(frames) != 2*rampFrames || !errors.Is(end, io.EOF) {
 		t.Errorf("two joined files have %d frames, bad ones %v, then %v", len(frames), bad, end)

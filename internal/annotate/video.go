@@ -45,7 +45,8 @@ func (v *Video) Add(picture *image.RGBA, at time.Duration) {
 }
 
 func (v *Video) start(bounds image.Rectangle) (err error) {
-	if v.bounds = bounds; min(bounds.Dx(), bounds.Dy()) < 2 {
+	v.bounds = bounds
+	if min(bounds.Dx(), bounds.Dy()) < 2 {
 		return fmt.Errorf("%s: a video needs two pixels each way; run without --out", v.Path)
 	}
 	if v.draft, err = newDraft(v.Path); err == nil {

@@ -170,7 +170,8 @@ func (r *run) seeker(worker int) (_ *controller.Seeker, err error) {
 
 func (r *run) search(worker int, it *item) error {
 	frame := it.frame
-	if it.frame.Planes = [3]camera.Plane{}; it.source.Single {
+	it.frame.Planes = [3]camera.Plane{} // so that they do not wait in the queue
+	if it.source.Single {
 		frame, it.fault = r.inputs.ReadPicture(it.source.Name)
 	}
 	if it.fault != nil {
@@ -189,7 +190,8 @@ func (r *run) search(worker int, it *item) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", it.source.Name, err)
 	}
-	if it.Answers = events.Answers(it.source, r.eyes[worker].Manifest(), result); r.Out == "" {
+	it.Answers = events.Answers(it.source, r.eyes[worker].Manifest(), result)
+	if r.Out == "" {
 		return nil
 	}
 	if it.annotated, err = annotate.Draw(&frame, it.Answers); err == nil && it.video == nil {
@@ -199,7 +201,8 @@ func (r *run) search(worker int, it *item) error {
 }
 
 func (r *run) deliver(it *item) (err error) {
-	if r.switchVideo(it.video); it.annotated != nil {
+	r.switchVideo(it.video)
+	if it.annotated != nil {
 		it.video.PixelAspect = it.frame.PixelAspect
 		it.video.Add(it.annotated, it.frame.Time)
 	}

@@ -15,7 +15,8 @@ func Start(cmd *exec.Cmd, ended func(error)) error {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 		err := cmd.Start()
-		if started <- err; err == nil {
+		started <- err
+		if err == nil {
 			ended(cmd.Wait())
 		}
 	}()

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// glance is how often a wait for output makes room in the log, or else the program could block on that.
-const glance = 500 * time.Millisecond
+// logInterval is how often a wait for output makes room in the log, or else the program could block on that.
+const logInterval = 500 * time.Millisecond
 
 // Producer is a running program whose output is read, such as a camera's or a decoder's
 // frames. It belongs to one goroutine.
@@ -23,8 +23,8 @@ type Producer struct {
 	output *os.File
 	// log is a pipe that is kept from Go's poller, which would wake a thread for each piece of a line.
 	log     int
-	hear    io.Writer
-	said    []byte
+	logTo   io.Writer
+	buffer  []byte
 	exited  chan struct{}
 	stopped bool
 }
@@ -42,9 +42,9 @@ func Produce(cmd *exec.Cmd, log io.Writer) (*Producer, error) {
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	p := &Producer{
 		cmd: cmd, output: os.NewFile(uintptr(outputEnds[0]), "output"), log: logEnds[0],
-		hear: log, said: make([]byte, 1<<14), exited: make(chan struct{}),
+		logTo: log, buffer: make([]byte, 1<<14), exited: make(chan struct{}),
 	}
-	p.wakeIn(glance)
+	p.wakeIn(logInterval)
 	if err := Start(cmd, func(error) { close(p.exited) }); err != nil { // ProcessState tells the same
 		return nil, errors.Join(err, p.output.Close(), unix.Close(p.log))
 	}
@@ -87,9 +87,9 @@ func (p *Producer) Fill(ctx context.Context, buffer []byte) ([]byte, error) {
 		case !errors.Is(err, os.ErrDeadlineExceeded):
 			return buffer, io.EOF
 		case flooded:
-			p.wakeIn(glance / 50)
+			p.wakeIn(logInterval / 50)
 		default:
-			p.wakeIn(glance)
+			p.wakeIn(logInterval)
 		}
 	}
 	return buffer, io.EOF
@@ -102,11 +102,11 @@ func (p *Producer) wakeIn(d time.Duration) {
 // passLog reports whether the log had a whole bufferful.
 func (p *Producer) passLog() (flooded bool) {
 	for {
-		n, _ := unix.Read(p.log, p.said) // the error is that there is nothing
+		n, _ := unix.Read(p.log, p.buffer) // the error is that there is nothing
 		if n > 0 {
-			_, _ = p.hear.Write(p.said[:n])
+			_, _ = p.logTo.Write(p.buffer[:n])
 		}
-		if n < len(p.said) {
+		if n < len(p.buffer) {
 			return flooded
 		}
 		flooded = true

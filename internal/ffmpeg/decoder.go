@@ -82,7 +82,7 @@ func (d *Decoder) start(cmd *exec.Cmd, feed func(io.Writer) error) (err error) {
 		}
 		go func() {
 			defer stdin.Close()
-			d.fed <- feed(&stopsQuietly{stdin})
+			d.fed <- feed(&stdinWriter{stdin})
 		}()
 	}
 	d.program, err = child.Produce(cmd, &d.log)
@@ -92,10 +92,10 @@ func (d *Decoder) start(cmd *exec.Cmd, feed func(io.Writer) error) (err error) {
 // errStopped ends a feed because the program has gone, which has its own cause.
 var errStopped = errors.New("ffmpeg reads no more")
 
-type stopsQuietly struct{ pipe io.Writer }
+type stdinWriter struct{ pipe io.Writer }
 
-func (s *stopsQuietly) Write(p []byte) (int, error) {
-	n, err := s.pipe.Write(p)
+func (w *stdinWriter) Write(p []byte) (int, error) {
+	n, err := w.pipe.Write(p)
 	if err != nil {
 		return n, errStopped
 	}

@@ -55,7 +55,8 @@ func Frames(decoder string, next func() (data []byte, at time.Duration, err erro
 // Container is a live stream in a format that the program recognises, such as MPEG-TS or FLV.
 func Container(r io.Reader) Input {
 	return Input{
-		args: slices.Concat(wholeFrames, []string{"-protocol_whitelist", "pipe", "-i", "pipe:"}),
+		// By default, it would listen for five seconds for tracks that begin late.
+		args: slices.Concat(wholeFrames, []string{"-analyzeduration", "500000", "-protocol_whitelist", "pipe", "-i", "pipe:"}),
 		feed: func(pipe io.Writer) error {
 			_, err := io.Copy(pipe, r)
 			return err
@@ -63,11 +64,16 @@ func Container(r io.Reader) Input {
 	}
 }
 
-// Playlist is an HLS or DASH stream, which the program fetches itself, at its own speed.
-// The URL goes in a script on standard input, since any user can read a command line.
-func Playlist(url string) Input {
+// Playlist is an HLS or DASH stream, which the program fetches itself. A live one comes
+// in bursts, and is slowed to its own speed. The URL goes in a script on standard input,
+// since any user can read a command line.
+func Playlist(url string, live bool) Input {
+	args := []string{"-protocol_whitelist", "pipe,http,https,tcp,tls,crypto", "-f", "concat", "-safe", "0", "-i", "pipe:"}
+	if live {
+		args = slices.Insert(args, 0, "-re")
+	}
 	return Input{
-		args: []string{"-re", "-protocol_whitelist", "pipe,http,https,tcp,tls,crypto", "-f", "concat", "-safe", "0", "-i", "pipe:"},
+		args: args,
 		feed: func(pipe io.Writer) error {
 			_, err := fmt.Fprintf(pipe, "ffconcat version 1.0\nfile '%s'\n", strings.ReplaceAll(url, "'", "%27"))
 			return err

@@ -19,7 +19,7 @@ var (
 	ratePattern = regexp.MustCompile(`config in time_base: \S+ frame_rate: (\d+/\d+)`)
 	// Many complaints are harmless, so damage is known by its words, in FFmpeg 5.1 to 9.
 	lossPattern   = regexp.MustCompile(`Error while decoding stream|Decoding error|Error submitting packet to decoder`)
-	damagePattern = regexp.MustCompile(`(?i)corrupt decoded frame|error while decoding MB|concealing \d+ DC|invalid as first byte of an EBML|CRC mismatch|Packet mismatch`)
+	damagePattern = regexp.MustCompile(`(?i)corrupt decoded frame|error while decoding MB|concealing \d+ DC|invalid as first byte of an EBML|CRC mismatch|Packet mismatch|Failed to open segment`)
 	cutPattern    = regexp.MustCompile(`partial file|File ended prematurely`)
 	codecPattern  = regexp.MustCompile(`Decoder \(codec \w+\) not found|no decoder found|Unknown decoder`)
 	errorPattern  = regexp.MustCompile(`\[(?:error|fatal|panic)\] (.*\w)`)
@@ -87,7 +87,8 @@ func (l *logReader) describe(line string) {
 		l.next.time = time.Duration(micros) * time.Microsecond
 	}
 	l.next.fullRange = strings.HasPrefix(field("fmt"), "yuvj")
-	if l.next.pixelAspect = ratio(field("sar")); l.next.pixelAspect == 1 {
+	l.next.pixelAspect = ratio(field("sar"))
+	if l.next.pixelAspect == 1 {
 		l.next.pixelAspect = 0
 	}
 	l.describing = true

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"gocv.io/x/gocv"
+
 	"example.org/saccade/camera/capture"
 	"example.org/saccade/internal/gauge"
 	"example.org/saccade/internal/opencv"
@@ -105,8 +107,8 @@ func TestNothingLeaks(t *testing.T) {
 func TestPlantedLeaksAreSeen(t *testing.T) {
 	p := plan{frames: 10 * readings, actFrames: 10, leak: func(r *rig) {
 		video := rt.Must(capture.Open(r.Context(), filepath.Join(r.dir, "clip.h264")))
-		kept := slices.Repeat([]byte{1}, 8<<20)
-		r.Cleanup(func() { r.check(video.Close()); runtime.KeepAlive(kept) })
+		mat, kept := gocv.NewMatWithSize(1, 1, gocv.MatTypeCV8U), slices.Repeat([]byte{1}, 8<<20)
+		r.Cleanup(func() { r.check(video.Close(), mat.Close()); runtime.KeepAlive(kept) })
 		go func() { <-r.Context().Done() }()
 	}}
 	if _, risen := soak(t, p); len(risen) != len(gauges) {

@@ -16,8 +16,16 @@ type Address struct {
 	name string
 }
 
+const hostAndPort = `([\pL\d._-]+|\[[\w:.%]+\])(:\d{0,5})?`
+
 var (
-	hostPattern  = regexp.MustCompile(`^([\pL\d._-]+|\[[\w:.%]+\])(:\d{0,5})?$`)
+	hostPattern = regexp.MustCompile(`^` + hostAndPort + `$`)
+	numericHost = regexp.MustCompile(`^(\d+(\.\d+){3}|\[.*\]|localhost)(:|$)`) // which is nobody's user name
+	// Of what follows a host:
+	hashInPassword = regexp.MustCompile(`^[^=@]*#[^@]*@`)
+	laterHost      = regexp.MustCompile(`@` + hostAndPort + `([/?]|$)`)
+	atInLastValue  = regexp.MustCompile(`\?.*=[^&]*@[\w-]*$`) // as in ?pwd=Admin@123
+
 	strayPercent = regexp.MustCompile(`%([[:xdigit:]]{2})?`)
 	// Patterns, because an address that cannot be parsed must not show its password either.
 	anyLogin      = regexp.MustCompile(`(?s)^.*:.*@`)
@@ -58,28 +66,23 @@ func Parse(text string) (Address, error) {
 	return a, nil
 }
 
-// split parts "login@host/tail". By the standard, the host ends at the first /, ? or #. But
-// where an @ follows, that may lie in a password, a part of which would then be called.
+// split parts "login@host/tail". By the standard, the host ends at the first /, ? or #. But where
+// another @ follows, that character may lie in a password, a part of which would then be called.
 func split(text string) (login, host, tail string, err error) {
 	for from := 0; ; {
 		end := from + hostEnd(text[from:])
 		at := strings.LastIndex(text[:end], "@")
 		login, host, tail = text[:max(at, 0)], text[at+1:end], text[end:]
-		between, after, anotherAt := strings.Cut(tail, "@")
-		valid, inValue := hostPattern.MatchString(host), strings.Contains(between, "=")
-		switch {
-		case !anotherAt && !valid:
+		nextAt := strings.Index(tail, "@")
+		switch isHost := hostPattern.MatchString(host); {
+		case nextAt >= 0 && (!isHost || hashInPassword.MatchString(tail)):
+			from = end + nextAt + 1
+		case !isHost:
 			return "", "", "", errHost
-		case !anotherAt:
-			return login, host, tail, nil
-		case !valid, strings.Contains(between, "#") && (!inValue || tail[0] == '#'):
-			from = end + len(between) + 1 // it is still the password
-		case !strings.Contains(text[:end], ":"), // no password has begun
-			isSurelyHost(host) && (inValue || login == ""),
-			inValue && !isSurelyHost(after[:hostEnd(after)]):
-			return login, host, tail, nil
-		default:
+		case strings.Contains(text[:end], ":") && !numericHost.MatchString(host) && laterHost.MatchString(tail) && !atInLastValue.MatchString(tail):
 			return "", "", "", errAmbiguous
+		default:
+			return login, host, tail, nil
 		}
 	}
 }
@@ -89,11 +92,6 @@ func hostEnd(text string) int {
 		return i
 	}
 	return len(text)
-}
-
-// isSurelyHost tells a host from a single word, which could as well be a user name or a piece of a password.
-func isSurelyHost(host string) bool {
-	return hostPattern.MatchString(host) && (strings.ContainsAny(host, ".[") || strings.HasPrefix(host, "localhost"))
 }
 
 // withoutFragment keeps a # that lies in a value, such as a password.

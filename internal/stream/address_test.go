@@ -11,6 +11,7 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 		"rtsp://cam.example:554/live":                  {"rtsp://cam.example:554/live", "", "rtsp://cam.example:554/live"},
 		" RTSP://admin:a%23b@[::1]:554/live\n":         {"rtsp://[::1]:554/live", "a#b", "RTSP://admin@[::1]:554/live"},
 		"rtsp://admin:12#34@10.0.0.5/live":             {"rtsp://10.0.0.5/live", "12#34", "rtsp://admin@10.0.0.5/live"},
+		"rtsp://admin:pw@10.0.0.2/live@main":           {"rtsp://10.0.0.2/live@main", "pw", "rtsp://admin@10.0.0.2/live@main"},
 		"rtsp://admin:#@cam":                           {"rtsp://cam", "#", "rtsp://admin@cam"},
 		"rtsp://admin:p@ss.example#1@cam/live":         {"rtsp://cam/live", "p@ss.example#1", "rtsp://admin@cam/live"},
 		"rtsp://admin:p@ss/w#rd%@cam.example:554/live": {"rtsp://cam.example:554/live", "p@ss/w#rd%", "rtsp://admin@cam.example:554/live"},
@@ -37,6 +38,9 @@ func TestAnUnclearAddressIsRefusedWithoutItsPassword(t *testing.T) {
 		"rtsp://admin:12/secret@cam/live":              errAmbiguous,
 		"rtsp://admin:a@secret.example/b@cam/live":     errAmbiguous,
 		"http://admin:12?a=secret@10.0.0.5/":           errAmbiguous,
+		"rtsp://john.doe:2024/secret@10.0.0.5/live":    errAmbiguous,
+		"rtsp://john.doe:/secret@cam":                  errAmbiguous,
+		"rtsp://admin:12/a=secret@cam/live":            errAmbiguous,
 		"rtsp://admin:secret@cam:port/live":            errHost,
 		"rtsp://admin:secret@/live":                    errHost,
 		"rtsp://admin:secret":                          errHost,
@@ -57,8 +61,10 @@ func FuzzPassword(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, password string) {
-		if _, afterAt, _ := strings.Cut(password, "@"); strings.Contains(afterAt, "=") { // which reads as a host and a query
-			return
+		for _, piece := range strings.Split(password, "@")[1:] {
+			if numericHost.MatchString(piece[:hostEnd(piece)]) { // which is taken at its word
+				return
+			}
 		}
 		a, err := Parse("rtsp://admin:" + password + "@10.0.0.5:554/live")
 		if a.Name() != "rtsp://admin@10.0.0.5:554/live" || err == nil && a.url.String() != "rtsp://10.0.0.5:554/live" {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"syscall"
 	"time"
 )
@@ -55,22 +54,4 @@ func explain(err error, protocol string) error {
 		return errors.New("the host cannot be reached; check its address, its power and the network")
 	}
 	return fmt.Errorf("the host does not answer in %s; check the port and the start of the URL, and close other viewers", protocol)
-}
-
-// refusal explains a status, which RTSP numbers as HTTP does.
-func refusal(status int, a Address) error {
-	const notEnoughBandwidth = 453
-	switch {
-	case status == http.StatusUnauthorized && a.user == nil:
-		return fmt.Errorf("the camera asks for a login; give it as %s://USER:PASSWORD@%s/…", a.url.Scheme, a.url.Host)
-	case status == http.StatusUnauthorized:
-		return errors.New("the user name or password is wrong; check them in the camera's own settings")
-	case status == http.StatusForbidden:
-		return errors.New("the camera forbids it (status 403); check the password, and that this user may watch")
-	case status == http.StatusNotFound, status == http.StatusBadRequest:
-		return fmt.Errorf("there is no stream at that path (status %d); look the path up in the camera's manual", status)
-	case status == http.StatusServiceUnavailable, status == http.StatusTooManyRequests, status == notEnoughBandwidth:
-		return fmt.Errorf("the camera is busy (status %d); close other viewers, or try again later", status)
-	}
-	return fmt.Errorf("the camera refuses with status %d; check the path and the camera's own settings", status)
 }

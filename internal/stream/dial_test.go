@@ -2,6 +2,8 @@ package stream
 
 import (
 	"crypto/tls"
+	"io"
+	"log"
 	"net"
 	"net/http/httptest"
 	"os"
@@ -26,7 +28,9 @@ func TestAHostOutOfReachHasItsOwnMessage(t *testing.T) {
 }
 
 func TestOnlyALocalHostMaySignItsOwnCertificate(t *testing.T) {
-	server := httptest.NewTLSServer(nil)
+	server := httptest.NewUnstartedServer(nil)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
 	defer server.Close()
 	for host, local := range map[string]bool{
 		"192.168.1.5": true, "fe80::1": true, "100.100.1.1": true, "cam": true, "Cam.local": true,

@@ -2,15 +2,17 @@ package stream
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 )
 
-// Codec is a kind of compression, by the name of FFmpeg's decoder.
+// Codec is a kind of compression, by the name of FFmpeg's decoder for it.
 type Codec string
 
 // Pictures is the Codec of frames that are each a picture file, nearly always a JPEG.
-const Pictures Codec = "mjpeg"
+// They need no FFmpeg.
+const Pictures Codec = "pictures"
 
 // maxBacklog bounds the bytes that wait for a decoder while no key frame comes.
 const maxBacklog = 32 << 20
@@ -70,6 +72,13 @@ func (f *Frames) add(frame Frame) {
 func (f *Frames) lose() { f.update(func() { f.intact = false }) }
 
 func (f *Frames) fail(err error) { f.update(func() { f.err = err }) }
+
+// survive is deferred by whatever parses the camera's bytes, since a panic would end the process with its head driven.
+func (f *Frames) survive() {
+	if cause := recover(); cause != nil {
+		f.fail(fmt.Errorf("the stream cannot be read (%v); try the camera's other stream", cause))
+	}
+}
 
 // Next waits for a frame. It belongs to one goroutine.
 func (f *Frames) Next(ctx context.Context) (Frame, error) {

@@ -82,7 +82,8 @@ func (s *splitter) finish() Frame {
 func (s *splitter) toMarker() (byte, error) {
 	for len(s.read) <= maxPicture {
 		piece, err := s.from.ReadSlice(0xff)
-		if s.read = append(s.read, piece...); errors.Is(err, bufio.ErrBufferFull) {
+		s.read = append(s.read, piece...)
+		if errors.Is(err, bufio.ErrBufferFull) {
 			continue
 		} else if err != nil {
 			return 0, err

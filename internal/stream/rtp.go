@@ -22,6 +22,8 @@ import (
 type receiver struct {
 	format format.Format
 	to     *Frames
+	// lossless is true of TCP, where a gap in the numbers is the camera's own way of counting.
+	lossless bool
 
 	unpack   unpacker
 	sequence uint16
@@ -30,6 +32,11 @@ type receiver struct {
 }
 
 func (r *receiver) take(p *rtp.Packet) {
+	defer r.to.survive()
+	if r.lossless {
+		p = new(*p)
+		p.SequenceNumber = r.sequence + 1
+	}
 	if r.unpack != nil {
 		r.ticks += int64(int32(p.Timestamp - r.stamp)) // which wraps, and steps back for a B-frame
 	}

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,8 +22,11 @@ import (
 type rtspCamera struct {
 	login
 	client gortsplib.Client
-	media  *description.Media
-	format format.Format
+
+	badParameters bool // the description cannot be read with them
+	session       *description.Session
+	media         *description.Media
+	format        format.Format
 }
 
 // errTransport marks a camera that has described its stream, but will not send it in the way asked for.
@@ -30,21 +34,14 @@ var errTransport = errors.New("the camera sends its stream over neither TCP nor 
 
 // openRTSP tries TCP first, which loses nothing and passes firewalls.
 func openRTSP(life context.Context, end context.CancelFunc, a Address) (Stream, error) {
-	c, err := setUp(life, a, gortsplib.ProtocolTCP)
+	s, err := playRTSP(life, end, a, gortsplib.ProtocolTCP)
 	if errors.Is(err, errTransport) {
-		c, err = setUp(life, a, gortsplib.ProtocolUDP)
+		return playRTSP(life, end, a, gortsplib.ProtocolUDP)
 	}
-	if err != nil {
-		return nil, err
-	}
-	s := c.receive(life, end)
-	if err := c.ask(func() error { _, err := c.client.Play(nil); return err }); err != nil {
-		return nil, c.explain(err)
-	}
-	return s, nil
+	return s, err
 }
 
-func setUp(life context.Context, a Address, transport gortsplib.Protocol) (*rtspCamera, error) {
+func playRTSP(life context.Context, end context.CancelFunc, a Address, transport gortsplib.Protocol) (s Stream, err error) {
 	c := &rtspCamera{address: a}
 	c.client = gortsplib.Client{
 		Scheme: a.url.Scheme, Host: a.url.Host, Protocol: &transport, UserAgent: "Saccade",
@@ -52,7 +49,7 @@ func setUp(life context.Context, a Address, transport gortsplib.Protocol) (*rtsp
 		AnyPortEnable: true,        // of the camera's own address: some send from another than they name
 		DialContext:   dialer.DialContext, DialTLSContext: dialTLS, ListenPacket: listenWide,
 		// The library's own login knows no qop, which a SHA-256 digest needs.
-		OnRequest: c.authorise, OnResponse: c.hear,
+		OnRequest: c.authorise, OnResponse: c.onResponse,
 		// Or it would print.
 		OnTransportSwitch: func(error) {}, OnPacketsLost: func(uint64) {}, OnDecodeError: func(error) {},
 	}
@@ -60,11 +57,14 @@ func setUp(life context.Context, a Address, transport gortsplib.Protocol) (*rtsp
 		return nil, c.explain(err)
 	}
 	context.AfterFunc(life, c.client.Close)
-	if err := c.choose(); err != nil {
+	if err = c.describe(); err == nil {
+		s, err = c.play(life, end)
+	}
+	if err != nil {
 		c.client.Close()
 		return nil, err
 	}
-	return c, nil
+	return s, nil
 }
 
 // listenWide makes room for the burst of packets that is a key frame.
@@ -76,30 +76,40 @@ func listenWide(network, address string) (net.PacketConn, error) {
 	return conn, err
 }
 
-// choose sets up the first video that can be decoded.
-func (c *rtspCamera) choose() error {
-	var session *description.Session
-	if err := c.ask(func() (err error) {
-		session, _, err = c.client.Describe((*base.URL)(c.address.url))
+// describe finds the first video that can be decoded.
+func (c *rtspCamera) describe() error {
+	request := func() (err error) {
+		c.session, _, err = c.client.Describe((*base.URL)(c.address.url))
 		return err
-	}); err != nil {
+	}
+	err := c.ask(request)
+	if _, invalid := errors.AsType[liberrors.ErrClientSDPInvalid](err); invalid {
+		c.badParameters = true
+		err = c.ask(request)
+	}
+	if err != nil {
 		return c.explain(err)
 	}
-	var err error
-	if c.media, c.format, err = findVideo(session); err != nil {
-		return err
-	}
+	c.media, c.format, err = findVideo(c.session)
 	if h264, ok := c.format.(*format.H264); ok {
 		h264.PacketizationMode = 1 // which takes in mode 0, for which the library refuses UDP
 	}
-	err = c.ask(func() error { _, err := c.client.Setup(session.BaseURL, c.media, 0, 0); return err })
+	return err
+}
+
+func (c *rtspCamera) play(life context.Context, end context.CancelFunc) (s Stream, err error) {
+	err = c.ask(func() error { _, err := c.client.Setup(c.session.BaseURL, c.media, 0, 0); return err })
+	if err == nil {
+		s = c.receive(life, end)
+		err = c.ask(func() error { _, err := c.client.Play(nil); return err })
+	}
 	switch status := statusOf(err); {
 	case err == nil:
-		return nil
+		return s, nil
 	case status == base.StatusUnauthorized, status == base.StatusNotEnoughBandwidth, status == base.StatusServiceUnavailable:
-		return c.explain(err)
+		return nil, c.explain(err)
 	}
-	return errTransport // for which cameras have many statuses, or hang up
+	return nil, errTransport // for which cameras have many statuses, or hang up
 }
 
 func findVideo(session *description.Session) (*description.Media, format.Format, error) {
@@ -130,7 +140,7 @@ func (c *rtspCamera) receive(life context.Context, end context.CancelFunc) Strea
 		return &Container{body{r, closer(end), ErrLost}}
 	}
 	frames := newFrames(codec, end)
-	c.client.OnPacketRTP(c.media, c.format, (&receiver{format: c.format, to: frames}).take)
+	c.client.OnPacketRTP(c.media, c.format, (&receiver{format: c.format, to: frames, lossless: *c.client.Protocol == gortsplib.ProtocolTCP}).take)
 	go func() {
 		_ = c.client.Wait() // its words are of sockets
 		frames.fail(ErrLost)
@@ -157,9 +167,13 @@ func (c *rtspCamera) authorise(request *base.Request) {
 	}
 }
 
-func (c *rtspCamera) hear(response *base.Response) {
+func (c *rtspCamera) onResponse(response *base.Response) {
 	if response.StatusCode == base.StatusUnauthorized {
-		c.challenge(response.Header["WWW-Authenticate"])
+		c.challenged(response.Header["WWW-Authenticate"])
+	}
+	if bytes.HasPrefix(response.Body, []byte("v=")) {
+		response.Header["Content-Type"] = base.HeaderValue{"application/sdp"}
+		response.Body = tidySDP(response.Body, !c.badParameters)
 	}
 }
 
@@ -170,7 +184,7 @@ func statusOf(err error) base.StatusCode {
 
 func (c *rtspCamera) explain(err error) error {
 	if status := statusOf(err); status != 0 {
-		return refusal(int(status), c.address)
+		return c.refusal(int(status))
 	}
 	if invalid, ok := errors.AsType[liberrors.ErrClientSDPInvalid](err); ok {
 		return fmt.Errorf("the camera describes its stream wrongly (%.80q); update its firmware, or try its other stream", invalid.Err)

@@ -23,8 +23,11 @@ type File struct {
 	Extension string
 }
 
-// Playlist is the URL, with its password, of an HLS or DASH stream.
-type Playlist string
+// Playlist is an HLS or DASH stream.
+type Playlist struct {
+	URL   string // with its password
+	Ended bool   // it is not live
+}
 
 // Close implements Stream.
 func (Playlist) Close() error { return nil }

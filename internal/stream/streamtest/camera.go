@@ -23,6 +23,8 @@ type Camera struct {
 	TLS     *tls.Config
 	// Challenge, if set, returns the WWW-Authenticate header that refuses a request, or "".
 	Challenge func(method, authorization string) string
+	// Rewrite, if set, may change each response.
+	Rewrite func(*base.Response)
 
 	URL     string // set by Start
 	Viewers atomic.Int32
@@ -105,6 +107,13 @@ func (c *Camera) answer(request *base.Request, path string) (*base.Response, *go
 		return &base.Response{StatusCode: base.StatusNotFound}, nil, nil
 	}
 	return &base.Response{StatusCode: base.StatusOK}, c.stream, nil
+}
+
+// OnResponse is for the server.
+func (c *Camera) OnResponse(_ *gortsplib.ServerConn, response *base.Response) {
+	if c.Rewrite != nil {
+		c.Rewrite(response)
+	}
 }
 
 // OnDescribe is for the server.
