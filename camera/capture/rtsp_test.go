@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"image"
+	"net"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -21,6 +22,7 @@ import (
 	"github.com/bluenviron/gortsplib/v5/pkg/base"
 	"github.com/bluenviron/gortsplib/v5/pkg/description"
 	"github.com/bluenviron/gortsplib/v5/pkg/format"
+	"github.com/bluenviron/gortsplib/v5/pkg/headers"
 	"github.com/pion/rtp"
 
 	"example.org/saccade/camera"
@@ -154,6 +156,25 @@ func TestEveryTransportAndLoginWorksOverRTSP(t *testing.T) {
 			eventually(t, "the session to end", func() bool { return cam.Viewers.Load() == 0 })
 		})
 	}
+}
+
+// A program may exit as soon as it has closed its camera.
+func TestClosingWaitsUntilTheRTSPSessionIsGivenUp(t *testing.T) {
+	t.Parallel()
+	clip := rampClip(t, rampSize, "-c:v mjpeg -huffman default -force_duplicated_matrix 1 -pix_fmt yuvj420p -threads 1")
+	ports := make(chan int, 1)
+	cam := start(t, &streamtest.Camera{Media: clip.Media, UDPOnly: true, Rewrite: func(response *base.Response) {
+		if transport := new(headers.Transport); transport.Unmarshal(response.Header["Transport"]) == nil {
+			ports <- transport.ClientPorts[0]
+		}
+	}})
+	must(0, watch(t, cam, cam.URL, clip.Frames[0]).Close())
+	// The port is let go after the TEARDOWN has been sent.
+	conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: <-ports})
+	if err != nil {
+		t.Fatal(err)
+	}
+	must(0, conn.Close())
 }
 
 func TestAnRTSPStreamMayChangeItsSizeAndFormat(t *testing.T) {

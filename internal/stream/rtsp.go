@@ -58,7 +58,8 @@ func playRTSP(life context.Context, end context.CancelFunc, a Address, transport
 	}
 	context.AfterFunc(life, c.client.Close)
 	if err = c.describe(); err == nil {
-		s, err = c.play(life, end)
+		// Closing waits for the TEARDOWN, without which a camera keeps a UDP viewer for a minute.
+		s, err = c.play(life, func() { end(); c.client.Close() })
 	}
 	if err != nil {
 		c.client.Close()
@@ -187,7 +188,7 @@ func (c *rtspCamera) explain(err error) error {
 		return c.refusal(int(status))
 	}
 	if invalid, ok := errors.AsType[liberrors.ErrClientSDPInvalid](err); ok {
-		return fmt.Errorf("the camera describes its stream wrongly (%.80q); update its firmware, or try its other stream", invalid.Err)
+		return fmt.Errorf("the camera describes its stream wrongly (%.80q); update its firmware, or try its other stream", invalid.Err.Error())
 	}
 	return explain(err, strings.ToUpper(c.address.url.Scheme))
 }

@@ -69,7 +69,7 @@ type body struct {
 func (b body) Read(p []byte) (int, error) {
 	n, err := b.from.Read(p)
 	switch {
-	case err == io.EOF: //nolint:errorlint // a Reader gives it bare
+	case err == io.EOF:
 		err = b.end
 	case err != nil:
 		err = ErrLost
