@@ -13,7 +13,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -293,7 +292,7 @@ func TestEachFaultOverRTSPHasItsOwnMessage(t *testing.T) {
 	}
 }
 
-// BenchmarkLatency gives the median time from sending a frame to having it, at the camera's pace,
+// BenchmarkLatency gives the mean time from sending a frame's last packet to having it, at the camera's pace,
 // beside that of decoding it: ffmpeg's own, from a file and at the same pace, with nothing handed over.
 func BenchmarkLatency(b *testing.B) {
 	const frames = 100
@@ -309,22 +308,23 @@ func BenchmarkLatency(b *testing.B) {
 			stop()
 			time.Sleep(time.Second)
 			must(source.Next(b.Context())) // the last of the repeats, or the first
-			var waits, decodings []float64
+			var waiting, decoding time.Duration
 			for n := 0; b.Loop(); n++ {
-				at := time.Duration(n+1) * framePeriod
-				must(0, cam.Send(clip.Frames[n%frames], at))
+				at, packets := time.Duration(n+1)*framePeriod, clip.Frames[n%frames]
+				must(0, cam.Send(packets[:len(packets)-1], at))
+				time.Sleep(framePeriod / 2)
 				sent := time.Now()
+				must(0, cam.Send(packets[len(packets)-1:], at))
 				source.Recycle(must(source.Next(b.Context())))
-				waits = append(waits, time.Since(sent).Seconds()*1e3)
-				time.Sleep(framePeriod - time.Since(sent))
+				waiting += time.Since(sent)
+				time.Sleep(framePeriod/2 - time.Since(sent))
 			}
 			said := must(exec.Command("ffmpeg", "-benchmark_all", "-threads", "1", "-re", "-i", path, "-f", "null", "-").CombinedOutput())
 			for _, micros := range regexp.MustCompile(`(\d+) real decode_video`).FindAllSubmatch(said, -1) {
-				decodings = append(decodings, must(strconv.ParseFloat(string(micros[1]), 64))/1e3)
+				decoding += must(time.ParseDuration(string(micros[1]) + "us")) // a frame has several
 			}
-			median := func(v []float64) float64 { return slices.Sorted(slices.Values(v))[len(v)/2] }
-			b.ReportMetric(median(waits), "ms-to-frame")
-			b.ReportMetric(median(decodings), "ms-decoding")
+			b.ReportMetric(waiting.Seconds()*1e3/float64(b.N), "ms-to-frame")
+			b.ReportMetric(decoding.Seconds()*1e3/frames, "ms-decoding")
 		})
 	}
 }
