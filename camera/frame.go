@@ -97,17 +97,6 @@ func FromGray(img *image.Gray) Frame {
 	}
 }
 
-// FromYUV420 wraps three planes that follow each other, with no padding, as a frame.
-func FromYUV420(pix []byte, width, height int) Frame {
-	half := (width + 1) / 2
-	cb := width * height
-	cr := cb + half*((height+1)/2)
-	return Frame{
-		Format: YUV420, Width: width, Height: height,
-		Planes: [3]Plane{{pix[:cb], width}, {pix[cb:cr], half}, {pix[cr:], half}},
-	}
-}
-
 // Size returns the width and height of the upright picture.
 func (f *Frame) Size() image.Point {
 	if f.Orientation&Transpose != 0 {

@@ -57,7 +57,7 @@ func TestAVideoMayChangeItsSizeAndFormat(t *testing.T) {
 func TestEveryPixelFormatGivesTrueColours(t *testing.T) {
 	for _, options := range []string{
 		"-c:v ffv1 -pix_fmt yuv420p", "-c:v ffv1 -pix_fmt yuv422p10le", "-c:v ffv1 -pix_fmt bgr0", "-c:v png",
-		"-c:v ffv1 -vf scale=out_range=pc -pix_fmt yuv420p -color_range pc",
+		"-c:v ffv1 -vf scale=out_range=pc -pix_fmt yuv420p -color_range pc", "-c:v libx264 -qp 0 -pix_fmt yuvj422p",
 	} {
 		path := filepath.Join(t.TempDir(), "colour.mkv")
 		runFFmpeg(t, slices.Concat([]string{"-i", "testdata/colour.png"}, strings.Fields(options), []string{path})...)

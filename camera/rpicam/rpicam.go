@@ -79,8 +79,14 @@ func (d *Dev) Next(ctx context.Context) (camera.Frame, error) {
 	if err != nil {
 		return camera.Frame{}, err
 	}
-	f := camera.FromYUV420(d.frame, d.plan.Width, d.plan.Height)
-	f.Seq, d.frame = d.seq, nil
+	width, height := d.plan.Width, d.plan.Height
+	cb, cr := width*height, width*height*5/4
+	f := camera.Frame{Format: camera.YUV420, Width: width, Height: height, Seq: d.seq, Planes: [3]camera.Plane{
+		{Pix: d.frame[:cb], Stride: width},
+		{Pix: d.frame[cb:cr], Stride: width / 2},
+		{Pix: d.frame[cr:], Stride: width / 2},
+	}}
+	d.frame = nil
 	d.seq++
 	return f, nil
 }

@@ -50,9 +50,9 @@ type Decoder struct {
 
 // Decode starts the program.
 func Decode(in Input, o Opts) (*Decoder, error) {
-	// Planes of 4:2:0 pass untouched. Without a scale of our own, a change of format in
-	// mid-stream would be converted after showinfo had described it.
-	filters := "scale,format=yuv420p|yuvj420p,settb=AVTB,showinfo=checksum=0"
+	// Planes of 4:2:0, and MJPEG's 4:2:2, pass untouched: converting takes as long as decoding. Without
+	// a scale of our own, a change of format in mid-stream would be converted after showinfo had described it.
+	filters := "scale,format=yuv420p|yuvj420p|yuvj422p,settb=AVTB,showinfo=checksum=0"
 	if o.Grey {
 		filters += ",extractplanes=y"
 	}
@@ -143,7 +143,7 @@ func (d *Decoder) begin(ctx context.Context) error {
 	}
 	size := width * height
 	if !d.opts.Grey {
-		size += 2 * ((width + 1) / 2) * ((height + 1) / 2)
+		size += 2 * d.layout.chromaBytes()
 	}
 	if cap(d.pixels) != size {
 		d.pixels = make([]byte, 0, size)
@@ -154,13 +154,19 @@ func (d *Decoder) begin(ctx context.Context) error {
 
 func (d *Decoder) finish() camera.Frame {
 	l := d.layout
-	if !l.fullRange { // here, because the program's scaler takes as long over this as over decoding
-		opencv.Stretch(d.pixels[:l.width*l.height], 16, 0, 255.0/219)
-		opencv.Stretch(d.pixels[l.width*l.height:], 128, 128, 255.0/224)
+	luma, chroma := d.pixels[:l.width*l.height], d.pixels[l.width*l.height:]
+	if !l.fullRange { // here, because the program's scaler is slow at it
+		opencv.Stretch(luma, 16, 0, 255.0/219)
+		opencv.Stretch(chroma, 128, 128, 255.0/224)
 	}
-	f := camera.Frame{Format: camera.Grey, Width: l.width, Height: l.height, Planes: [3]camera.Plane{{Pix: d.pixels, Stride: l.width}}}
+	f := camera.Frame{Format: camera.Grey, Width: l.width, Height: l.height, Planes: [3]camera.Plane{{Pix: luma, Stride: l.width}}}
 	if !d.opts.Grey {
-		f = camera.FromYUV420(d.pixels, l.width, l.height)
+		stride := (l.width + 1) / 2
+		if l.is422 { // which is 4:2:0 with a row of chroma to spare after each
+			stride *= 2
+		}
+		f.Format = camera.YUV420
+		f.Planes[1], f.Planes[2] = camera.Plane{Pix: chroma[:len(chroma)/2], Stride: stride}, camera.Plane{Pix: chroma[len(chroma)/2:], Stride: stride}
 	}
 	f.Seq, f.Time, f.PixelAspect = d.frames, l.time, l.pixelAspect
 	d.frames++

@@ -39,10 +39,19 @@ type Damage struct {
 type layout struct {
 	width, height int
 	fullRange     bool
+	is422         bool // else 4:2:0
 	time          time.Duration
 	pixelAspect   float64
 	frameRate     float64
 	damage        Damage // up to here, give or take the few frames by which the decoder is ahead
+}
+
+// chromaBytes returns the size of each plane of chroma.
+func (l layout) chromaBytes() int {
+	if l.is422 {
+		return (l.width + 1) / 2 * l.height
+	}
+	return (l.width + 1) / 2 * ((l.height + 1) / 2)
 }
 
 // logReader turns the program's log into layouts.
@@ -86,7 +95,7 @@ func (l *logReader) describe(line string) {
 	if micros, err := strconv.ParseInt(field("pts"), 10, 64); err == nil { // else it has no time, and keeps the last
 		l.next.time = time.Duration(micros) * time.Microsecond
 	}
-	l.next.fullRange = strings.HasPrefix(field("fmt"), "yuvj")
+	l.next.fullRange, l.next.is422 = strings.HasPrefix(field("fmt"), "yuvj"), field("fmt") == "yuvj422p"
 	l.next.pixelAspect = ratio(field("sar"))
 	if l.next.pixelAspect == 1 {
 		l.next.pixelAspect = 0
