@@ -63,7 +63,7 @@ prepare_target() {
 		fail "a program built on this system would not run on $release: build on Debian 12, or name newer releases in TARGETS"
 	need "$triplet-g++" "g++-$(echo "$triplet" | tr _ -)"
 	have_runtime || { need npm npm && install_runtime; }
-	[ -d "$sysroot/usr/include/libheif" ] || make_sysroot
+	[ -d "$sysroot/debian/libheif-dev" ] || make_sysroot
 }
 
 # target_go ARGUMENT... runs go for the chosen target. Go's build cache does not see
