@@ -71,6 +71,7 @@ func TestEveryPixelFormatGivesTrueColours(t *testing.T) {
 func TestFramesCarryTheVideosTimesAndShape(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "pause.mp4")
 	runFFmpeg(t, append(rampInput(rampSize), "-f", "lavfi", "-i", "anullsrc=d=14", "-vf", "setpts=PTS+gte(N\\,10)*12/TB,setsar=2",
+		"-bsf:v", "setts=pts=PTS:dts=DTS:duration=0.04/TB", // or FFmpeg 7 would end the video before its last frame
 		"-fps_mode", "passthrough", "-qp", "1", "-pix_fmt", "yuv420p", path)...)
 	wantRamp(t, path, 0, rampFrames)
 	frames, _, _ := play(t, must(Open(t.Context(), path)))
