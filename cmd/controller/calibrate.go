@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +16,11 @@ import (
 	"example.org/saccade/internal/calibrate"
 	"example.org/saccade/internal/config"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/output"
 	"example.org/saccade/internal/sim"
 )
+
+var snapshots = output.Sealed("a snapshot")
 
 type calibrateCommand struct {
 	Camera string `placeholder:"SOURCE" help:"The camera on the head."`
@@ -65,15 +69,16 @@ func (c *calibrateCommand) Run(ctx context.Context) error {
 	if kit, ok := config.Kits[c.Preset]; ok {
 		settings.Calibration.Start = kit.Start
 	}
-	// The snapshot is begun first, so that a folder that cannot be written costs no run.
-	snapshot, result := strings.TrimSuffix(c.Config, filepath.Ext(c.Config))+".snapshot.png", calibrate.Result{}
-	err = writeFile(snapshot, func(w io.Writer) (err error) {
-		if result, err = c.calibrate(ctx, settings); err != nil {
-			return err
-		}
-		return png.Encode(w, result.Snapshot.RGBA())
-	})
+	// A file that cannot be written must cost no run.
+	snapshot, err := snapshots.Vacant(strings.TrimSuffix(c.Config, filepath.Ext(c.Config)) + ".snapshot.png")
+	if err := cmp.Or(output.Edit.Check(c.Config), err); err != nil {
+		return err
+	}
+	result, err := c.calibrate(ctx, settings)
 	if err != nil {
+		return err
+	}
+	if err := snapshots.Write(snapshot, func(w io.Writer) error { return png.Encode(w, result.Snapshot.RGBA()) }); err != nil {
 		return err
 	}
 	settings = settings.Calibrated(kind, result)

@@ -1,19 +1,17 @@
 package config
 
 import (
-	"cmp"
 	_ "embed" // for the sample
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
 	"github.com/pelletier/go-toml/v2"
 
+	"example.org/saccade/internal/output"
 	"example.org/saccade/internal/tomlfile"
 )
 
@@ -55,8 +53,7 @@ func Update(path string, from, to Config) error {
 		_, err = decode(path, text)
 	}
 	if err == nil {
-		target, _ := filepath.EvalSymlinks(path) // fails for a new file
-		err = renameio.WriteFile(cmp.Or(target, path), text, 0o666)
+		err = output.Edit.WriteBytes(path, text)
 	}
 	if err != nil {
 		return fmt.Errorf("%s is left as it was: %w", path, err)
