@@ -40,14 +40,13 @@ type Head struct {
 	path   path
 	doubt  float64 // above 0 while the device is not known to hold the ramps' setpoints
 
-	driving, moving bool
-	stepped         time.Time // when the device was last written to, or tried
-	timers          int       // only the latest counts
+	motors  Motors
+	moving  bool
+	stepped time.Time // when the device was last written to, or tried
+	timers  int       // only the latest counts
 
 	failing       time.Time // since when, or zero
 	fault, broken error
-	released      bool // by Halt
-	unreleased    bool // the last try at a release failed
 }
 
 // New returns a head on driver. It does not drive the motors until the first Aim.
@@ -94,7 +93,7 @@ func (h *Head) Pursue(c Course) error {
 	if h.course, h.since = c, now; h.moving {
 		return nil
 	}
-	h.driving, h.moving = true, true
+	h.motors, h.moving = Driven, true
 	h.schedule(max(h.stepped.Add(h.interval).Sub(now), 0))
 	return nil
 }
@@ -135,45 +134,6 @@ func (h *Head) call(do func() error) error {
 	return do()
 }
 
-// Rest releases the motors until the next move. After a failure a repeat tries again.
-func (h *Head) Rest() error {
-	defer h.lock()()
-	if h.broken != nil || !h.driving && !h.unreleased {
-		return h.broken
-	}
-	return h.release()
-}
-
-// Halt releases the motors for good. It is safe to repeat, from any goroutine;
-// after a failure a repeat tries again.
-func (h *Head) Halt() error {
-	defer h.lock()()
-	if h.released {
-		return nil
-	}
-	h.broken = ErrHalted
-	err := h.release()
-	h.released = err == nil
-	return err
-}
-
-// release keeps trying for a second of real time, since nothing comes after it.
-func (h *Head) release() error {
-	const tryFor, pause = time.Second, 2 * time.Millisecond
-	h.driving, h.moving, h.failing = false, false, time.Time{}
-	h.timers++
-	h.lose()
-	h.path.release(h.opts.Clock.Now())
-	start, err := time.Now(), h.call(h.driver.Release)
-	for ; err != nil && time.Since(start) < tryFor; err = h.call(h.driver.Release) {
-		time.Sleep(pause)
-	}
-	if h.unreleased = err != nil; h.unreleased {
-		return fmt.Errorf("actuator: %w", err)
-	}
-	return nil
-}
-
 func (h *Head) lose() {
 	h.doubt, h.ramps[0].speed, h.ramps[1].speed = max(h.doubt, sagged), 0, 0
 }
@@ -191,6 +151,8 @@ func (h *Head) schedule(after time.Duration) {
 		}()
 		switch now := h.opts.Clock.Now(); {
 		case timer != h.timers:
+		case h.motors == Unreleased:
+			_ = h.release(0) // Motors tells how it went
 		case h.moving:
 			h.step(now)
 		default:
@@ -245,7 +207,7 @@ func (h *Head) done(now time.Time, err error) {
 		h.lose()
 	case now.Sub(h.failing) >= patience:
 		h.broken = fmt.Errorf("actuator: giving up after %v: %w", patience, err)
-		_ = h.release() // Halt tries again, and says so
+		_ = h.release(firstTry) // Halt says so if it fails
 		return
 	}
 	if h.moving {

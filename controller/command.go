@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/models"
 )
@@ -15,8 +16,10 @@ type CommandKind string
 const (
 	// Look gives up the target, turns the head to a place, and searches there first.
 	Look CommandKind = "look"
-	// Pause gives up the target, and neither searches nor moves until Resume.
+	// Pause gives up the target, and neither searches nor moves until Unpause or Resume.
 	Pause CommandKind = "pause"
+	// Unpause ends a pause, and never a stop.
+	Unpause CommandKind = "unpause"
 	// Resume ends a pause, or a stop. After a stop the head starts from home.
 	Resume CommandKind = "resume"
 	// Home gives up the target, and starts again from home.
@@ -30,7 +33,9 @@ const (
 // Command is an order from outside the loop.
 type Command struct {
 	Kind  CommandKind
-	X, Y  float64 // for Look, in pixels of the last frame
+	X, Y  float64 // for Look, in pixels
+	// From is the head's pose in the picture that X and Y are of. Nil means the last frame's.
+	From *actuator.Pose
 	Label string  // for Find
 }
 
@@ -41,9 +46,9 @@ func (c Command) Check() error {
 		if !(c.X >= 0 && c.Y >= 0) || math.IsInf(c.X+c.Y, 0) {
 			return fmt.Errorf("(%v, %v) is not a place in the picture", c.X, c.Y)
 		}
-	case Pause, Resume, Home, Find, StopRig:
+	case Pause, Unpause, Resume, Home, Find, StopRig:
 	default:
-		return fmt.Errorf("%q is not a command; there are look, pause, resume, home, find and stop", c.Kind)
+		return fmt.Errorf("%q is not a command; there are look, pause, unpause, resume, home, find and stop", c.Kind)
 	}
 	return nil
 }
@@ -51,7 +56,7 @@ func (c Command) Check() error {
 // after returns the hold that a command leaves: Paused, Stopped or none.
 func (c Command) after(hold State) State {
 	switch {
-	case c.Kind == Resume:
+	case c.Kind == Resume, c.Kind == Unpause && hold == Paused:
 		return ""
 	case c.Kind == StopRig:
 		return Stopped
@@ -102,13 +107,13 @@ func (l *Loop) apply(c Command) error {
 		return l.startOver()
 	case Pause:
 		return l.letGo()
-	case Resume:
+	case Unpause, Resume:
 		if before == Paused && l.neck != nil {
 			l.neck.restart(nil, linger)
 		}
 	case Look:
 		err := l.letGo()
-		l.bidden, l.recall = l.place(c.X, c.Y), false
+		l.bidden, l.recall = l.place(c), false
 		return err
 	case Find:
 		return l.find(c.Label)
@@ -116,15 +121,19 @@ func (l *Loop) apply(c Command) error {
 	return nil
 }
 
-// place returns the gaze, in the world, for a target of a middling size at a pixel of the last frame.
-func (l *Loop) place(x, y float64) *camera.Gaze {
+// place returns the gaze, in the world, for a target of a middling size at the pixel of a Look.
+func (l *Loop) place(c Command) *camera.Gaze {
 	const share = 1.0 / 7 // of the picture's height
 	m := l.Seeker.eye.Manifest()
 	gaze := middle(m, l.latest.Size)
-	if gaze.X, gaze.Y = x, y; l.Seeker.search.opts.Rule == models.Scan {
+	if gaze.X, gaze.Y = c.X, c.Y; l.Seeker.search.opts.Rule == models.Scan {
 		gaze.Scale = share * float64(l.latest.Size.Y) / m.TargetHeight
 	}
-	return new(l.latest.World(gaze))
+	view := l.latest
+	if c.From != nil && l.neck != nil {
+		view.Pose = *c.From
+	}
+	return new(view.World(gaze))
 }
 
 func (l *Loop) find(label string) error {

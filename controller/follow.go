@@ -92,6 +92,7 @@ func (f *follower) step(g *models.Glimpse, v View, seq uint64) verdict {
 	}
 	switch {
 	case f.now.blank && !wasCentred:
+		f.reassess(v)
 		return missed
 	case !f.now.centred && (f.onTrial || misfit(f.manifest, g) > nearEnough || !f.recognises(f.now.presence, f.now.labels)):
 		f.gaze = f.now.at
@@ -101,15 +102,37 @@ func (f *follower) step(g *models.Glimpse, v View, seq uint64) verdict {
 		return lookAgain
 	case f.onTrial:
 		return f.judge(v, seq)
-	case !f.recognises(f.now.presence, f.now.labels):
+	}
+	if f.reassess(v); !f.recognises(f.now.presence, f.now.labels) {
 		return missed
 	}
 	f.moveTo(f.now.at, seq)
 	return seen
 }
 
+// clues returns what speaks for the target in the present frame, given What's log odds.
+func (f *follower) clues(what float64, v View) models.Clues {
+	return models.Clues{What: what, Where: f.now.where, Clearance: f.now.clearance, Size: sizeClue(v, f.now.at.Scale*f.manifest.TargetHeight)}
+}
+
+// reassess gives a confirmed target the confidence of the present frame.
+func (f *follower) reassess(v View) {
+	if !f.onTrial {
+		f.believe(chanceOf(oddsOf(f.opts.Evidence.LogOdds(f.clues(f.now.presence, v)))), f.now.labels)
+	}
+}
+
+func (f *follower) believe(presence float64, labels []float64) {
+	f.answer.Presence, f.answer.Confidence = presence, presence*f.shareOf(labels)
+}
+
+// shareOf returns the probability of the target's own label.
+func (f *follower) shareOf(labels []float64) float64 {
+	return labels[slices.Index(f.manifest.Labels, f.answer.Guess)]
+}
+
 func (f *follower) recognises(presence float64, labels []float64) bool {
-	return presence > keep && labels[slices.Index(f.manifest.Labels, f.answer.Guess)] > unlike
+	return presence > keep && f.shareOf(labels) > unlike
 }
 
 // judge weighs a frame of the trial by its shifted views. A live loop sees thousands
@@ -119,11 +142,7 @@ func (f *follower) judge(v View, seq uint64) verdict {
 	evidence := f.opts.Evidence
 	f.moveTo(f.now.at, seq)
 	f.trial.add(&models.Glimpse{Labels: f.now.labels}, f.now.at, 1)
-	clues := models.Clues{
-		What: f.views / float64(len(otherViews)), Where: f.now.where, Clearance: f.now.clearance,
-		Size: sizeClue(v, f.now.at.Scale*f.manifest.TargetHeight),
-	}
-	f.score += evidence.LogOdds(clues) - math.Log(evidence.Threshold())
+	f.score += evidence.LogOdds(f.clues(f.views/float64(len(otherViews)), v)) - math.Log(evidence.Threshold())
 	label, frames := floats.MaxIdx(f.trial.labels), f.trial.weight
 	switch mean := f.score / frames; {
 	case mean < hopeless || f.opts.Find != "" && f.manifest.Labels[label] != f.opts.Find:
@@ -165,6 +184,9 @@ func (f *follower) resume(a Answer, seq uint64) bool {
 		math.Abs(math.Log2(a.Gaze.Scale/expected.Scale)) < octaves
 	if same {
 		f.moveTo(a.Gaze, seq)
+	}
+	if same && !f.onTrial {
+		f.believe(a.Presence, a.labels)
 	}
 	return same
 }

@@ -181,6 +181,10 @@ func (l *Loop) move(m Move) error {
 		m.Err = l.Remote.pursue(l.Rig.Head, m.Course)
 	}
 	tell(l.Observers, func(o *Observer) func(Move) { return o.Move }, m)
+	if m.Rest && !errors.Is(m.Err, actuator.ErrHalted) {
+		l.fault(m.Err) // the head keeps trying, which it could not if the loop ended
+		return nil
+	}
 	return m.Err
 }
 

@@ -28,6 +28,10 @@ type order struct {
 // Remote sends commands to the one Loop that has it, from any goroutine. They apply
 // in order before the next frame, or the next report of a stalled camera.
 type Remote struct {
+	// stopping is held across a stop, which may wait for the head, so that no Resume
+	// overtakes it. It is taken before mu, which is never held for long.
+	stopping sync.Mutex
+
 	mu     sync.Mutex
 	orders []order
 	ended  bool
@@ -44,21 +48,32 @@ type Remote struct {
 func NewRemote(s *Seeker) *Remote { return &Remote{seeker: s} }
 
 // Send queues a command, or says why not. Look and Home are refused with ErrOnHold
-// during a pause or a stop. StopRig is never refused by a loop that has not ended,
-// and releases the servos before Send returns, whatever the loop is waiting for.
+// during a pause or a stop, and Unpause during a stop. StopRig is never refused by a
+// loop that has not ended, and releases the servos before Send returns, whatever the
+// loop is waiting for. Its error is then that of the release; the stop holds anyway.
 func (r *Remote) Send(c Command) error {
+	if c.Kind == StopRig || c.Kind == Resume {
+		r.stopping.Lock()
+		defer r.stopping.Unlock()
+	}
+	head, err := r.queue(c)
+	if err != nil || c.Kind != StopRig || head == nil {
+		return err
+	}
+	return head.Rest()
+}
+
+func (r *Remote) queue(c Command) (Head, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := r.check(c); err != nil {
-		return err
+		return nil, err
 	}
 	if c.Kind != StopRig || r.hold != Stopped {
 		r.orders, r.hold = append(r.orders, order{Command: c}), c.after(r.hold)
 	}
-	if r.barred = r.barred || c.Kind == StopRig; c.Kind == StopRig && r.head != nil {
-		return r.head.Rest()
-	}
-	return nil
+	r.barred = r.barred || c.Kind == StopRig
+	return r.head, nil
 }
 
 func (r *Remote) check(c Command) error {
@@ -69,7 +84,7 @@ func (r *Remote) check(c Command) error {
 		return ErrEnded
 	case len(r.orders) >= backlog && c.Kind != StopRig:
 		return ErrBacklog
-	case (c.Kind == Look || c.Kind == Home) && r.hold != "":
+	case (c.Kind == Look || c.Kind == Home) && r.hold != "", c.Kind == Unpause && r.hold == Stopped:
 		return fmt.Errorf("the rig is %s; %w", r.hold, ErrOnHold)
 	case c.Kind == Look && r.size == image.Point{}:
 		return errors.New("there is no picture to look at yet")

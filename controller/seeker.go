@@ -81,6 +81,12 @@ func (s *Seeker) Eye() *models.Eye { return s.eye }
 // Opts returns the seeker's options, as any Find command has left them.
 func (s *Seeker) Opts() Opts { return s.search.opts }
 
+// CanFind reports whether the seeker can be told to look for one label.
+func (s *Seeker) CanFind() bool {
+	_, err := s.searchFor(s.eye.Manifest().Labels[0])
+	return err == nil
+}
+
 func (s *Seeker) searchFor(label string) (*Search, error) {
 	o := s.opts
 	o.Find = label

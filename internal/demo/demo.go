@@ -158,6 +158,9 @@ func (d *Demo) Send(c controller.Command) error {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if c.Kind == controller.Unpause && d.hold == controller.Stopped {
+		return fmt.Errorf("the search is stopped; %w", controller.ErrOnHold)
+	}
 	if c.Kind != controller.Pause || d.hold == "" {
 		d.hold = map[controller.CommandKind]controller.State{controller.Pause: controller.Paused, controller.StopRig: controller.Stopped}[c.Kind]
 	}

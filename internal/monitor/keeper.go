@@ -19,7 +19,6 @@ type keeper struct {
 	replay bool
 	seeker *controller.Seeker
 	head   controller.Head
-	driven bool
 
 	answered []Target // in the present step; not nil if there was any answer
 	view     controller.View
@@ -31,12 +30,35 @@ type keeper struct {
 func (k *keeper) use(s *controller.Seeker) {
 	manifest := s.Eye().Manifest()
 	k.seeker, k.Pack, k.Labels, k.Find = s, manifest.Name, manifest.Labels, s.Opts().Find
+	k.canFind = s.CanFind()
 	k.forget()
+}
+
+// mount takes the loop's head, which may be nil.
+func (k *keeper) mount(head controller.Head) {
+	k.head = head
+	if live, ok := head.(*actuator.Head); ok {
+		k.motors = live.Motors
+	} else if head != nil {
+		k.move(controller.Move{Rest: true})
+	}
 }
 
 func (k *keeper) forget() { k.Targets = []Target{} }
 
-func (k *keeper) move(m controller.Move) { k.driven = !m.Rest }
+// move keeps the state of the motors for a replay's head, which has none to ask.
+func (k *keeper) move(m controller.Move) {
+	if _, live := k.head.(*actuator.Head); live {
+		return
+	}
+	motors := actuator.Driven
+	if m.Rest && m.Err != nil {
+		motors = actuator.Unreleased
+	} else if m.Rest {
+		motors = actuator.Released
+	}
+	k.motors = func() actuator.Motors { return motors }
+}
 
 func (k *keeper) event(e events.Event, now time.Time) {
 	switch e := e.(type) {
@@ -59,17 +81,16 @@ func (k *keeper) step(s controller.Step, now time.Time) {
 	k.aim(s)
 	k.State, k.Find, k.stepped = s.State, k.seeker.Opts().Find, now
 	if s.Frame == nil {
-		if k.blind = k.blind || errors.Is(s.NoFrame, camera.ErrStalled); k.blind && k.Head != nil {
-			k.Head, k.FrameRate = new(*k.Head), 0
-			k.Head.Driven = false
+		if errors.Is(s.NoFrame, camera.ErrStalled) {
+			k.Stalled, k.FrameRate = true, 0
 		}
 		return
 	}
 	if k.seen && s.Frame.Seq > k.Frame {
 		k.Missed += s.Frame.Seq - k.Frame - 1
 	}
-	if k.Frame, k.seen, k.blind, k.view = s.Frame.Seq, true, false, s.View; k.head != nil {
-		k.Head = headOf(k.head.Opts(), s.View, k.driven)
+	if k.Frame, k.seen, k.Stalled, k.view = s.Frame.Seq, true, false, s.View; k.head != nil {
+		k.Head = headOf(k.head.Opts(), s.View)
 	}
 	var wait time.Duration
 	if !k.replay && !s.Frame.Captured.IsZero() {
@@ -94,13 +115,16 @@ func (k *keeper) aim(s controller.Step) {
 	k.answered = nil
 }
 
-func headOf(o actuator.Opts, v controller.View, driven bool) *Head {
+func headOf(o actuator.Opts, v controller.View) *Head {
 	limits := func(a actuator.Axis) [2]float64 {
 		return [2]float64{events.Round(actuator.InDegrees(a.Min), 1), events.Round(actuator.InDegrees(a.Max), 1)}
 	}
 	across := func(pixels int) float64 { return events.Round(2*math.Atan2(float64(pixels)/2, v.Focal)*180/math.Pi, 1) }
 	pan, tilt := v.Pose.Degrees()
-	return &Head{events.Round(pan, 2), events.Round(tilt, 2), driven, limits(o.Pan), limits(o.Tilt), [2]float64{across(v.Size.X), across(v.Size.Y)}}
+	return &Head{
+		Pan: events.Round(pan, 2), Tilt: events.Round(tilt, 2), PanLimits: limits(o.Pan), TiltLimits: limits(o.Tilt),
+		View: [2]float64{across(v.Size.X), across(v.Size.Y)},
+	}
 }
 
 // window sums the frames of half a second, so that their figures can be read.

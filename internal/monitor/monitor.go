@@ -31,13 +31,14 @@ type Monitor struct {
 	replay bool
 	status atomic.Pointer[Status]
 	keeper keeper
+	poses  poses
 
 	mu        sync.Mutex
 	announced Mode
 }
 
 // New returns a monitor for a loop that will start with a seeker. That of a replay
-// takes only Pause and Resume.
+// can only be paused.
 func New(remote Remote, seeker *controller.Seeker, replay bool) *Monitor {
 	m := &Monitor{remote: remote, replay: replay}
 	m.keeper = keeper{Status: Status{Mode: Mode{State: Starting}, Answers: []Answer{}}, replay: replay}
@@ -48,11 +49,16 @@ func New(remote Remote, seeker *controller.Seeker, replay bool) *Monitor {
 
 // Attach makes the monitor follow a loop that is about to run.
 func (m *Monitor) Attach(loop *controller.Loop, source string) {
-	m.keeper.Source, m.keeper.head = source, loop.Rig.Head
+	m.keeper.Source = source
+	m.keeper.mount(loop.Rig.Head)
 	m.keeper.use(loop.Seeker)
+	m.publish()
 	loop.Observers = append(loop.Observers, controller.Observer{
 		Seeker: m.keeper.use, Forget: m.keeper.forget, Move: m.keeper.move, NoPixels: true,
 		Step: func(s controller.Step) {
+			if s.Frame != nil && loop.Rig.Head != nil {
+				m.poses.add(s.Frame.Seq, s.View.Pose)
+			}
 			m.keeper.step(s, time.Now())
 			m.publish()
 		},
@@ -80,11 +86,18 @@ func (m *Monitor) announce() {
 	}
 }
 
-// Status returns the status after the last frame. A pause or a stop shows at once.
+// Status returns the status after the last frame. A pause, a stop and the servos show at once.
 func (m *Monitor) Status() Status {
 	s := *m.status.Load()
-	if hold := m.remote.Hold(); hold == controller.Stopped || hold != "" && s.State != controller.Blind {
-		s.State = hold
+	if s.Hold = m.remote.Hold(); s.Hold == controller.Stopped || s.Hold != "" && s.State != controller.Blind {
+		s.State = s.Hold
+	}
+	if s.Servos = s.servos(); s.Head != nil {
+		s.Head = new(*s.Head)
+		s.Head.Driven = s.Servos != Released
+	}
+	if !s.stepped.IsZero() {
+		s.IdleSeconds = events.Round(time.Since(s.stepped).Seconds(), 1)
 	}
 	if s.Fault != nil {
 		s.Fault = &Fault{Message: s.Fault.Message, SecondsAgo: events.Round(time.Since(s.Fault.at).Seconds(), 1)}
@@ -96,9 +109,11 @@ func (m *Monitor) Status() Status {
 func (m *Monitor) Health() error {
 	const stuck = 5 * time.Second
 	switch s := m.status.Load(); {
+	case s.servos() == Unreleased:
+		return errors.New("the servos could not be released")
 	case s.State == Starting:
 		return errors.New("no frame has arrived yet")
-	case s.blind:
+	case s.Stalled:
 		return errors.New("the camera has stalled")
 	case time.Since(s.stepped) > stuck && m.remote.Hold() == "":
 		return fmt.Errorf("the loop has taken no frame for %.0f s", time.Since(s.stepped).Seconds())
@@ -108,10 +123,14 @@ func (m *Monitor) Health() error {
 
 // Commands returns the kinds that Send takes.
 func (m *Monitor) Commands() []controller.CommandKind {
+	kinds := []controller.CommandKind{controller.Pause, controller.Unpause, controller.Resume}
 	if m.replay {
-		return []controller.CommandKind{controller.Pause, controller.Resume}
+		return kinds
 	}
-	return []controller.CommandKind{controller.Look, controller.Pause, controller.Resume, controller.Home, controller.Find, controller.StopRig}
+	if m.status.Load().canFind {
+		kinds = append(kinds, controller.Find)
+	}
+	return append(kinds, controller.Look, controller.Home, controller.StopRig)
 }
 
 // Send passes an order on to the loop, or says why not.
@@ -120,8 +139,13 @@ func (m *Monitor) Send(o Order) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(m.Commands(), command.Kind) {
+	if m.replay && !slices.Contains(m.Commands(), command.Kind) {
 		return ErrReadOnly
+	}
+	if command.Kind == controller.Look && o.Frame != nil {
+		if command.From, err = m.poses.at(*o.Frame); err != nil {
+			return err
+		}
 	}
 	defer m.announce()
 	return m.remote.Send(command)

@@ -15,6 +15,7 @@ type Order struct {
 	Command controller.CommandKind `json:"command"`
 	X       *float64               `json:"x"`
 	Y       *float64               `json:"y"`
+	Frame   *uint64                `json:"frame"` // that X and Y are of
 	Label   *string                `json:"label"`
 }
 

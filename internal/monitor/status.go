@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.org/saccade/actuator"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
 )
@@ -35,6 +36,13 @@ func (e ModeEvent) String() string { return fmt.Sprint(e.Mode) }
 // Status is a loop at one moment. Nothing that it points to changes afterwards.
 type Status struct {
 	Mode
+	// Hold and Stalled are the parts of the state that can hide each other.
+	Hold    controller.State `json:"hold"`
+	Stalled bool             `json:"stalled"`
+	Servos  Servos           `json:"servos"`
+	// IdleSeconds is the time since the loop's last step.
+	IdleSeconds float64 `json:"idle_seconds"`
+
 	Source  string   `json:"source"`
 	Labels  []string `json:"labels"`
 	Frame   uint64   `json:"frame"`
@@ -49,7 +57,35 @@ type Status struct {
 	Answers []Answer `json:"answers"`
 
 	stepped time.Time
-	blind   bool
+	canFind bool
+	motors  func() actuator.Motors // nil without a head
+}
+
+// Servos says whether the head is driven.
+type Servos string
+
+// The states of the servos.
+const (
+	NoServos   Servos = "none"
+	Driven     Servos = "driven"
+	Releasing  Servos = "releasing"
+	Released   Servos = "released"
+	Unreleased Servos = "unreleased" // a release has failed, and is being tried again
+)
+
+func (s *Status) servos() Servos {
+	if s.motors == nil {
+		return NoServos
+	}
+	switch motors := s.motors(); {
+	case motors == actuator.Unreleased:
+		return Unreleased
+	case motors == actuator.Releasing, motors != actuator.Released && s.Hold == controller.Stopped:
+		return Releasing
+	case motors == actuator.Driven:
+		return Driven
+	}
+	return Released
 }
 
 // Head is a pan-tilt head, in degrees.

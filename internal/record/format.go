@@ -121,13 +121,27 @@ type Order struct {
 	Kind   controller.CommandKind `json:"command"`
 	X      float64                `json:"x,omitempty"`
 	Y      float64                `json:"y,omitempty"`
+	From   *[2]float64            `json:"from,omitempty"` // pan and tilt
 	Label  string                 `json:"label,omitempty"`
 	Search *Search                `json:"search,omitempty"` // for Use
 }
 
+func orderOf(c controller.Command) Order {
+	o := Order{Kind: c.Kind, X: c.X, Y: c.Y, Label: c.Label}
+	if c.From != nil {
+		pan, tilt := c.From.Degrees()
+		o.From = &[2]float64{pan, tilt}
+	}
+	return o
+}
+
 // Command returns an order that is neither Use nor Forget.
 func (o Order) Command() controller.Command {
-	return controller.Command{Kind: o.Kind, X: o.X, Y: o.Y, Label: o.Label}
+	c := controller.Command{Kind: o.Kind, X: o.X, Y: o.Y, Label: o.Label}
+	if o.From != nil {
+		c.From = &actuator.Pose{Pan: actuator.Angle(o.From[0]), Tilt: actuator.Angle(o.From[1])}
+	}
+	return c
 }
 
 // Frame says where a frame's pixels are, and what goes with them.

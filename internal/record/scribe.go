@@ -38,7 +38,7 @@ func Transcribe(loop *controller.Loop, each func(*Step)) *Scribe {
 		}
 	}
 	loop.Observers = append(loop.Observers, controller.Observer{
-		Command: func(c controller.Command) { s.ordered(Order{Kind: c.Kind, X: c.X, Y: c.Y, Label: c.Label}) },
+		Command: func(c controller.Command) { s.ordered(orderOf(c)) },
 		Seeker:  func(to *controller.Seeker) { s.ordered(Order{Kind: Use, Search: searchOf(to)}) },
 		Move:    func(m controller.Move) { s.decided(moved(m)) },
 		Forget:  s.forgot, Step: s.stepped,
