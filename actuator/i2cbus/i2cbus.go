@@ -4,37 +4,33 @@ package i2cbus
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"periph.io/x/conn/v3/i2c"
-	"periph.io/x/conn/v3/i2c/i2creg"
-	"periph.io/x/host/v3"
+	"periph.io/x/host/v3/sysfs"
 )
 
 // Open opens the bus with the given number, which is 1 on a Raspberry Pi's
 // header. The caller closes it, after halting the head.
 func Open(number int) (i2c.BusCloser, error) {
-	if _, err := host.Init(); err != nil {
-		return nil, fmt.Errorf("i2cbus: load the host's drivers: %w", err)
+	// Not through periph's registry, which needs host.Init. On Raspberry Pi OS that
+	// finds one GPIO chip under two names, and closes descriptor 0 along with the second.
+	bus, err := sysfs.NewI2C(number)
+	if err != nil {
+		return nil, explain(number, err)
 	}
-	return openRegistered(number)
+	return bus, nil
 }
 
-func openRegistered(number int) (i2c.BusCloser, error) {
-	if !slices.ContainsFunc(i2creg.All(), func(bus *i2creg.Ref) bool { return bus.Number == number }) {
-		return nil, fmt.Errorf("i2cbus: there is no /dev/i2c-%d; check the bus number, "+
+func explain(number int, err error) error {
+	switch text := err.Error(); { // periph flattens errors to text
+	case strings.Contains(text, syscall.ENOENT.Error()), strings.Contains(text, "not supported on this platform"):
+		return fmt.Errorf("i2cbus: there is no /dev/i2c-%d; check the bus number, "+
 			"or enable I2C (on a Raspberry Pi: sudo raspi-config nonint do_i2c 0)", number)
-	}
-	bus, err := i2creg.Open(strconv.Itoa(number))
-	switch {
-	case err == nil:
-		return bus, nil
-	case strings.Contains(err.Error(), syscall.EACCES.Error()): // periph flattens errors to text
-		return nil, fmt.Errorf("i2cbus: no permission to use /dev/i2c-%d; "+
+	case strings.Contains(text, syscall.EACCES.Error()):
+		return fmt.Errorf("i2cbus: no permission to use /dev/i2c-%d; "+
 			"join its group (sudo usermod -aG i2c $USER) and log in again", number)
 	}
-	return nil, fmt.Errorf("i2cbus: open /dev/i2c-%d: %w", number, err)
+	return fmt.Errorf("i2cbus: open /dev/i2c-%d: %w", number, err)
 }
