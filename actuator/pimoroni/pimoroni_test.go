@@ -89,16 +89,19 @@ func TestStallsAreWaitedOutButNotForEver(t *testing.T) {
 	dev, err := pimoroni.New(bus, pimoroni.DefaultOpts)
 	must(t, err)
 
-	// Nine failures before every transaction would take Set past its half second.
-	first := bus.count
-	bus.around = func(n int, _ []byte, tx func()) {
-		if (n-first)%10 == 0 {
-			bus.FailNext(9)
+	// Nine failures before every write would take Set past its half second.
+	writes := 0
+	bus.around = func(_ int, w []byte, tx func()) {
+		if len(w) > 1 {
+			if writes%10 == 0 {
+				bus.FailNext(9)
+			}
+			writes++
 		}
 		tx()
 	}
-	if err := dev.Set(aside); err == nil || bus.count-first > 30 {
-		t.Errorf("got %v after %d transactions", err, bus.count-first)
+	if err := dev.Set(aside); err == nil || writes > 30 {
+		t.Errorf("got %v after %d writes", err, writes)
 	}
 
 	bus.around = func(_ int, _ []byte, tx func()) { tx() }

@@ -2,8 +2,8 @@
 //
 // The firmware is not published, so this follows the maker's library and assumes
 // the worst of the rest: a reset leaves nonsense in the pulse registers, and a
-// write that runs into or out of a servo's register is refused. It shares no
-// constant with the driver.
+// write that runs into or out of a servo's register is refused. Its reads can be
+// spoilt, as owners report under load. It shares no constant with the driver.
 package pimoronitest
 
 import (
@@ -42,6 +42,8 @@ var powerOn = registers{servo1: 0xFF, 0x0F, 0xFF, 0x0F}
 type HAT struct {
 	mu        sync.Mutex
 	failures  int
+	reads     int
+	misreads  []Misread
 	registers registers
 }
 
@@ -74,6 +76,39 @@ func (h *HAT) FailNext(n int) {
 	h.failures = n
 }
 
+// Misread is what becomes of one read, whose true bytes it is given.
+type Misread func(r []byte) error
+
+// Sound is a read that works.
+func Sound([]byte) error { return nil }
+
+// Failed is a read that is not acknowledged.
+func Failed([]byte) error { return ErrNACK }
+
+// Garbage is a read that seems to work, and gives b for every byte.
+func Garbage(b byte) Misread {
+	return func(r []byte) error {
+		for i := range r {
+			r[i] = b
+		}
+		return nil
+	}
+}
+
+// SpoilReads makes reads go through the pattern, over and over. With none, they are mended.
+func (h *HAT) SpoilReads(pattern ...Misread) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.misreads = pattern
+}
+
+// Reads counts those that have reached the HAT.
+func (h *HAT) Reads() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.reads
+}
+
 // BrownOut restarts the firmware, with servos and lights off.
 func (h *HAT) BrownOut() {
 	h.mu.Lock()
@@ -102,8 +137,15 @@ func (h *HAT) Tx(to uint16, w, r []byte) error {
 		return ErrNACK
 	}
 	copy(h.registers[w[0]:], w[1:])
+	if len(r) == 0 {
+		return nil
+	}
 	copy(r, h.registers[w[0]:])
-	return nil
+	h.reads++
+	if len(h.misreads) == 0 {
+		return nil
+	}
+	return h.misreads[h.reads%len(h.misreads)](r)
 }
 
 // takes reports whether the maker's library makes such a transfer.

@@ -1,0 +1,73 @@
+package pimoroni_test
+
+import (
+	"testing"
+	"time"
+
+	"periph.io/x/conn/v3/physic"
+
+	"example.org/saccade/actuator"
+	"example.org/saccade/actuator/pimoroni"
+	"example.org/saccade/actuator/pimoroni/pimoronitest"
+)
+
+func TestBadReadsSpoilNoMoveNoReleaseAndNoLights(t *testing.T) {
+	const lights = 0x0C
+	sound, failed, garbage := pimoronitest.Sound, pimoronitest.Failed, pimoronitest.Garbage
+	for name, pattern := range map[string][]pimoronitest.Misread{
+		"all fail":            {failed},
+		"all are nonsense":    {garbage(0xC8)},
+		"all differ":          {garbage(0x10), garbage(0x00), garbage(0x1F)},
+		"some mimic a reset":  {garbage(0x00), garbage(0x00), sound},
+		"some of every fault": {sound, failed, garbage(0xFF), garbage(0x14)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			hat := pimoronitest.New()
+			must(t, hat.Tx(0x15, []byte{0x00, lights}, nil))
+			dev, err := pimoroni.New(hat, pimoroni.DefaultOpts)
+			must(t, err)
+			hat.SpoilReads(pattern...)
+			want := func(after string, wanted [2]time.Duration) {
+				t.Helper()
+				if got := pulses(hat); got != wanted || hat.Lights()[0] != lights {
+					t.Fatalf("after %s: pulses %v, lights %#x", after, got, hat.Lights()[0])
+				}
+			}
+			for range 3 {
+				must(t, dev.Set(actuator.Angles{}))
+				must(t, dev.Set(aside))
+				must(t, dev.Check())
+				want("Set", right)
+				must(t, dev.Release())
+				want("Release", [2]time.Duration{})
+			}
+		})
+	}
+}
+
+func TestALongMoveSeldomReadsAndStillMendsAReset(t *testing.T) {
+	hat := pimoronitest.New()
+	dev, err := pimoroni.New(hat, pimoroni.DefaultOpts)
+	must(t, err)
+	var pan physic.Angle
+	moveFor := func(d time.Duration) {
+		for range d / dev.Traits().Interval {
+			pan += physic.Degree / 4
+			must(t, dev.Set(actuator.Angles{pan, 0}))
+		}
+	}
+	moveFor(time.Second)
+	before := hat.Reads()
+	moveFor(time.Second)
+	if reads := hat.Reads() - before; reads > 5 {
+		t.Errorf("%d reads in a second", reads)
+	}
+	for range 3 {
+		hat.BrownOut()
+		moveFor(250 * time.Millisecond)
+		if got := pulses(hat); got[1] != 1450*us {
+			t.Errorf("a quarter of a second after a reset: %v", got)
+		}
+	}
+}
