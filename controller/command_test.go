@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/sim"
@@ -183,5 +184,40 @@ func TestObserversSeeEveryFixationAndStage(t *testing.T) {
 	}
 	if min(stages.Retina, stages.Where, stages.Fovea, stages.What, stages.Decision) <= 0 {
 		t.Errorf("a stage is missing from %+v", stages)
+	}
+}
+
+func TestUnpauseEndsAPauseAndNeverAStop(t *testing.T) {
+	r, states := commanded(t)
+	r.run("7 lost 7 lost", r.order(second, controller.Pause), r.order(3*second/2, controller.Unpause), r.centredAt(2*second),
+		r.order(2*second, controller.Pause), r.order(2*second, controller.StopRig),
+		r.send(2*second, controller.Command{Kind: controller.Unpause}, controller.ErrOnHold),
+		step{2 * second, func() { r.Loop.Obey(controller.Command{Kind: controller.Unpause}) }}, step{3 * second, func() {}})
+	if want := []controller.State{"searching", "following", "paused", "following", "stopped"}; !slices.Equal(*states, want) {
+		t.Errorf("states %v", *states)
+	}
+}
+
+func TestLookGoesByThePoseOfThePictureThatWasClicked(t *testing.T) {
+	r, _ := commanded(t)
+	earlier := actuator.Pose{Pan: actuator.Angle(-40), Tilt: actuator.Angle(10)}
+	r.run("7 lost nothing", r.send(second, controller.Command{Kind: controller.Look, X: 160, Y: 120, From: &earlier}, nil), step{2 * second, func() {
+		if at := r.Pose(2 * second); at.Angle(sim.Direction{Pan: -40, Tilt: 10}) > 1.5 {
+			t.Errorf("the head is at %v", at)
+		}
+	}})
+}
+
+func TestAFollowedTargetHasThePresentFramesConfidence(t *testing.T) {
+	r := newTrial(t, smallRig(), sim.Still(sim.Direction{Pan: 15, Tilt: 5}).Between(0, second))
+	var held []float64
+	r.Loop.Observers = []controller.Observer{{Step: func(s controller.Step) {
+		if s.Target.Found {
+			held = append(held, s.Target.Confidence)
+		}
+	}}}
+	r.run("7 lost nothing", step{3 * second / 2, func() {}})
+	if there, gone := held[len(held)-5], held[len(held)-1]; there < 0.8 || gone > 0.1 {
+		t.Errorf("the confidence is %.2f while the card is there, and %.2f once it has gone", there, gone)
 	}
 }

@@ -24,6 +24,7 @@ type summons func(context.Context, *session) (attendant, error)
 
 func (c *runCommand) attendants() []summons {
 	return []summons{
+		c.recallStop,
 		c.openRecorder,
 		c.openLink,
 		c.openWatchdog,
@@ -48,7 +49,7 @@ func (s *session) attended(ctx context.Context, run func(context.Context, *sessi
 // attend runs every loop of the program.
 func (s *session) attend(ctx context.Context, loop *controller.Loop) error {
 	if loop.Remote == nil {
-		loop.Remote = s.remote
+		loop.Remote = s.remote.Remote
 	}
 	loop.Observers = append(loop.Observers, controller.Observer{Seeker: s.adopt})
 	for _, a := range s.attendants {

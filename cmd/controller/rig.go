@@ -38,11 +38,7 @@ func (c *releaseCommand) Run() error {
 	if !c.hasHead() {
 		return wrongCall{errors.New("name the head with --actuator")}
 	}
-	device, err := c.openHead(settings)
-	if err == nil {
-		err = errors.Join(device.Release(), device.Close())
-	}
-	if err == nil {
+	if err = heads.Release(c.Actuator, settings.Settings, settings.Head.Opts().MaxSpeed); err == nil {
 		_, err = fmt.Println("released", events.Printable(c.Actuator.String()))
 	}
 	return err

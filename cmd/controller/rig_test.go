@@ -2,32 +2,20 @@ package main
 
 import (
 	"bytes"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
-
-	"example.org/saccade/actuator/visca/viscatest"
-	"example.org/saccade/camera/rpicam/rpicamtest"
 )
 
 // The real program, with a stand-in for the Pi's camera and an emulated PTZ head that
 // is slow enough to be caught on its way home.
 func TestEveryExitStopsTheHeadAndReleaseDoesAfterAKill(t *testing.T) {
-	program, err := exec.LookPath("controller")
-	settings := filepath.Join(t.TempDir(), "rig.toml")
-	if err != nil || os.WriteFile(settings, []byte("head = {latency_ms = 3000, settle_ms = 3000, pan.centre_deg = 140}\ncamera.width = 128"), 0o600) != nil {
-		t.Fatal(err)
-	}
-	rpicamtest.Install(t, "rpicam-vid", rpicamtest.Pi{Sensor: "imx219", Align: 64})
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
-		ptz := viscatest.Start(t, viscatest.Common)
-		ptz.SetFullSpeed(1)
+		ptz, head := slowRig(t)
 		command := func(args ...string) *exec.Cmd {
-			return exec.CommandContext(t.Context(), program, append(args, "--actuator", "visca://"+ptz.Address(), "--config", settings)...)
+			return exec.CommandContext(t.Context(), "controller", append(args, head...)...)
 		}
 		run, stderr := command("--camera", "rpicam"), new(bytes.Buffer)
 		run.Stderr = stderr

@@ -31,6 +31,7 @@ type runCommand struct {
 
 	headFlags `group:"Rig (--camera, --sim)"`
 	Eye       bool `group:"Rig (--camera, --sim)" default:"true" help:"With --eye=false every saccade is a move of the head."`
+	Resume    bool `group:"Rig (--camera, --sim)" help:"End a stop that an earlier run was left in."`
 
 	linkFlags `group:"Dashboard and MQTT"`
 
@@ -48,8 +49,8 @@ var displayFlagNames = []string{"contrast", "eccentricity", "targets", "lens"}
 // ownFlags lists, for each mode, its flags that not every mode takes.
 var ownFlags = map[string][]string{
 	"synthetic": append([]string{"trials", "absent", "seed", "figure"}, displayFlagNames...),
-	"sim":       append([]string{"trials", "absent", "seed", "scene", "target", "fault", "real-time", "motion", "follow", "config", "eye", "record", "record-limit"}, displayFlagNames...),
-	"camera":    {"actuator", "config", "eye", "expect", "update", "record", "record-limit"},
+	"sim":       append([]string{"trials", "absent", "seed", "scene", "target", "fault", "real-time", "motion", "follow", "config", "eye", "resume", "record", "record-limit"}, displayFlagNames...),
+	"camera":    {"actuator", "config", "eye", "resume", "expect", "update", "record", "record-limit"},
 }
 
 func (c *runCommand) Run(ctx context.Context, line *kong.Context) error {

@@ -7,6 +7,7 @@ import (
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/laststop"
 	"example.org/saccade/models"
 )
 
@@ -19,7 +20,7 @@ type session struct {
 	seeker     *controller.Seeker
 	out        outlet
 	source     events.Source      // of the frames being searched
-	remote     *controller.Remote // takes commands from before the loop starts
+	remote     *laststop.Remote // takes commands from before the loop starts
 	attendants []attendant
 	trace      bool
 }
@@ -33,7 +34,7 @@ func (f *searchFlags) withSession(usualPack string, do func(*session) error) (er
 	if err != nil {
 		return err
 	}
-	s := &session{out: outlet{Writer: events.Writer{To: os.Stdout, JSON: f.JSON}}, trace: f.Trace, remote: controller.NewRemote(seeker)}
+	s := &session{out: outlet{Writer: events.Writer{To: os.Stdout, JSON: f.JSON}}, trace: f.Trace, remote: &laststop.Remote{Remote: controller.NewRemote(seeker)}}
 	s.adopt(seeker)
 	defer func() { err = errors.Join(err, s.eye.Close()) }()
 	return do(s)

@@ -66,7 +66,7 @@ func (f *trialFlags) series() (func(int) display.Trial, error) {
 
 func (f *trialFlags) newDemo(s *session) (*demo.Demo, error) {
 	generate, err := f.generator()
-	return demo.New(s.remote, generate, f.condition()), err
+	return demo.New(s.remote.Remote, generate, f.condition()), err
 }
 
 func (c *runCommand) synthetic(ctx context.Context, s *session) error {

@@ -3,6 +3,7 @@ package heads
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"example.org/saccade/actuator/visca"
@@ -49,6 +50,19 @@ func (n *Name) UnmarshalText(text []byte) error {
 
 // Kind returns "none", "pca9685", "pimoroni", "pwm" or "visca".
 func (n Name) Kind() string { return cmp.Or(n.kind, kindNone) }
+
+// Place tells the head from the others that one computer can reach.
+func (n Name) Place(s Settings) string {
+	switch n.kind {
+	case kindPCA9685:
+		return fmt.Sprintf("%s %d %#x", n.kind, s.PCA9685.Bus, uint16(s.PCA9685.Address))
+	case kindPimoroni:
+		return fmt.Sprint(n.kind, " ", s.Pimoroni.Bus)
+	case kindPWM:
+		return fmt.Sprint(n.kind, " ", min(s.PWM.FirstGPIO, s.PWM.SecondGPIO))
+	}
+	return strings.ToLower(n.String())
+}
 
 // String returns a text that UnmarshalText reads as the same name.
 func (n Name) String() string {

@@ -37,9 +37,29 @@ func (d *Device) Close() error {
 }
 
 // Open locks a head and then opens its driver, without moving it. maxSpeed is for
-// a head that limits its own speed, as a VISCA camera does.
+// a head that limits its own speed, as a VISCA camera does. Until it is closed, Ctrl-Z
+// releases the motors before it suspends the process.
 func Open(name Name, s Settings, maxSpeed actuator.Speed) (*Device, error) {
-	return machine{lock: lockMachine, openBus: i2cbus.Open, pwmFiles: pwm.Sysfs}.open(name, s, maxSpeed)
+	d, err := thisMachine(lockMachine).open(name, s, maxSpeed)
+	if err != nil {
+		return nil, err
+	}
+	driver := &Suspendable{Driver: d.Driver}
+	d.Driver, d.held = driver, append(d.held, obeyJobControl(driver))
+	return d, nil
+}
+
+// Release stops driving a head, unless another process that is running has it.
+func Release(name Name, s Settings, maxSpeed actuator.Speed) error {
+	d, err := thisMachine(lockOrOverride).open(name, s, maxSpeed)
+	if err != nil {
+		return err
+	}
+	return errors.Join(d.Release(), d.Close())
+}
+
+func thisMachine(lock func(key string) (io.Closer, error)) machine {
+	return machine{lock: lock, openBus: i2cbus.Open, pwmFiles: pwm.Sysfs}
 }
 
 // machine is what a head is reached through.

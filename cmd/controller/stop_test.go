@@ -1,0 +1,115 @@
+package main
+
+import (
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"example.org/saccade/actuator/visca/viscatest"
+	"example.org/saccade/camera/rpicam/rpicamtest"
+	"example.org/saccade/internal/monitor"
+)
+
+// slowRig returns an emulated PTZ head that takes minutes to get home, and the flags that name it.
+func slowRig(t *testing.T) (*viscatest.Camera, []string) {
+	settings := filepath.Join(t.TempDir(), "rig.toml")
+	must(0, os.WriteFile(settings, []byte("head = {latency_ms = 3000, settle_ms = 3000, pan.centre_deg = 140}\ncamera.width = 128"), 0o600))
+	programs := filepath.Dir(must(exec.LookPath("controller")))
+	rpicamtest.Install(t, "rpicam-vid", rpicamtest.Pi{Sensor: "imx219", Align: 64})
+	t.Setenv("PATH", os.Getenv("PATH")+":"+programs)
+	t.Setenv("SACCADE_HOME", t.TempDir())
+	ptz := viscatest.Start(t, viscatest.Common)
+	ptz.SetFullSpeed(1)
+	return ptz, []string{"--actuator", "visca://" + ptz.Address(), "--config", settings}
+}
+
+// restarted kills a program, and starts it again with the same folder of settings.
+func (l *linked) restarted(more ...string) *linked {
+	_ = l.end(syscall.SIGKILL)
+	cmd := exec.Command("controller", slices.Concat(l.cmd.Args[1:], more)...)
+	cmd.Env = l.cmd.Env
+	again := &linked{process: spawn(l.t, cmd), settings: l.settings}
+	again.url = "http://127.0.0.1:" + again.says(`dashboard at http://\S+:(\d+)/`)[1]
+	return again
+}
+
+func TestAStoppedRigStartsStoppedUntilItIsResumed(t *testing.T) {
+	ptz, head := slowRig(t)
+	moving := func() bool { return ptz.State().Moving }
+	l := startLinked(t, append(head, "--camera", "rpicam")...)
+	eventually(t, "a move", moving)
+	l.expect(http.StatusOK, "POST /api/stop", "")
+	goal := ptz.State().Goal
+
+	l = l.restarted()
+	l.healthy()
+	l.expect(http.StatusConflict, "POST /api/unpause", "")
+	if s := l.runsOn(10); s.State != "stopped" || s.Servos != monitor.Released || ptz.State().Goal != goal || !strings.Contains(l.stderr.String(), "starts stopped") {
+		t.Fatalf("%s, with the servos %s; the head is %+v", s.State, s.Servos, ptz.State())
+	}
+	l.expect(http.StatusOK, "POST /api/resume", "")
+	eventually(t, "a move", moving)
+
+	if l = l.restarted(); l.status().Hold != "" {
+		t.Error("a rig that was resumed starts stopped")
+	}
+	l.expect(http.StatusOK, "POST /api/stop", "")
+	if l = l.restarted("--resume"); l.status().Hold != "" {
+		t.Error("--resume leaves it stopped")
+	}
+}
+
+func TestASuspendedProcessLeavesNoHeadDriven(t *testing.T) {
+	ptz, head := slowRig(t)
+	moving := func() bool { return ptz.State().Moving }
+	run := startAs(t, "controller", append(head, "--camera", "rpicam")...)
+	suspend := func(signal os.Signal) {
+		eventually(t, "a move", moving)
+		must(0, run.cmd.Process.Signal(signal))
+		eventually(t, "the suspension", func() bool {
+			var state syscall.WaitStatus
+			_, _ = syscall.Wait4(run.cmd.Process.Pid, &state, syscall.WUNTRACED|syscall.WNOHANG, nil)
+			return state.Stopped()
+		})
+	}
+	if suspend(syscall.SIGTSTP); moving() {
+		t.Fatal("the head goes on after Ctrl-Z")
+	}
+	must(0, run.cmd.Process.Signal(syscall.SIGCONT))
+	suspend(syscall.SIGSTOP) // which no process can catch
+	if said, err := exec.Command("controller", append([]string{"release"}, head...)...).CombinedOutput(); err != nil || moving() {
+		t.Errorf("release: %v, %s; the head is %+v", err, said, ptz.State())
+	}
+}
+
+func TestAFailedReleaseIsReportedForAsLongAsItFails(t *testing.T) {
+	ptz, head := slowRig(t)
+	l := startLinked(t, append(head, "--camera", "rpicam")...)
+	l.until("a move", func(s linkedStatus) bool { return s.Servos == monitor.Driven && ptz.State().Moving })
+	ptz.SetSilent(true)
+	stopped := make(chan int)
+	go func() {
+		reply := l.open("POST /api/stop", "")
+		_ = reply.Body.Close()
+		stopped <- reply.StatusCode
+	}()
+	// The status does not wait for the stop.
+	if s := l.until("the stop", func(s linkedStatus) bool { return s.Hold == "stopped" }); s.Servos == monitor.Released || !s.Head.Driven {
+		t.Errorf("the servos are %s, driven %v", s.Servos, s.Head.Driven)
+	}
+	if code := <-stopped; code != http.StatusInternalServerError {
+		t.Errorf("the stop gave %d", code)
+	}
+	if s := l.runsOn(10); s.Servos != monitor.Unreleased || !s.Head.Driven {
+		t.Errorf("the servos are %s, driven %v", s.Servos, s.Head.Driven)
+	}
+	ptz.SetSilent(false)
+	if l.until("the release", func(s linkedStatus) bool { return s.Servos == monitor.Released }); ptz.State().Moving {
+		t.Error("the head goes on")
+	}
+}
