@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -24,6 +25,7 @@ type broker struct {
 	*process
 	t                 testing.TB
 	address, settings string
+	login             string // as in a URL, with its @
 }
 
 // newBroker returns one that is not yet running.
@@ -32,15 +34,19 @@ func newBroker(t testing.TB) *broker {
 	defer free.Close()
 	dir := t.TempDir()
 	b, users := &broker{t: t, address: free.Addr().String(), settings: filepath.Join(dir, "mosquitto.conf")}, filepath.Join(dir, "users")
+	b.login = "rig:" + strings.ReplaceAll(brokerPassword, "/", "%2F") + "@"
 	must(0, exec.Command("mosquitto_passwd", "-c", "-b", users, "rig", brokerPassword).Run())
-	// As root it would otherwise change to a user who cannot read the folder.
-	must(0, os.WriteFile(b.settings, fmt.Appendf(nil, "user root\nlistener %d 127.0.0.1\npassword_file %s\n", free.Addr().(*net.TCPAddr).Port, users), 0o600))
+	b.configure("password_file " + users)
 	return b
 }
 
-func (b *broker) url() string {
-	return "mqtt://rig:" + strings.ReplaceAll(brokerPassword, "/", "%2F") + "@" + b.address
+func (b *broker) configure(lines ...string) {
+	// As root it would otherwise change to a user who cannot read the folder.
+	lines = append([]string{"user root", "listener " + strings.TrimPrefix(b.address, "127.0.0.1:") + " 127.0.0.1"}, lines...)
+	must(0, os.WriteFile(b.settings, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
 }
+
+func (b *broker) url() string { return "mqtt://" + b.login + b.address }
 
 func (b *broker) start() {
 	onPath, _ := exec.LookPath("mosquitto") // Debian leaves it off a user's path
@@ -103,9 +109,7 @@ func TestMQTT(t *testing.T) {
 		t.Errorf("the rig is %s", state)
 	}
 
-	// Home Assistant's part: it presses a button that has been announced.
-	button := decoded[map[string]any](home.hears(`homeassistant/button/saccade_left/resume/config (.*)`)[1])
-	home.publish(button["command_topic"].(string), button["payload_press"].(string), false)
+	home.press("left", "End stop and drive again")
 	home.hears(`saccade/left/answer {"event":"answer".*"found":true`)
 	home.hears(`homeassistant/select/saccade_left/find/config .*"options":\["\(any\)","0",`)
 	home.publish("saccade/left/command", `{"command": "find", "label": "7"}`, false)
@@ -150,4 +154,64 @@ func TestManyRigsShareABroker(t *testing.T) {
 	first.says("another rig is also named")
 
 	startAs(t, "controller", "--synthetic", "--mqtt", "mqtt://rig:wrong@"+b.address).says("no link to .*not Authori")
+}
+
+// press is Home Assistant's part: it presses a button that has been announced.
+func (s *subscriber) press(rig, name string) {
+	s.t.Helper()
+	button := decoded[map[string]any](s.hears(`homeassistant/button/saccade_` + rig + `/\w+/config (.*"name":"` + name + `".*)`)[1])
+	s.publish(button["command_topic"].(string), button["payload_press"].(string), false)
+}
+
+func TestHomeAssistantEndsAPauseWithoutUndoingAStop(t *testing.T) {
+	t.Parallel()
+	b := newBroker(t)
+	b.start()
+	home, rig := b.subscribe(), startLinked(t, "--sim", "--mqtt", b.url(), "--mqtt-name", "left")
+	home.hears(`saccade/left/state .*"servos":"driven"`)
+	home.press("left", "Pause")
+	rig.reaches("paused")
+	home.press("left", "End pause")
+	rig.obeys("unpause", 1)
+	home.press("left", "Stop")
+	home.hears(`saccade/left/state {"state":"stopped".*"servos":"released"`)
+	home.press("left", "End pause")
+	home.hears(`saccade/left/refusal `)
+	if state := rig.status().State; state != "stopped" {
+		t.Errorf("the rig is %s", state)
+	}
+}
+
+// Mosquitto's plugin for access rules refuses in SUBACK, as its acl_file does not.
+func TestARigThatMayNotHearCommandsIsNotOnline(t *testing.T) {
+	t.Parallel()
+	plugins := slices.Concat(must(filepath.Glob("/usr/lib/*/mosquitto_dynamic_security.so")), must(filepath.Glob("/*/*/lib/mosquitto_dynamic_security.so")))
+	if len(plugins) == 0 {
+		t.Fatal("mosquitto's dynamic security plugin is missing")
+	}
+	b, rules := newBroker(t), filepath.Join(t.TempDir(), "rules.json")
+	must(0, os.WriteFile(rules, []byte(`{
+		"defaultACLAccess": {"publishClientSend": true, "publishClientReceive": true, "subscribe": false},
+		"clients": [], "anonymousGroup": "all", "groups": [{"groupname": "all", "roles": [{"rolename": "all"}]}],
+		"roles": [{"rolename": "all", "acls": [
+			{"acltype": "subscribeLiteral", "topic": "#", "allow": true},
+			{"acltype": "publishClientSend", "topic": "$CONTROL/#", "allow": true}]}]}`), 0o600))
+	b.login = ""
+	b.configure("allow_anonymous true", "plugin "+plugins[0], "plugin_opt_config_file "+rules)
+	b.start()
+	home, rig := b.subscribe(), startLinked(t, "--synthetic", "--mqtt", b.url(), "--mqtt-name", "left")
+	if shown := home.hears(`saccade/left/availability (\w+)`)[1]; shown != "offline" {
+		t.Fatalf("the rig is %s", shown)
+	}
+	rig.says("refuses the subscription to saccade/left/command")
+	home.hears(`saccade/left/refusal .*refuses the subscription`)
+	home.hears(`saccade/left/answer `)
+	if rig.metrics()["mqtt_connected"] != 0 {
+		t.Error("the metrics show a link")
+	}
+
+	home.publish("$CONTROL/dynamic-security/v1", `{"commands": [{"command": "setDefaultACLAccess", "acls": [{"acltype": "subscribe", "allow": true}]}]}`, false)
+	home.hears(`saccade/left/availability online`)
+	home.press("left", "Stop")
+	rig.reaches("stopped")
 }

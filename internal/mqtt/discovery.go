@@ -10,6 +10,13 @@ import (
 // anyLabel is the option that lifts Find. Home Assistant would take an empty one for no state.
 const anyLabel = "(any)"
 
+// buttons are named so that whoever means to end a pause does not end another's stop.
+var buttons = map[controller.CommandKind]string{
+	controller.Pause: "Pause", controller.Unpause: "End pause",
+	controller.StopRig: "Stop", controller.Resume: "End stop and drive again",
+	controller.Home: "Home",
+}
+
 type settings = map[string]any
 
 // discovery returns Home Assistant's MQTT discovery messages, by topic. Labels appear
@@ -33,15 +40,15 @@ func discovery(name Name, labels []string) map[string]settings {
 		messages["homeassistant/"+component+"/"+id+"/"+object+"/config"] = config
 	}
 	add("binary_sensor", "target", settings{"device_class": "occupancy", "value_template": "{{ 'OFF' if value_json.label is none else 'ON' }}"})
-	for field, unit := range map[string]string{"state": "", "label": "", "confidence": "", "pan": "°", "tilt": "°"} {
+	for field, unit := range map[string]string{"state": "", "servos": "", "label": "", "confidence": "", "pan": "°", "tilt": "°"} {
 		sensor := settings{"value_template": "{{ value_json." + field + " }}"}
 		if unit != "" {
 			sensor["unit_of_measurement"] = unit
 		}
 		add("sensor", field, sensor)
 	}
-	for _, kind := range []controller.CommandKind{controller.StopRig, controller.Pause, controller.Resume, controller.Home} {
-		add("button", string(kind), settings{"payload_press": kind})
+	for kind, title := range buttons {
+		add("button", string(kind), settings{"name": title, "payload_press": kind})
 	}
 	add("select", "find", settings{
 		"options":          append([]string{anyLabel}, labels...),

@@ -30,7 +30,7 @@ type Link struct {
 	connected atomic.Bool
 }
 
-// Connected reports whether the broker is there.
+// Connected reports whether the broker is there, and passes commands on.
 func (l *Link) Connected() bool { return l.connected.Load() }
 
 // Run keeps the link up until ctx ends. Each connection has a new client and a clean

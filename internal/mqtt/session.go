@@ -69,8 +69,6 @@ func (l *Link) serve(run context.Context) error {
 	if err := s.greet(ctx); err != nil {
 		return err
 	}
-	l.connected.Store(true)
-	l.Log(fmt.Sprintf("reporting to %s as %s", l.Broker, l.Name.topic("#")))
 	return s.relay(ctx, run.Done(), subscription)
 }
 
@@ -106,20 +104,74 @@ func (s *session) publishJSON(ctx context.Context, topic string, retained bool, 
 	return s.publish(ctx, topic, retained, payload)
 }
 
+// errRefused is a broker's answer to a subscription that its access rules forbid.
+var errRefused = errors.New("the broker refuses the subscription")
+
+func (s *session) subscribe(ctx context.Context, leaf string, handle paho.MessageHandler) error {
+	const failure = 0x80 // in SUBACK, which is no error to the client
+	topic := s.Name.topic(leaf)
+	token := s.client.Subscribe(topic, atLeastOnce, handle)
+	if err := wait(ctx, token); err != nil {
+		return err
+	}
+	if token.(*paho.SubscribeToken).Result()[topic] >= failure {
+		return fmt.Errorf("%w to %s", errRefused, topic)
+	}
+	return nil
+}
+
+// greet lets a rig that may not hear commands report all the same, but as offline.
 func (s *session) greet(ctx context.Context) error {
-	for leaf, handle := range map[string]paho.MessageHandler{commandTopic: s.obey, stateTopic: s.noticeTwin} {
-		if err := wait(ctx, s.client.Subscribe(s.Name.topic(leaf), atLeastOnce, handle)); err != nil {
-			return err
-		}
+	if err := s.subscribe(ctx, stateTopic, s.noticeTwin); errors.Is(err, errRefused) {
+		s.Log(fmt.Sprintf("%v, so another rig of the same name would not be noticed", err))
+	} else if err != nil {
+		return err
+	}
+	err := s.goOnline(ctx)
+	if !errors.Is(err, errRefused) {
+		return err
+	}
+	cause := fmt.Sprintf("%v, so no command can arrive, not even stop; the rig shows as offline until the broker's access rules allow it", err)
+	s.Log(cause)
+	if err := s.publish(ctx, s.Name.topic(availabilityTopic), true, []byte("offline")); err != nil {
+		return err
+	}
+	return s.publishRefusal(ctx, cause)
+}
+
+// goOnline shows the rig as online, once it can hear commands.
+func (s *session) goOnline(ctx context.Context) error {
+	if err := s.subscribe(ctx, commandTopic, s.obey); err != nil {
+		return err
 	}
 	if err := s.update(ctx); err != nil {
 		return err
 	}
-	return s.publish(ctx, s.Name.topic(availabilityTopic), true, []byte("online"))
+	if err := s.publish(ctx, s.Name.topic(availabilityTopic), true, []byte("online")); err != nil {
+		return err
+	}
+	s.connected.Store(true)
+	s.Log(fmt.Sprintf("reporting to %s as %s", s.Broker, s.Name.topic("#")))
+	return nil
+}
+
+// askAgain repeats a subscription to commands that was refused.
+func (s *session) askAgain(ctx context.Context) error {
+	if s.Connected() {
+		return nil
+	}
+	if err := s.goOnline(ctx); !errors.Is(err, errRefused) {
+		return err
+	}
+	return nil
+}
+
+func (s *session) publishRefusal(ctx context.Context, cause string) error {
+	return s.publishJSON(ctx, s.Name.topic(refusalTopic), false, map[string]string{"error": cause})
 }
 
 func (s *session) relay(ctx context.Context, ended <-chan struct{}, subscription *monitor.Subscription) (err error) {
-	for tick := time.Tick(time.Second); err == nil; {
+	for tick, retry := time.Tick(time.Second), time.Tick(patience); err == nil; {
 		select {
 		case <-ctx.Done():
 			err = context.Cause(ctx)
@@ -129,11 +181,13 @@ func (s *session) relay(ctx context.Context, ended <-chan struct{}, subscription
 			}
 		case <-tick:
 			err = s.update(ctx)
+		case <-retry:
+			err = s.askAgain(ctx)
 		case event := <-subscription.Events:
 			err = s.report(ctx, event)
 		case cause := <-s.refusals:
 			s.Log("refused a command: " + cause)
-			err = s.publishJSON(ctx, s.Name.topic(refusalTopic), false, map[string]string{"error": cause})
+			err = s.publishRefusal(ctx, cause)
 		}
 	}
 	return err
@@ -160,17 +214,18 @@ func (s *session) report(ctx context.Context, event events.Event) error {
 // state is the retained summary of a status.
 type state struct {
 	monitor.Mode
-	Label      *string  `json:"label"`
-	Confidence *float64 `json:"confidence"`
-	Pan        *float64 `json:"pan"`
-	Tilt       *float64 `json:"tilt"`
-	Instance   string   `json:"instance"`
+	Servos     monitor.Servos `json:"servos"`
+	Label      *string        `json:"label"`
+	Confidence *float64       `json:"confidence"`
+	Pan        *float64       `json:"pan"`
+	Tilt       *float64       `json:"tilt"`
+	Instance   string         `json:"instance"`
 }
 
 // update publishes the state and the announcement to Home Assistant, if they have changed.
 func (s *session) update(ctx context.Context) error {
 	status := s.Monitor.Status()
-	now := state{Mode: status.Mode, Instance: s.instance}
+	now := state{Mode: status.Mode, Servos: status.Servos, Instance: s.instance}
 	if len(status.Targets) > 0 {
 		now.Label, now.Confidence = &status.Targets[0].Label, new(events.Round(status.Targets[0].Confidence, 2))
 	}
