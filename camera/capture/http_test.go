@@ -287,7 +287,7 @@ func TestEachFaultOverHTTPHasItsOwnMessage(t *testing.T) {
 		strings.Replace(withLogin(url), "http", "rtsp", 1):    "does not answer in RTSP",
 	} {
 		_, err := Open(t.Context(), source)
-		wantFault(t, err, strings.NewReplacer(":"+password, "", ":wrong", "").Replace(source), cause)
+		wantFault(t, err, strings.NewReplacer("admin:"+password+"@", "", "admin:wrong@", "").Replace(source), cause)
 		if errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("%s timed out", source)
 		}

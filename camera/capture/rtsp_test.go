@@ -288,7 +288,7 @@ func TestEachFaultOverRTSPHasItsOwnMessage(t *testing.T) {
 		withLogin(strings.Replace(closed.URL, "http", "rtsp", 1)): "refuses the connection",
 	} {
 		_, err := Open(t.Context(), source)
-		wantFault(t, err, strings.NewReplacer(":"+password, "", ":wrong", "").Replace(source), cause)
+		wantFault(t, err, strings.NewReplacer("admin:"+password+"@", "", "admin:wrong@", "").Replace(source), cause)
 	}
 }
 

@@ -56,7 +56,7 @@ func (o Opts) open(ctx context.Context, source string, patience time.Duration) (
 	return s, nil
 }
 
-// Name returns the source as it was given, less any password.
+// Name returns the source as it was given, but of a URL only the parts that are known to be harmless.
 func (s *Source) Name() string { return s.name }
 
 // FrameRate returns the frames a second that a video or camera declares, or else 30.

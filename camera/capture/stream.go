@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"example.org/saccade/camera"
@@ -18,18 +17,17 @@ import (
 // defaultPollRate is gentle enough for a camera's own small web server.
 const defaultPollRate = 10
 
-// isURL counts one with a login and a mistyped scheme, which as a missing file
-// would be named in full.
+// isURL counts one with a mistyped scheme, which as a missing file would be named in full.
 func isURL(source string) bool {
 	_, err := os.Stat(source)
-	return strings.Contains(source, "://") || err != nil && stream.HasLogin(source)
+	return err != nil && stream.IsURL(source)
 }
 
 var errNotLive = errors.New("it gives a finished video now; start again to play that")
 
 func (o Opts) openURL(ctx context.Context, s *Source, url string, patience time.Duration) error {
+	s.name = stream.Name(url)
 	address, err := stream.Parse(url)
-	s.name = address.Name()
 	if err != nil {
 		return err
 	}

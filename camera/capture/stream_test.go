@@ -66,7 +66,7 @@ func newWebcam(t *testing.T, frames ...int) *webcam {
 	}))
 	t.Cleanup(server.Close)
 	cam.url = strings.Replace(server.URL, "://", "://admin:sesame@", 1) + "/video"
-	cam.name = strings.Replace(cam.url, ":sesame", "", 1)
+	cam.name = server.URL + "/video"
 	return cam
 }
 
@@ -181,8 +181,8 @@ func TestStreamErrorsHideThePassword(t *testing.T) {
 	wantFault(t, err, cam.name, "password is wrong")
 	_, err = Open(t.Context(), strings.Replace(cam.url, "http", "gopher", 1))
 	wantFault(t, err, strings.Replace(cam.name, "http", "gopher", 1), "not supported")
-	for _, typo := range []string{"", "http:/", "http//"} {
+	for typo, name := range map[string]string{"": strings.TrimPrefix(cam.name, "http://"), "http:/": "…", "http//": "http//…"} {
 		_, err = Open(t.Context(), strings.Replace(cam.url, "http://", typo, 1))
-		wantFault(t, err, cam.url[strings.Index(cam.url, "@")+1:], "not supported")
+		wantFault(t, err, name, "not supported")
 	}
 }

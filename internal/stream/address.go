@@ -13,7 +13,6 @@ import (
 type Address struct {
 	url  *url.URL
 	user *url.Userinfo // or nil
-	name string
 }
 
 const hostAndPort = `([\pL\d._-]+|\[[\w:.%]+\])(:\d{0,5})?`
@@ -25,43 +24,33 @@ var (
 	hashInPassword = regexp.MustCompile(`^[^=@]*#[^@]*@`)
 	laterHost      = regexp.MustCompile(`@` + hostAndPort + `([/?]|$)`)
 	atInLastValue  = regexp.MustCompile(`\?.*=[^&]*@[\w-]*$`) // as in ?pwd=Admin@123
+	// Of a login that may be a mistyped host with its query:
+	parameterInLogin = regexp.MustCompile(`(?s)[/?].*=`)
 
 	strayPercent = regexp.MustCompile(`%([[:xdigit:]]{2})?`)
-	// Patterns, because an address that cannot be parsed must not show its password either.
-	anyLogin      = regexp.MustCompile(`(?s)^.*:.*@`)
-	loginPassword = regexp.MustCompile(`(?s)(://[^:/]*):.*@`)
-	queryPassword = regexp.MustCompile(`(?i)((?:pass|pwd|pw|pas|passwd|password|secret|token|key|auth)=)[^&]*`)
 
 	errScheme    = errors.New("this kind of URL is not supported; use rtsp://, rtsps://, http:// or https://")
 	errHost      = errors.New("the address has no valid host and port; write it as rtsp://USER:PASSWORD@HOST:PORT/PATH")
 	errAmbiguous = errors.New("it is not clear where the password ends; in a password write / as %2F and ? as %3F, and in a path write @ as %40")
 )
 
-// HasLogin reports whether text could hold a user name and password, even if its scheme is mistyped.
-func HasLogin(text string) bool { return anyLogin.MatchString(text) }
-
 // Parse reads a URL as people type it, with any character bare in its password.
-// The Address has a Name even if there is an error.
 func Parse(text string) (Address, error) {
-	scheme, rest, hasScheme := strings.Cut(strings.TrimSpace(text), "://")
-	if !hasScheme {
-		return Address{name: anyLogin.ReplaceAllString(text, "")}, errScheme
-	}
-	a := Address{name: loginPassword.ReplaceAllString(text, "$1@")}
+	scheme, rest, _ := strings.Cut(strings.TrimSpace(text), "://")
 	if !slices.Contains([]string{"rtsp", "rtsps", "http", "https"}, strings.ToLower(scheme)) {
-		return a, errScheme
+		return Address{}, errScheme
 	}
 	login, host, tail, err := split(rest)
 	if err != nil {
-		return a, err
+		return Address{}, err
 	}
+	var a Address
 	if a.url, err = url.Parse(scheme + "://" + escape(host) + escape(withoutFragment(tail))); err != nil {
-		return a, errHost
+		return Address{}, errHost
 	}
-	a.name = scheme + "://" + host + tail
 	if login != "" {
 		user, password, _ := strings.Cut(login, ":")
-		a.user, a.name = url.UserPassword(unescape(user), unescape(password)), scheme+"://"+user+"@"+host+tail
+		a.user = url.UserPassword(unescape(user), unescape(password))
 	}
 	return a, nil
 }
@@ -79,7 +68,8 @@ func split(text string) (login, host, tail string, err error) {
 			from = end + nextAt + 1
 		case !isHost:
 			return "", "", "", errHost
-		case strings.Contains(text[:end], ":") && !numericHost.MatchString(host) && laterHost.MatchString(tail) && !atInLastValue.MatchString(tail):
+		case tail == "" && parameterInLogin.MatchString(login) && !numericHost.MatchString(host),
+			strings.Contains(text[:end], ":") && !numericHost.MatchString(host) && laterHost.MatchString(tail) && !atInLastValue.MatchString(tail):
 			return "", "", "", errAmbiguous
 		default:
 			return login, host, tail, nil
@@ -116,9 +106,6 @@ func unescape(text string) string {
 	plain, _ := url.PathUnescape(escape(text)) // every % now begins an escape
 	return plain
 }
-
-// Name returns the URL as it was given, less any password.
-func (a Address) Name() string { return queryPassword.ReplaceAllString(a.name, "$1") }
 
 func (a Address) isRTSP() bool { return strings.HasPrefix(a.url.Scheme, "rtsp") }
 

@@ -187,8 +187,8 @@ func (c *rtspCamera) explain(err error) error {
 	if status := statusOf(err); status != 0 {
 		return c.refusal(int(status))
 	}
-	if invalid, ok := errors.AsType[liberrors.ErrClientSDPInvalid](err); ok {
-		return fmt.Errorf("the camera describes its stream wrongly (%.80q); update its firmware, or try its other stream", invalid.Err.Error())
+	if _, invalid := errors.AsType[liberrors.ErrClientSDPInvalid](err); invalid { // whose words quote the camera's, and so perhaps the URL
+		return errors.New("the camera describes its stream wrongly; update its firmware, or try its other stream")
 	}
 	return explain(err, strings.ToUpper(c.address.url.Scheme))
 }
