@@ -26,7 +26,7 @@ import (
 type linkFlags struct {
 	Listen      string    `placeholder:"ADDR" help:"Serve the dashboard and its API at a PORT on this computer, or with a token at HOST:PORT."`
 	TeachEffort float64   `default:"1" placeholder:"TIMES" help:"The --effort for targets that are taught in the dashboard (1)."`
-	MQTT        string    `name:"mqtt" placeholder:"URL" help:"Report to the broker at mqtt://[USER[:PASSWORD]@]HOST[:PORT], and take its commands."`
+	MQTT        string    `name:"mqtt" placeholder:"URL" help:"Report to the broker at mqtt://[USER[:PASSWORD]@]HOST[:PORT], and take its commands. env:NAME reads the URL from that variable."`
 	MQTTName    mqtt.Name `name:"mqtt-name" placeholder:"NAME" help:"This rig's name in the topics (the host's, with a digest)."`
 }
 
@@ -144,7 +144,7 @@ func (l *link) serve(address string, o dashboard.Opts) error {
 }
 
 func (l *link) report(to *mqtt.Link) {
-	l.metrics.Gauge("mqtt_connected", "1 while the broker is there.", func() int { return map[bool]int{true: 1}[to.Connected()] })
+	l.metrics.Gauge("mqtt_connected", "1 while the broker is there, and passes commands on.", func() int { return map[bool]int{true: 1}[to.Connected()] })
 	l.services.Go(func() { to.Run(l.ctx) })
 }
 

@@ -8,12 +8,15 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
 
+	"example.org/saccade/internal/crash"
 	"example.org/saccade/internal/events"
 )
 
@@ -49,6 +52,7 @@ const grace = 5 * time.Second
 const (
 	exitFailed    = 1
 	exitWrongCall = 2
+	exitNoReader  = 128 + int(syscall.SIGPIPE) // as a shell reports of other programs
 )
 
 // wrongCall is an error in the command line that shows only once a command runs.
@@ -57,12 +61,18 @@ type wrongCall struct{ error }
 // errReported ends a run whose faults have each been printed already.
 var errReported = errors.New("reported")
 
-func main() { os.Exit(run(os.Args[1:])) }
+// readerGone says that stdout was a pipe, and has been closed, as by head.
+var readerGone atomic.Bool
+
+func main() {
+	crash.Prepare()
+	os.Exit(run(takeArguments()))
+}
 
 func run(args []string) int {
 	// These signals end ctx instead of the process, so that the servos are
 	// released. Ignoring SIGPIPE turns a closed stdout into an error.
-	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGABRT}
+	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGABRT}
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
@@ -73,13 +83,30 @@ func run(args []string) int {
 		os.Exit(exitFailed)
 	})
 
+	code := report(execute(ctx, args))
+	if readerGone.Load() {
+		return exitNoReader
+	}
+	return code
+}
+
+func execute(ctx context.Context, args []string) error {
+	if err := refuseStrayURLs(args); err != nil {
+		return wrongCall{err}
+	}
 	parser := kong.Must(&commandLine{}, kong.Name("controller"), kong.Description(description), kong.BindTo(ctx, (*context.Context)(nil)))
 	command, err := parser.Parse(args)
-	if err != nil {
-		err = wrongCall{err}
-	} else {
-		err = command.Run()
+	if err == nil {
+		err = readVariables(command)
 	}
+	if err != nil {
+		return wrongCall{err}
+	}
+	return command.Run()
+}
+
+// report says how a command has ended, and returns its exit code.
+func report(err error) int {
 	if wrong, ok := errors.AsType[wrongCall](err); ok {
 		complain(fmt.Errorf("%w; see controller --help", wrong))
 		return exitWrongCall
@@ -95,7 +122,17 @@ func run(args []string) int {
 	return exitFailed
 }
 
-// complain prints an error as one line.
+// complain prints an error as one line. That stdout's reader has had enough is no
+// complaint, but any error that is joined to it is.
 func complain(err error) {
-	fmt.Fprintln(os.Stderr, "controller:", events.Printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
+	causes := slices.DeleteFunc(strings.Split(err.Error(), "\n"), func(cause string) bool {
+		gone := strings.Contains(cause, os.Stdout.Name()+": "+syscall.EPIPE.Error())
+		if gone {
+			readerGone.Store(true)
+		}
+		return gone
+	})
+	if len(causes) > 0 {
+		fmt.Fprintln(os.Stderr, "controller:", events.Printable(strings.Join(causes, "; ")))
+	}
 }
