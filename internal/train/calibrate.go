@@ -67,7 +67,7 @@ func (r *run) calibrate(ctx context.Context, what, where []byte) (*models.Pack, 
 	}
 }
 
-func (r *run) searchHeldBack(ctx context.Context, pack *models.Pack, empty bool, bar *progress.Bar) ([]record, error) {
+func (r *run) searchHeldBack(ctx context.Context, pack *models.Pack, empty bool, bar progress.Bar) ([]record, error) {
 	e := r.Experiment
 	_, digits := HeldBack(r.Digits)
 	// The belief is calibrated even if the pack is to run under another rule.
