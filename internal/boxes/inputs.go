@@ -12,6 +12,7 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/camera/capture"
+	"example.org/saccade/internal/events"
 )
 
 // visit calls do with each of the sheet's pictures, from among some files.
@@ -46,14 +47,14 @@ func (s *Sheet) locate(files []string) (paths []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if name := filepath.Base(file); !slices.Contains(byName[name], absolute) {
+		if name := events.UTF8(filepath.Base(file)); !slices.Contains(byName[name], absolute) {
 			byName[name] = append(byName[name], absolute)
 		}
 	}
 	taken := map[string]string{}
 	for _, p := range s.Pictures {
 		ending := "/" + strings.TrimPrefix(strings.ReplaceAll(p.File, "../", ""), "/")
-		fits := slices.DeleteFunc(slices.Clone(byName[filepath.Base(p.File)]), func(path string) bool { return !strings.HasSuffix(path, ending) })
+		fits := slices.DeleteFunc(slices.Clone(byName[filepath.Base(p.File)]), func(path string) bool { return !strings.HasSuffix(events.UTF8(path), ending) })
 		switch {
 		case len(fits) == 0:
 			err = errors.New("is not among the inputs")

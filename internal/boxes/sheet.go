@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"example.org/saccade/internal/events"
 )
 
 // Sheet is a CSV file of boxes.
@@ -43,7 +45,7 @@ func Read(file string, labels []string) (*Sheet, error) {
 	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(events.UTF8(string(text)))
 	// The separator is the one with which there is a header.
 	for _, separator := range ",;\t" {
 		t := table{Reader: csv.NewReader(strings.NewReader(lines))}
