@@ -14,6 +14,7 @@ import (
 
 	"example.org/saccade/internal/exhibit"
 	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/output"
 	"example.org/saccade/internal/web"
 )
 
@@ -64,13 +65,7 @@ func (c *displayCommand) writeCards(digits []mnist.Digit) error {
 	if !strings.EqualFold(filepath.Ext(c.Cards), ".pdf") {
 		return wrongCall{errors.New("--cards needs a name that ends in .pdf")}
 	}
-	if _, err := os.Lstat(c.Cards); err == nil {
-		return fmt.Errorf("%s exists; name a new file, so that nothing is overwritten", c.Cards)
-	}
-	if err := writeFile(c.Cards, func(w io.Writer) error { return exhibit.WriteCards(w, digits, c.Seed) }); err != nil {
-		return fmt.Errorf("cannot write %s (%w); check its folder and the disk", c.Cards, err)
-	}
-	return nil
+	return output.New.Write(c.Cards, func(w io.Writer) error { return exhibit.WriteCards(w, digits, c.Seed) })
 }
 
 func (c *displayCommand) writePictures(ctx context.Context) error {
@@ -78,8 +73,8 @@ func (c *displayCommand) writePictures(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if entries, _ := os.ReadDir(c.Out); len(entries) > 0 {
-		return fmt.Errorf("%s is not empty; name a new folder, so that nothing is overwritten", c.Out)
+	if err := output.CheckEmpty(c.Out); err != nil {
+		return err
 	}
 	if err := os.MkdirAll(c.Out, 0o777); err != nil {
 		return err
@@ -87,7 +82,7 @@ func (c *displayCommand) writePictures(ctx context.Context) error {
 	labels := [][]string{{"file", "label", "x", "y"}}
 	for i := 0; i < c.Trials && ctx.Err() == nil; i++ {
 		trial, name := trials(i), fmt.Sprintf("%04d.png", i)
-		if err := writeFile(filepath.Join(c.Out, name), func(w io.Writer) error { return png.Encode(w, trial.Picture) }); err != nil {
+		if err := output.New.Write(filepath.Join(c.Out, name), func(w io.Writer) error { return png.Encode(w, trial.Picture) }); err != nil {
 			return err
 		}
 		for _, t := range trial.Targets {
@@ -97,7 +92,7 @@ func (c *displayCommand) writePictures(ctx context.Context) error {
 			labels = append(labels, []string{name, "", "", ""})
 		}
 	}
-	if err := writeFile(filepath.Join(c.Out, "labels.csv"), func(w io.Writer) error { return csv.NewWriter(w).WriteAll(labels) }); err != nil {
+	if err := output.New.Write(filepath.Join(c.Out, "labels.csv"), func(w io.Writer) error { return csv.NewWriter(w).WriteAll(labels) }); err != nil {
 		return err
 	}
 	return ctx.Err()

@@ -7,17 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/google/renameio/v2"
 
 	"example.org/saccade/internal/drill"
 	"example.org/saccade/internal/eval"
 	"example.org/saccade/internal/experiment"
 	"example.org/saccade/internal/field"
-	"example.org/saccade/internal/figure"
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/train"
 	"example.org/saccade/models"
@@ -80,16 +76,13 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	if job.Experiment, err = c.settings(pack.Manifest()); err != nil {
 		return err
 	}
-	var fixations *renameio.PendingFile
+	var folder *results
 	if c.Out != "" {
-		if err := os.MkdirAll(c.Out, 0o777); err != nil {
+		if folder, err = beginResults(c.Out, &job); err != nil {
 			return err
 		}
-		if fixations, err = renameio.NewPendingFile(filepath.Join(c.Out, "fixations.csv"), renameio.WithPermissions(0o666)); err != nil {
-			return err
-		}
-		defer func() { _ = fixations.Cleanup() }()
-		job.Fixations = fixations
+		defer folder.fixations.Discard()
+		job.Fixations = folder.fixations
 	}
 	report, err := eval.Run(ctx, job)
 	if err != nil {
@@ -103,13 +96,7 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	if c.Out == "" {
 		return err
 	}
-	if !job.Scans() {
-		err = errors.Join(err, figure.Accuracy(filepath.Join(c.Out, "accuracy.png"), report), figure.Saccades(filepath.Join(c.Out, "saccades.png"), report))
-	}
-	return errors.Join(err, fixations.CloseAtomicallyReplace(),
-		writeFile(filepath.Join(c.Out, "table.txt"), report.WriteTable),
-		writeFile(filepath.Join(c.Out, "results.jsonl"), report.WriteJSON),
-		figure.Reliability(filepath.Join(c.Out, "reliability.png"), report))
+	return errors.Join(err, folder.commit(report))
 }
 
 func (c *evalCommand) check() error {

@@ -33,11 +33,14 @@ func (f expectFlags) newReporter(s *session) (*reporter, error) {
 		}
 		return r, nil
 	}
+	if f.Update {
+		if err := expect.Kind.Check(f.Expect); err != nil {
+			return nil, err
+		}
+	}
 	var err error
 	if r.expected, err = expect.Read(f.Expect); f.Update && errors.Is(err, fs.ErrNotExist) {
 		return r, nil
-	} else if f.Update && err != nil {
-		return nil, fmt.Errorf("%w; --update replaces only a file of expectations, so delete or rename this one", err)
 	}
 	return r, err
 }

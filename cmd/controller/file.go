@@ -1,25 +1,9 @@
 package main
 
 import (
-	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/google/renameio/v2"
 )
-
-// writeFile replaces a file only once all of it is written.
-func writeFile(path string, write func(io.Writer) error) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o666))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Cleanup() }()
-	if err := write(file); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
-}
 
 // userFile returns a path in the user's own folder of settings.
 func userFile(name string) (string, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"example.org/saccade/camera/rpicam/rpicamtest"
+	"example.org/saccade/internal/output"
 	"example.org/saccade/internal/scene/scenetest"
 )
 
@@ -91,5 +92,5 @@ func noise(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	picture := image.NewGray(image.Rectangle{Max: size})
 	_, _ = rand.NewChaCha8([32]byte{}).Read(picture.Pix)
-	ts.Check(writeFile(ts.MkAbs(args[2]), func(w io.Writer) error { return png.Encode(w, picture) }))
+	ts.Check(output.Edit.Write(ts.MkAbs(args[2]), func(w io.Writer) error { return png.Encode(w, picture) }))
 }

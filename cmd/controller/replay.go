@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/laststop"
 	"example.org/saccade/internal/record"
 	"example.org/saccade/internal/replay"
 	"example.org/saccade/internal/replay/video"
@@ -54,8 +56,14 @@ func (c *replayCommand) Run(ctx context.Context) (err error) {
 		return c.about(err)
 	}
 	s := &session{out: outlet{Writer: events.Writer{To: os.Stdout, JSON: c.JSON}}, source: events.Source{Name: reader.Header.Source}, trace: c.Trace}
+	s.remote = &laststop.Remote{} // a replay takes no commands
 	s.adopt(player.Loop.Seeker)
 	defer func() { err = errors.Join(err, s.eye.Close()) }()
+	if c.Out != "" {
+		if err := video.Prepare(c.Out); err != nil {
+			return err
+		}
+	}
 	return s.attended(ctx, func(ctx context.Context, s *session) error { return c.play(ctx, s, player) }, spectator(c.Listen))
 }
 
@@ -64,7 +72,12 @@ func (c *replayCommand) play(ctx context.Context, s *session, player *replay.Pla
 	loop.Report, loop.Track, loop.Lost, loop.Fault = s.write, s.sighting(events.Track), s.sighting(events.Lost), s.fault
 	if c.Out != "" {
 		film := video.Film(player, c.Out)
-		defer func() { err = errors.Join(err, film.Close()) }()
+		defer func() {
+			if cutShort(ctx, err) {
+				film.Abandon()
+			}
+			err = errors.Join(err, film.Close())
+		}()
 	}
 	outcome, err := player.Run(ctx, s.attend)
 	if err == nil {
@@ -74,6 +87,12 @@ func (c *replayCommand) play(ctx context.Context, s *session, player *replay.Pla
 		err = errors.Join(outcome.First, err)
 	}
 	return cmp.Or(interrupted(ctx), c.about(err))
+}
+
+// cutShort reports whether a replay was ended by a signal or by its stdout, and not by the recording.
+func cutShort(ctx context.Context, err error) bool {
+	failed, ok := errors.AsType[*fs.PathError](err)
+	return ctx.Err() != nil || ok && failed.Op == "write"
 }
 
 func (c *replayCommand) about(err error) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 
@@ -84,8 +85,8 @@ func (c *runCommand) synthetic(ctx context.Context, s *session) error {
 		if !strings.EqualFold(filepath.Ext(c.Figure), ".png") {
 			return wrongCall{errors.New("--figure needs a name that ends in .png")}
 		}
-		if err := figure.Trial(c.Figure, s.pack, s.eye, s.opts, trials(0)); err != nil {
-			return fmt.Errorf("cannot draw %s: %w", c.Figure, err)
+		if err := figure.File.Write(c.Figure, func(w io.Writer) error { return figure.Trial(w, s.pack, s.eye, s.opts, trials(0)) }); err != nil {
+			return err
 		}
 	}
 	s.source = events.Source{Name: "synthetic"}

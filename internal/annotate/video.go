@@ -1,25 +1,25 @@
 package annotate
 
 import (
-	"errors"
 	"fmt"
 	"image"
-	"os"
 	"time"
 
 	"golang.org/x/image/draw"
 
 	"example.org/saccade/internal/ffmpeg"
 	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/output"
 )
 
 // Video is an annotated video that is being written. The first frame settles its size and PixelAspect.
 type Video struct {
 	Path        string
+	Kind        output.Kind
 	FrameRate   float64
 	PixelAspect float64 // zero means square
 
-	draft   draft
+	draft   *output.File
 	encoder *ffmpeg.Encoder
 	err     error // of starting
 	bounds  image.Rectangle
@@ -49,14 +49,12 @@ func (v *Video) start(bounds image.Rectangle) (err error) {
 	if min(bounds.Dx(), bounds.Dy()) < 2 {
 		return fmt.Errorf("%s: a video needs two pixels each way; run without --out", v.Path)
 	}
-	if v.draft, err = newDraft(v.Path); err == nil {
-		v.encoder, err = ffmpeg.Encode(v.draft.hidden, ffmpeg.Format{Size: bounds.Size(), PixelAspect: v.PixelAspect, FrameRate: v.FrameRate})
+	if v.draft, err = v.Kind.Create(v.Path); err != nil {
+		return err
 	}
-	switch {
-	case errors.Is(err, ffmpeg.ErrNotInstalled):
+	if v.encoder, err = ffmpeg.Encode(v.draft.Draft(), ffmpeg.Format{Size: bounds.Size(), PixelAspect: v.PixelAspect, FrameRate: v.FrameRate}); err != nil {
+		v.draft.Discard()
 		return fmt.Errorf("%s: %w", v.Path, err)
-	case err != nil:
-		return v.draft.finish(err)
 	}
 	return nil
 }
@@ -78,7 +76,7 @@ func Fit(picture *image.RGBA, bounds image.Rectangle) *image.RGBA {
 func (v *Video) Abandon() {
 	if v.encoder != nil {
 		_ = v.encoder.Close()
-		_ = os.Remove(v.draft.hidden)
+		v.draft.Discard()
 	}
 	v.encoder, v.err = nil, nil
 }
@@ -88,5 +86,5 @@ func (v *Video) Close() error {
 	if v.encoder == nil {
 		return v.err
 	}
-	return v.draft.finish(v.encoder.Close())
+	return v.draft.End(v.encoder.Close())
 }

@@ -2,7 +2,6 @@
 package batch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +18,7 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/annotate"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/output"
 	"example.org/saccade/internal/parallel"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
@@ -50,17 +50,22 @@ type Result struct {
 // item is a picture on its way through, or only a fault.
 type item struct {
 	Result
+	path      string
 	source    events.Source
 	frame     camera.Frame // a single picture is decoded by its worker instead
+	copy      string       // where its annotated copy goes, unless into a video
 	video     *annotate.Video
 	annotated *image.RGBA
 	pixels    int64 // its share of maxWaiting
 	fault     error
+	refusal   error // of copy
 }
 
 type run struct {
 	Job
 	inputs  capture.Opts
+	plan    *output.Plan
+	copies  []string // of each input, or of its first page
 	spare   chan *models.Eye
 	eyes    []*models.Eye
 	seekers []*controller.Seeker
@@ -73,13 +78,11 @@ const maxWaiting = 32e6
 
 // Run does a job. Its error is one that ended the whole run.
 func Run(ctx context.Context, job Job) error {
-	if job.Out != "" {
-		if err := cmp.Or(job.checkOut(), os.MkdirAll(job.Out, 0o777)); err != nil {
-			return err
-		}
-	}
 	workers := parallel.Workers(math.MaxInt)
 	r := &run{Job: job, spare: make(chan *models.Eye, 1), eyes: make([]*models.Eye, workers), seekers: make([]*controller.Seeker, workers)}
+	if err := r.planCopies(); err != nil {
+		return err
+	}
 	r.inputs = capture.Opts{Grey: job.Out == "" && !job.Eye.Manifest().SeesColour(), AllCores: true}
 	r.spare <- job.Eye
 	r.waiting = semaphore.NewWeighted(maxWaiting)
@@ -102,16 +105,19 @@ func Run(ctx context.Context, job Job) error {
 	return err
 }
 
-// checkOut refuses to write over an input, as a second run on the output's own folder would.
-func (j Job) checkOut() error {
-	inputs := map[string]bool{}
-	for _, path := range j.Paths {
-		absolute, _ := filepath.Abs(path) // fails only with no working directory
-		inputs[absolute] = true
+// planCopies refuses, before any search, a copy that cannot be written.
+func (r *run) planCopies() (err error) {
+	if r.copies = make([]string, len(r.Paths)); r.Out == "" {
+		return nil
 	}
-	for i, name := range j.Names {
-		if out, _ := filepath.Abs(annotate.Path(j.Out, name, capture.KindOf(j.Paths[i]) == capture.Video)); inputs[out] {
-			return fmt.Errorf("the annotated copy of %s would replace another input; name another folder with --out", j.Paths[i])
+	r.plan = output.NewPlan(r.Paths)
+	for i, path := range r.Paths {
+		wanted := annotate.Path(r.Out, r.Names[i], capture.KindOf(path) == capture.Video)
+		if err := os.MkdirAll(filepath.Dir(wanted), 0o777); err != nil {
+			return err
+		}
+		if r.copies[i], err = r.plan.Claim(annotate.Copy, wanted, path); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -121,7 +127,7 @@ func (j Job) checkOut() error {
 func (r *run) read(ctx context.Context, index int, yield func(*item) bool) bool {
 	path := r.Paths[index]
 	kind := capture.KindOf(path)
-	file := item{Name: r.Names[index], source: events.Source{Name: path, Single: kind == capture.Picture}}
+	file := item{Name: r.Names[index], path: path, copy: r.copies[index], source: events.Source{Name: events.UTF8(path), Single: kind == capture.Picture}}
 	if file.source.Single {
 		return yield(&file)
 	}
@@ -131,7 +137,7 @@ func (r *run) read(ctx context.Context, index int, yield func(*item) bool) bool 
 	}
 	defer func() { _ = video.Close() }()
 	if r.Out != "" && kind == capture.Video {
-		file.video = &annotate.Video{Path: annotate.Path(r.Out, file.Name, true), FrameRate: video.FrameRate()}
+		file.video = &annotate.Video{Path: file.copy, Kind: annotate.Copy, FrameRate: video.FrameRate()}
 	}
 	for {
 		next := file
@@ -141,6 +147,9 @@ func (r *run) read(ctx context.Context, index int, yield func(*item) bool) bool 
 		}
 		_, oneFrame := errors.AsType[*camera.BadFrameError](next.fault)
 		last := next.fault != nil && !oneFrame
+		if r.Out != "" && kind == capture.Pages && next.fault == nil && next.frame.Seq > 0 {
+			next.copy, next.refusal = r.plan.Claim(annotate.Copy, annotate.PagePath(r.Out, file.Name, next.frame.Seq), path)
+		}
 		if next.video != nil {
 			next.pixels = min(int64(next.frame.Width*next.frame.Height), maxWaiting)
 			if r.waiting.Acquire(ctx, next.pixels) != nil {
@@ -172,7 +181,7 @@ func (r *run) search(worker int, it *item) error {
 	frame := it.frame
 	it.frame.Planes = [3]camera.Plane{} // so that they do not wait in the queue
 	if it.source.Single {
-		frame, it.fault = r.inputs.ReadPicture(it.source.Name)
+		frame, it.fault = r.inputs.ReadPicture(it.path)
 	}
 	if it.fault != nil {
 		return nil
@@ -188,14 +197,14 @@ func (r *run) search(worker int, it *item) error {
 	}
 	result, err := seeker.Picture(&frame)
 	if err != nil {
-		return fmt.Errorf("%s: %w", it.source.Name, err)
+		return fmt.Errorf("%s: %w", it.path, err)
 	}
 	it.Answers = events.Answers(it.source, r.eyes[worker].Manifest(), result)
-	if r.Out == "" {
+	if it.fault = it.refusal; r.Out == "" || it.fault != nil {
 		return nil
 	}
 	if it.annotated, err = annotate.Draw(&frame, it.Answers); err == nil && it.video == nil {
-		it.fault, it.annotated = annotate.WritePicture(annotate.PagePath(r.Out, it.Name, frame.Seq), it.annotated), nil
+		it.fault, it.annotated = annotate.WritePicture(it.copy, it.annotated), nil
 	}
 	return err
 }

@@ -7,7 +7,11 @@ import (
 
 	"example.org/saccade/internal/display"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/output"
 )
+
+// FixationsFile is the kind of a file of Job.Fixations.
+var FixationsFile = output.Text("a log of fixations", "contrast,eccentricity,trial,truth,truth_x,truth_y,search,fixation,")
 
 // fixationLog writes a CSV row for each fixation. Errors wait for flush.
 type fixationLog struct{ csv *csv.Writer }

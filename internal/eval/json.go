@@ -5,8 +5,12 @@ import (
 	"io"
 
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/output"
 	"example.org/saccade/internal/score"
 )
+
+// JSONFile is the kind of a file from WriteJSON.
+var JSONFile = output.Text("a list of results", `{"event":"accuracy","contrast":`, `{"event":"stopping",`)
 
 // accuracyEvent is one method in one cell or, without an eccentricity, at all of them.
 type accuracyEvent struct {

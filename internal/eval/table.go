@@ -7,14 +7,20 @@ import (
 	"text/tabwriter"
 
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/output"
 	"example.org/saccade/internal/score"
 )
+
+const tableTitle = "Accuracy of pack "
+
+// TableFile is the kind of a file from WriteTable.
+var TableFile = output.Text("a table of results", tableTitle)
 
 // WriteTable writes the report for people.
 func (r *Report) WriteTable(w io.Writer) error {
 	e, pack := r.Job.Experiment, r.Job.Pack.Manifest().Name
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Accuracy of pack %s by eccentricity, ± half the 95%% interval; %d trials a cell", pack, e.Eval.Trials)
+	fmt.Fprintf(table, tableTitle+"%s by eccentricity, ± half the 95%% interval; %d trials a cell", pack, e.Eval.Trials)
 	if !r.Job.Scans() {
 		fmt.Fprintf(table, " (exhaustive: %d)", min(e.Eval.Trials, e.Eval.ExhaustiveTrials))
 	}

@@ -6,14 +6,15 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"github.com/pelletier/go-toml/v2"
 
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/output"
 	"example.org/saccade/internal/tomlfile"
 )
 
@@ -63,6 +64,7 @@ func Names(paths []string) []string {
 
 // From returns what to keep of an answer.
 func From(file string, e events.Answer) Answer {
+	file = events.UTF8(file)
 	if !e.Found {
 		return Answer{File: file, Frame: e.Frame}
 	}
@@ -84,12 +86,27 @@ type File struct {
 	Version   int      `toml:"version"`
 	Tolerance float64  `toml:"tolerance"` // pixels
 	Answers   []Answer `toml:"answers,inline,multiline"`
+
+	comments []comment
 }
+
+// Kind is a file of expected answers, or one that so far only sets their tolerance.
+var Kind = output.Kind{Name: "a list of expected answers", Owns: func(path string) bool {
+	var has struct{ Version, Tolerance, Answers any }
+	_, err := Read(path)
+	return err == nil && tomlfile.Read(path, &has) == nil && (has.Tolerance != nil || has.Answers != nil)
+}}
 
 // Read reads the file at path.
 func Read(path string) (File, error) {
 	f := File{Version: formatVersion, Tolerance: defaultTolerance}
-	err := tomlfile.Read(path, &f)
+	text, err := os.ReadFile(path)
+	if err == nil {
+		text, err = tomlfile.AsUTF8(text)
+	}
+	if err == nil {
+		f.comments, err = commentsIn(string(text)), tomlfile.Decode(path, text, &f)
+	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return f, fmt.Errorf("%w; write it with --update", err)
@@ -103,11 +120,11 @@ func Read(path string) (File, error) {
 	return f, err
 }
 
-// Write replaces the file at path.
+// Write replaces the file at path, with the comments that were read.
 func (f File) Write(path string) error {
 	data, err := toml.Marshal(f)
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, data, 0o666)
+	return Kind.WriteBytes(path, []byte(withComments(string(data), f.comments)))
 }

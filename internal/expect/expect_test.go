@@ -31,7 +31,7 @@ func TestCompare(t *testing.T) {
 
 func TestWhatIsWrittenReadsBack(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "expect.toml")
-	want := File{formatVersion, 2.5, []Answer{found(3, `l'été "7"`, 10.5), {File: "a\nb's.png"}}}
+	want := File{formatVersion, 2.5, []Answer{found(3, `l'été "7"`, 10.5), {File: "a\nb's.png"}}, nil}
 	if err := want.Write(path); err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package expect
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -35,7 +36,7 @@ func FuzzExpectations(f *testing.F) {
 			}
 			run = append([]Answer{a}, run...) // the order must not matter
 		}
-		if err = file.Write(path); err == nil {
+		if err = errors.Join(os.Remove(path), file.Write(path)); err == nil {
 			file, err = Read(path)
 		}
 		if differences := file.Compare(run); err != nil || differences != nil {

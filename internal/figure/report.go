@@ -3,6 +3,7 @@ package figure
 import (
 	"fmt"
 	"image/color"
+	"io"
 	"math"
 	"math/rand/v2"
 
@@ -16,7 +17,7 @@ import (
 
 // Accuracy draws figure 2 D for each contrast: accuracy by eccentricity before and
 // after a saccade, and their difference, the empirical information gain.
-func Accuracy(path string, r *eval.Report) error {
+func Accuracy(r *eval.Report, w io.Writer) error {
 	var panels []*panel
 	for _, c := range r.Contrasts {
 		p := newPanel(fmt.Sprintf("Contrast %g", c.Contrast), "Eccentricity (px)", "Accuracy")
@@ -44,7 +45,7 @@ func Accuracy(path string, r *eval.Report) error {
 		p.Y.Min, p.Y.Max, p.Y.Tick.Marker, p.Legend.Top = min(p.Y.Min, 0), 1.36, ticks(0, 0.2, 0.4, 0.6, 0.8, 1), true
 		panels = append(panels, p)
 	}
-	return save(path, 300, 300, panels)
+	return render(w, 300, 300, panels)
 }
 
 func (p *panel) bars(name string, values plotter.Values, c color.Color) {
@@ -64,7 +65,7 @@ func ticks(values ...float64) (marks plot.ConstantTicks) {
 
 // Saccades draws figure 2 E for the first contrast: where first saccades land, in
 // the picture and on the motor map, with the spread of their lengths in each.
-func Saccades(path string, r *eval.Report) error {
+func Saccades(r *eval.Report, w io.Writer) error {
 	c := r.Contrasts[0]
 	cartesian := newPanel(fmt.Sprintf("First saccades at contrast %g", c.Contrast), "Across the digit's direction (px)", "Along it (px)")
 	polar := newPanel("The same in log-polar coordinates", "Azimuth from the digit's (degrees)", "Length (px, log scale)")
@@ -91,7 +92,7 @@ func Saccades(path string, r *eval.Report) error {
 	}
 	cartesian.X.Tick.Marker, cartesian.Y.Tick.Marker, along.Y.Tick.Marker = pixels, pixels, pixels
 	polar.Y.Tick.Marker, length.Y.Tick.Marker = octaves, octaves
-	return save(path, 290, 280, []*panel{cartesian, along}, []*panel{polar, length})
+	return render(w, 290, 280, []*panel{cartesian, along}, []*panel{polar, length})
 }
 
 // marginal returns a histogram of the points' y, lying on its side.
@@ -109,7 +110,7 @@ func marginal(points plotter.XYs, low, high float64) plotter.XYs {
 
 // Reliability draws how often the stopping rule's guesses are right against their
 // confidence, with 95% intervals.
-func Reliability(path string, r *eval.Report) error {
+func Reliability(r *eval.Report, w io.Writer) error {
 	reliability := &r.Overall.Reliability
 	p := newPanel(fmt.Sprintf("Pack %s: calibration error %.4f", r.Job.Pack.Manifest().Name, reliability.CalibrationError()),
 		"Confidence", "Share of guesses that are right")
@@ -123,5 +124,5 @@ func Reliability(path string, r *eval.Report) error {
 	}
 	p.dots("measured, with 95% interval", points, blue, 3)
 	p.X.Tick.Marker, p.Y.Tick.Marker = ticks(0, 0.2, 0.4, 0.6, 0.8, 1), ticks(0, 0.2, 0.4, 0.6, 0.8, 1)
-	return save(path, 330, 330, []*panel{p})
+	return render(w, 330, 330, []*panel{p})
 }

@@ -2,16 +2,20 @@
 package figure
 
 import (
-	"bytes"
 	"image/color"
+	"io"
 
-	"github.com/google/renameio/v2"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
+
+	"example.org/saccade/internal/output"
 )
+
+// File is the kind of a file with any of these figures.
+var File = output.Sealed("a figure")
 
 var (
 	blue   = color.RGBA{31, 105, 180, 255}
@@ -64,8 +68,8 @@ func (p *panel) dots(name string, points plotter.XYs, c color.Color, radius vg.L
 	}
 }
 
-// save writes rows of panels, each of the given size in points, as a PNG.
-func save(path string, width, height vg.Length, rows ...[]*panel) error {
+// render writes rows of panels, each of the given size in points, as a PNG.
+func render(w io.Writer, width, height vg.Length, rows ...[]*panel) error {
 	const gap = 10
 	canvas := vgimg.NewWith(vgimg.UseDPI(110),
 		vgimg.UseWH((width+gap)*vg.Length(len(rows[0]))+gap, (height+gap)*vg.Length(len(rows))+gap))
@@ -78,9 +82,6 @@ func save(path string, width, height vg.Length, rows ...[]*panel) error {
 			p.Draw(tiles.At(draw.New(canvas), x, y))
 		}
 	}
-	var file bytes.Buffer
-	if _, err := (vgimg.PngCanvas{Canvas: canvas}).WriteTo(&file); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, file.Bytes(), 0o666)
+	_, err := vgimg.PngCanvas{Canvas: canvas}.WriteTo(w)
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"io"
 	"math"
 	"slices"
 
@@ -21,7 +22,7 @@ import (
 const side = display.Size
 
 // Trial searches a display and draws it as the paper's figure 2 A-C does.
-func Trial(path string, pack *models.Pack, eye *models.Eye, opts controller.Opts, trial display.Trial) error {
+func Trial(w io.Writer, pack *models.Pack, eye *models.Eye, opts controller.Opts, trial display.Trial) error {
 	seeker, err := controller.NewSeeker(eye, opts)
 	if err != nil {
 		return err
@@ -69,7 +70,7 @@ func Trial(path string, pack *models.Pack, eye *models.Eye, opts controller.Opts
 	if err != nil {
 		return err
 	}
-	return save(path, 170, 187.5, []*panel{gazePath(trial.Picture, gazes, m.Fovea.Size), kept, predicted, actual, fovea})
+	return render(w, 170, 187.5, []*panel{gazePath(trial.Picture, gazes, m.Fovea.Size), kept, predicted, actual, fovea})
 }
 
 func chance(m *models.Manifest) float64 { return 1 / float64(len(m.Labels)) }

@@ -81,6 +81,14 @@ func (f *File) Write(data []byte) (n int, err error) {
 // Draft returns a path with the file's extension, at which another program may write its content.
 func (f *File) Draft() string { return f.draft.Name() }
 
+// End commits a file that was written at Draft, unless that ended in an error.
+func (f *File) End(err error) error {
+	if err != nil {
+		f.err = failure(f.path, err)
+	}
+	return Commit(f)
+}
+
 // Discard deletes the draft. It does nothing after Commit.
 func (f *File) Discard() {
 	_ = f.draft.Close()

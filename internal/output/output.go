@@ -12,13 +12,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // ErrTaken refuses a path that holds something else than earlier output.
 var ErrTaken = errors.New("move or delete it, or name another place")
 
-// Kind is one sort of output. The zero Kind replaces no file that has anything in it.
+// Kind is one sort of output.
 type Kind struct {
 	// Name has its article, as in "a figure".
 	Name string
@@ -28,19 +29,33 @@ type Kind struct {
 	sealed bool
 }
 
+// New replaces no file that has anything in it.
+var New Kind
+
 // Edit is for a file whose content the caller has read, and carries over.
 var Edit = Kind{Owns: func(string) bool { return true }}
 
 // Text returns a kind that is known by how it begins, for formats with no room for a seal.
-func Text(name, beginning string) Kind {
+func Text(name string, beginnings ...string) Kind {
 	return Kind{Name: name, Owns: func(path string) bool {
 		file, err := os.Open(path)
 		if err != nil {
 			return false
 		}
 		defer file.Close()
-		return holds(file, 0, beginning)
+		return slices.ContainsFunc(beginnings, func(text string) bool { return holds(file, 0, text) })
 	}}
+}
+
+// CheckEmpty refuses a folder with anything in it, for output that is a whole folder. It need not exist.
+func CheckEmpty(dir string) error {
+	switch entries, err := os.ReadDir(dir); {
+	case len(entries) > 0:
+		return fmt.Errorf("%s is not empty; name a new folder, so that nothing is overwritten", dir)
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	}
+	return nil
 }
 
 // Check returns the error that writing to a path would begin with. Call it before long work.
@@ -81,6 +96,15 @@ func (k Kind) WriteBytes(path string, data []byte) error {
 		_, err := w.Write(data)
 		return err
 	})
+}
+
+// WriteWith makes a file with something that writes to a path. That has the file's extension.
+func (k Kind) WriteWith(path string, write func(draft string) error) error {
+	file, err := k.Create(path)
+	if err != nil {
+		return err
+	}
+	return file.End(write(file.Draft()))
 }
 
 // replaces returns the file that writing to a path would replace, or nil if there is none.

@@ -1,12 +1,11 @@
 package record
 
 import (
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"example.org/saccade/internal/output"
 )
 
 // Disk is where a recording's files go.
@@ -20,16 +19,10 @@ type Folder string
 
 // NewFolder returns a folder for a recording, which its first file makes. One that exists must be empty.
 func NewFolder(path string) (Folder, error) {
-	switch entries, err := os.ReadDir(path); {
-	case len(entries) > 0:
-		return "", fmt.Errorf("%s is not empty, and nothing is recorded over; name a new folder", path)
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return "", err
-	}
-	return Folder(path), nil
+	return Folder(path), output.CheckEmpty(path)
 }
 
-// Create implements Disk.
+// Create implements Disk. Unlike other output, a recording grows in place, so as to outlast a kill.
 func (f Folder) Create(name string) (io.WriteCloser, error) {
 	path := filepath.Join(string(f), name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {

@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/draw"
 	"image/png"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/labelled"
 	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/output"
 )
 
 // Cut adds a frame to a teaching folder: what is in the box as a picture of a label,
@@ -51,14 +53,11 @@ func add(dir string, picture image.Image) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(dir, "frame-*.png")
+	path, err := output.New.Vacant(filepath.Join(dir, "frame.png"))
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(png.Encode(file, picture), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	return nil
+	return output.New.Write(path, func(w io.Writer) error { return png.Encode(w, picture) })
 }
 
 // twins returns the places that look much like a box. They are likely more of the same

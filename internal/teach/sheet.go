@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"os"
 	"slices"
 
 	"golang.org/x/image/draw"
@@ -16,11 +17,26 @@ import (
 	"golang.org/x/image/math/fixed"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/output"
 	"example.org/saccade/internal/train"
 )
 
 // SheetFile is the contact sheet in a taught pack's folder.
 const SheetFile = "sheet.png"
+
+// sheetIn returns the kind of a pack's sheet. One is known by its width and the pack beside it.
+func sheetIn(dir string) map[string]output.Kind {
+	return map[string]output.Kind{SheetFile: {Name: "a contact sheet", Owns: func(path string) bool {
+		file, err := os.Open(path)
+		if err != nil {
+			return false
+		}
+		defer file.Close()
+		picture, err := png.DecodeConfig(file)
+		_, trained := train.Trained(dir)
+		return err == nil && trained && picture.Width == corner(0, given+shown).X
+	}}}
+}
 
 // The sheet's layout, in pixels and in tiles.
 const (

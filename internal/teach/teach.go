@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -74,7 +73,7 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 	e.Retina.Colour, e.Decision.Scan.Smallest = lesson.Learn.Colour, f.smallest(e.Decision.Scan)
 	report := newReport(job.Out, f, held, lesson.Learn.Colour)
 	err = train.Run(ctx, train.Job{
-		Experiment: e, Lesson: lesson, Out: job.Out, Progress: job.Log,
+		Experiment: e, Lesson: lesson, Out: job.Out, More: sheetIn(job.Out), Progress: job.Log,
 		Meter: func(stage string, total int) train.Meter { return m.stage(stage, total) },
 		Review: func(pack *models.Pack) (map[string][]byte, error) {
 			return report.examine(ctx, pack, lesson, e.Train.Samples, m)
@@ -84,25 +83,19 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 	return report, err
 }
 
-// CheckOut refuses a folder that holds other things than a pack.
+// CheckOut refuses a folder that holds other things and no pack, or where one cannot be saved.
 func CheckOut(dir string) error {
 	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("cannot write the pack: %w", err)
 	}
-	if _, err := os.Stat(filepath.Join(dir, models.ManifestFile)); err == nil {
-		return nil
-	}
-	ours := []string{models.WhatFile, models.WhereFile, SheetFile}
+	_, trained := train.Trained(dir)
 	for _, entry := range entries {
-		if !labelled.Litter(entry.Name()) && !slices.Contains(ours, entry.Name()) {
-			return fmt.Errorf("%s is no pack and holds %s: name a new folder with --out", dir, entry.Name())
+		if !trained && !labelled.Litter(entry.Name()) {
+			return fmt.Errorf("%s is no trained pack and holds %s: name a new folder with --out", dir, entry.Name())
 		}
 	}
-	return nil
+	return train.Folder{Dir: dir, More: sheetIn(dir)}.Check()
 }
 
 // experiment returns the training's settings. It grows with the labels beyond five.

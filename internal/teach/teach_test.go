@@ -136,7 +136,7 @@ func TestAnInterruptedTeachingLeavesTheOldPackAndResumes(t *testing.T) {
 
 	var log bytes.Buffer
 	job.Log = &log
-	check(t, os.WriteFile(manifest, nil, 0o666))
+	check(t, os.WriteFile(manifest, append([]byte("# stale\n"), first...), 0o666))
 	must(Run(t.Context(), job))
 	if !bytes.Equal(first, must(os.ReadFile(manifest))) || !strings.Contains(log.String(), "Where: resuming at step 10 of 10") {
 		t.Errorf("another pack, or from the start: %s", &log)

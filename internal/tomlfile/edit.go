@@ -13,7 +13,7 @@ import (
 // Set returns a valid document with one dotted key of bare words set to a string,
 // number or boolean. All else stays as it was typed, comments included.
 func Set(document []byte, key string, value any) ([]byte, error) {
-	text, err := asUTF8(document)
+	text, err := AsUTF8(document)
 	if err != nil {
 		return nil, err
 	}

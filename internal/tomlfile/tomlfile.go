@@ -29,7 +29,7 @@ func Read(path string, into any) error {
 //
 // Ranges are the caller's to check, and TOML's floats include nan and inf.
 func Decode(name string, data []byte, into any) error {
-	text, err := asUTF8(data)
+	text, err := AsUTF8(data)
 	if err == nil {
 		err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into)
 	}
@@ -50,8 +50,8 @@ func Decode(name string, data []byte, into any) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-// asUTF8 honours the byte order mark with which Windows editors begin a file.
-func asUTF8(data []byte) ([]byte, error) {
+// AsUTF8 honours the byte order mark with which Windows editors begin a file.
+func AsUTF8(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }

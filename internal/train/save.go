@@ -1,12 +1,15 @@
 package train
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
+	"example.org/saccade/internal/output"
+	"example.org/saccade/internal/tomlfile"
 	"example.org/saccade/models"
 )
 
@@ -21,55 +24,71 @@ func resolved(dir string) string {
 	return dir
 }
 
-// save writes a pack's files so that dir never holds parts of two packs, nor a
-// manifest without its networks.
-func save(files map[string][]byte, dir string) error {
-	if _, err := os.Stat(filepath.Join(dir, models.ManifestFile)); err == nil {
-		return replace(files, dir)
-	}
-	return write(files, dir)
+// Trained returns the manifest of the pack that a training has left in a folder, if there is one.
+func Trained(dir string) (m models.Manifest, ok bool) {
+	err := tomlfile.Read(filepath.Join(dir, models.ManifestFile), &m)
+	return m, err == nil && m.Training["recipe"] != nil
 }
 
-func write(files map[string][]byte, dir string) error {
-	for name, data := range files {
-		if name == models.ManifestFile {
-			continue
-		}
-		if err := renameio.WriteFile(filepath.Join(dir, name), data, 0o666); err != nil {
+// Folder is where a pack goes. Files that are not the pack's are left alone.
+type Folder struct {
+	Dir string
+	// More has the kinds of the files that Job.Review adds, by their names.
+	More map[string]output.Kind
+}
+
+type packFile struct {
+	name string
+	kind output.Kind
+}
+
+// files ends with the manifest, so that a new folder never has one without its networks.
+func (f Folder) files() (files []packFile) {
+	for name, kind := range f.More {
+		files = append(files, packFile{name, kind})
+	}
+	own := func(name, what string, fits func(m models.Manifest, sum string) bool) packFile {
+		return packFile{name, output.Kind{Name: what, Owns: func(string) bool {
+			path := filepath.Join(f.Dir, name)
+			// A link may lead into another pack, which a new file there would break.
+			if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+				return false
+			}
+			m, trained := Trained(f.Dir)
+			data, err := os.ReadFile(path)
+			return trained && err == nil && fits(m, fmt.Sprintf("%x", sha256.Sum256(data)))
+		}}}
+	}
+	return append(files,
+		own(models.WhatFile, "this pack's network", func(m models.Manifest, sum string) bool { return sum == m.What.SHA256 }),
+		own(models.WhereFile, "this pack's network", func(m models.Manifest, sum string) bool { return sum == m.Where.SHA256 }),
+		own(models.ManifestFile, "a trained pack's manifest", func(models.Manifest, string) bool { return true }))
+}
+
+// Check refuses a folder in which a pack could not be saved, unless that is yet to be made.
+func (f Folder) Check() error {
+	if _, err := os.Stat(f.Dir); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, file := range f.files() {
+		if err := file.kind.Check(filepath.Join(f.Dir, file.name)); err != nil {
 			return err
 		}
 	}
-	return renameio.WriteFile(filepath.Join(dir, models.ManifestFile), files[models.ManifestFile], 0o666)
+	return nil
 }
 
-// replace puts a new folder in dir's place, and moves any other files over into it.
-func replace(files map[string][]byte, dir string) error {
-	old, err := os.Stat(dir)
-	if err != nil {
-		return err
-	}
-	work, err := os.MkdirTemp(filepath.Dir(dir), filepath.Base(dir)+".saving-")
-	if err != nil {
-		return err
-	}
-	fresh, former := filepath.Join(work, "new"), filepath.Join(work, "old")
-	if err = errors.Join(os.Mkdir(fresh, old.Mode().Perm()), write(files, fresh)); err == nil {
-		err = os.Rename(dir, former)
-	}
-	if err != nil {
-		return errors.Join(err, os.RemoveAll(work))
-	}
-	if err := os.Rename(fresh, dir); err != nil {
-		return errors.Join(err, os.Rename(former, dir))
-	}
-	others, err := os.ReadDir(former)
-	for _, entry := range others {
-		if _, replaced := files[entry.Name()]; !replaced {
-			err = errors.Join(err, os.Rename(filepath.Join(former, entry.Name()), filepath.Join(dir, entry.Name())))
+// save replaces none of a pack's files until all the new ones are on the disk.
+func (f Folder) save(contents map[string][]byte) error {
+	var drafts []*output.File
+	for _, file := range f.files() {
+		draft, err := file.kind.Create(filepath.Join(f.Dir, file.name))
+		if err != nil {
+			return err
 		}
+		defer draft.Discard()
+		_, _ = draft.Write(contents[file.name]) // Commit tells of any failure
+		drafts = append(drafts, draft)
 	}
-	if err != nil {
-		return err
-	}
-	return os.RemoveAll(work)
+	return output.Commit(drafts...)
 }

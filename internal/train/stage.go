@@ -12,9 +12,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"example.org/saccade/internal/nn"
+	"example.org/saccade/internal/output"
 )
 
 // checkpointEvery is the most work that a kill loses.
@@ -102,11 +101,7 @@ func (r *run) fit(ctx context.Context, s stage) (err error) {
 		}
 		_ = bar.Add(1)
 		if trainer.Done() == s.schedule.Steps || time.Since(saved) > checkpointEvery && trainer.Done()%max(s.period, 1) == 0 {
-			var state bytes.Buffer
-			if err := trainer.Save(&state); err != nil {
-				return err
-			}
-			if err := renameio.WriteFile(path, state.Bytes(), 0o666); err != nil {
+			if err := output.Edit.Write(path, trainer.Save); err != nil { // anything there has been restored from
 				return err
 			}
 			saved = time.Now()

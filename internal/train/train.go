@@ -3,6 +3,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"example.org/saccade/internal/experiment"
 	"example.org/saccade/internal/mnist"
 	"example.org/saccade/internal/nn"
+	"example.org/saccade/internal/output"
 	"example.org/saccade/internal/progress"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
@@ -37,8 +39,10 @@ type Job struct {
 	Progress    io.Writer
 	// Meter, if set, is told of each stage's progress in place of a bar.
 	Meter func(stage string, total int) Meter
-	// Review, if set, is shown the finished pack, and returns more files for its folder.
+	// Review, if set, is shown the finished pack, and returns more files for its
+	// folder. More has their kinds, by the same names.
 	Review func(*models.Pack) (map[string][]byte, error)
+	More   map[string]output.Kind
 }
 
 // Meter follows one stage. It is safe for concurrent use.
@@ -81,7 +85,11 @@ func Run(ctx context.Context, job Job) (err error) {
 		}
 	}()
 	// Better to hear of an unwritable folder now than after the training.
-	if err := errors.Join(os.MkdirAll(r.Out, 0o777), os.MkdirAll(r.checkpoints(), 0o777)); err != nil {
+	folder := Folder{r.Out, r.More}
+	if err := cmp.Or(os.MkdirAll(r.Out, 0o777), folder.Check()); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(r.checkpoints(), 0o777); err != nil {
 		return err
 	}
 	pack, err := map[experiment.Recipe]func(context.Context) (*models.Pack, error){
@@ -99,7 +107,7 @@ func Run(ctx context.Context, job Job) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := save(files, r.Out); err != nil || r.Checkpoints != "" {
+	if err := folder.save(files); err != nil || r.Checkpoints != "" {
 		return err
 	}
 	return r.removeCheckpoints()

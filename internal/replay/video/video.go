@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/image/draw"
@@ -16,6 +18,7 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/annotate"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/output"
 	"example.org/saccade/internal/replay"
 )
 
@@ -23,6 +26,16 @@ import (
 const longestStill = 2 * time.Second
 
 const interval = time.Second / replay.FrameRate
+
+var kind = output.Sealed("a replay's video")
+
+// Prepare makes a video's folder, and refuses a path at which it cannot be written.
+func Prepare(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return kind.Check(path)
+}
 
 // Video is an MP4 file that plays at the speed of the run.
 type Video struct {
@@ -38,9 +51,9 @@ type Video struct {
 	skipped time.Duration // of the run
 }
 
-// Film writes a video of a player's run to a path. It wraps the loop's Report.
+// Film writes a video of a player's run to a prepared path. It wraps the loop's Report.
 func Film(p *replay.Player, path string) *Video {
-	v, report := &Video{player: p, file: annotate.Video{Path: path, FrameRate: replay.FrameRate}}, p.Loop.Report
+	v, report := &Video{player: p, file: annotate.Video{Path: path, Kind: kind, FrameRate: replay.FrameRate}}, p.Loop.Report
 	p.Loop.Report = func(r controller.Result) error {
 		v.answer(r)
 		return report(r)
@@ -101,6 +114,12 @@ func caption(picture *image.RGBA, s controller.Step) {
 	bottom := picture.Rect.Dy()
 	draw.Draw(picture, image.Rect(0, bottom-face.Height-4, face.Advance*len(text)+8, bottom), image.Black, image.Point{}, draw.Src)
 	(&font.Drawer{Dst: picture, Src: image.White, Face: face, Dot: fixed.P(4, bottom-face.Descent-2)}).DrawString(text)
+}
+
+// Abandon leaves any earlier video in place. Close then does nothing.
+func (v *Video) Abandon() {
+	v.file.Abandon()
+	v.last = nil
 }
 
 // Close puts the video in place.

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+
+	"example.org/saccade/internal/eval"
+	"example.org/saccade/internal/figure"
+	"example.org/saccade/internal/output"
+)
+
+// resultFile is one that eval --out makes of the report.
+type resultFile struct {
+	name  string
+	kind  output.Kind
+	write func(*eval.Report, io.Writer) error
+}
+
+// results is the folder of eval --out. Its files change all together.
+type results struct {
+	dir       string
+	files     []resultFile
+	fixations *output.File // written as the trials run
+}
+
+// beginResults refuses, before any trial, a folder in which a file cannot be written.
+func beginResults(dir string, job *eval.Job) (_ *results, err error) {
+	r := &results{dir: dir, files: []resultFile{
+		{"table.txt", eval.TableFile, (*eval.Report).WriteTable},
+		{"results.jsonl", eval.JSONFile, (*eval.Report).WriteJSON},
+		{"reliability.png", figure.File, figure.Reliability},
+	}}
+	if !job.Scans() {
+		r.files = append(r.files, resultFile{"accuracy.png", figure.File, figure.Accuracy}, resultFile{"saccades.png", figure.File, figure.Saccades})
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	for _, f := range r.files {
+		if err := f.kind.Check(filepath.Join(dir, f.name)); err != nil {
+			return nil, err
+		}
+	}
+	r.fixations, err = eval.FixationsFile.Create(filepath.Join(dir, "fixations.csv"))
+	return r, err
+}
+
+func (r *results) commit(report *eval.Report) error {
+	drafts := []*output.File{r.fixations}
+	for _, f := range r.files {
+		draft, err := f.kind.Create(filepath.Join(r.dir, f.name))
+		if err != nil {
+			return err
+		}
+		defer draft.Discard()
+		if err := f.write(report, draft); err != nil {
+			return err
+		}
+		drafts = append(drafts, draft)
+	}
+	return output.Commit(drafts...)
+}
