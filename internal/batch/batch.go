@@ -107,7 +107,8 @@ func Run(ctx context.Context, job Job) error {
 
 // planCopies refuses, before any search, a copy that cannot be written.
 func (r *run) planCopies() (err error) {
-	if r.copies = make([]string, len(r.Paths)); r.Out == "" {
+	r.copies = make([]string, len(r.Paths))
+	if r.Out == "" {
 		return nil
 	}
 	r.plan = output.NewPlan(r.Paths)
@@ -200,7 +201,8 @@ func (r *run) search(worker int, it *item) error {
 		return fmt.Errorf("%s: %w", it.path, err)
 	}
 	it.Answers = events.Answers(it.source, r.eyes[worker].Manifest(), result)
-	if it.fault = it.refusal; r.Out == "" || it.fault != nil {
+	if r.Out == "" || it.refusal != nil {
+		it.fault = it.refusal
 		return nil
 	}
 	if it.annotated, err = annotate.Draw(&frame, it.Answers); err == nil && it.video == nil {
