@@ -184,7 +184,7 @@ func TestEveryPackIsShown(t *testing.T) {
 			rig.until("the step", func(s linkedStatus) bool { return s.Frame > before })
 		}
 		v := decoded[view](rig.expect(http.StatusOK, "GET /api/view", ""))
-		if err := rig.end(os.Interrupt); err != nil || len(v.Picture.Belief.Sites) == 0 || len(v.Picture.Glimpse.Retina) == 0 {
+		if err := rig.end(os.Interrupt); err != nil || (len(v.Picture.Belief.Sites) == 0) != (args[1] == "reference") || len(v.Picture.Glimpse.Retina) == 0 {
 			t.Errorf("%v ended with %v, after %+v", args, err, v)
 		}
 	}

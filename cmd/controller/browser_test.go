@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 var shots = flag.String("shots", "", "a folder in which to save the dashboard's screenshots")
@@ -59,6 +62,16 @@ func (b tab) run(actions ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
+// part runs a subtest in the same tab.
+func (b tab) part(name string, test func(tab)) {
+	b.t.Run(name, func(t *testing.T) { test(tab{t, b.ctx}) })
+}
+
+func (b tab) evaluate(script string) {
+	b.t.Helper()
+	b.run(chromedp.Evaluate[chromedp.Void](script))
+}
+
 // until waits for a JavaScript condition, in which $ finds an element by its id.
 func (b tab) until(condition string) {
 	b.t.Helper()
@@ -67,9 +80,14 @@ func (b tab) until(condition string) {
 	})
 }
 
+func (b tab) untilf(format string, args ...any) {
+	b.t.Helper()
+	b.until(fmt.Sprintf(format, args...))
+}
+
 func (b tab) shows(id, text string) {
 	b.t.Helper()
-	b.until(fmt.Sprintf("$(%q).checkVisibility() && $(%[1]q).textContent.includes(%q)", id, text))
+	b.untilf("$(%q)?.checkVisibility() && $(%[1]q).innerText.includes(%q)", id, text)
 }
 
 func (b tab) press(keys ...string) { b.run(chromedp.KeyEvent(strings.Join(keys, ""))) }
@@ -80,25 +98,71 @@ func (b tab) click(id string) { b.run(chromedp.Click(chromedp.ID(id))) }
 func (b tab) painted(ids ...string) {
 	b.t.Helper()
 	for _, id := range ids {
-		b.until(fmt.Sprintf("new Set(new Uint32Array($(%q).getContext('2d').getImageData(0, 0, 600, 600).data.buffer)).size > 8", id))
+		b.untilf("new Set(new Uint32Array($(%q).getContext('2d').getImageData(0, 0, 600, 600).data.buffer)).size > 8", id)
 	}
 }
 
-// fits checks that nothing sticks out sideways, and that Stop is in reach, on a phone and a laptop.
-func (b tab) fits(name string) {
+// screens shows the page on a small phone and then on a laptop, and checks it on each.
+func (b tab) screens(check func(screen string)) {
 	b.t.Helper()
 	for _, screen := range []struct {
 		name          string
 		width, height int64
 		scale         float64
-	}{{"phone", 360, 740, 2}, {"laptop", 1440, 900, 1}} {
+	}{{"phone", 360, 640, 2}, {"laptop", 1440, 900, 1}} {
 		b.run(chromedp.EmulateViewport(screen.width, screen.height, chromedp.EmulateScale(screen.scale)))
-		b.until(fmt.Sprintf("innerWidth === %d && document.documentElement.scrollWidth <= innerWidth && "+
-			"(r => document.elementFromPoint(r.right - 4, r.bottom - 4))($('stop').getBoundingClientRect()) === $('stop')", screen.width))
-		if *shots != "" {
-			b.run(chromedp.Sleep(700 * time.Millisecond))
-			file := must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100)))
-			must(0, os.WriteFile(filepath.Join(*shots, name+"-"+screen.name+".png"), file, 0o666))
+		b.untilf("innerWidth === %d", screen.width)
+		check(screen.name)
+	}
+}
+
+// onTop is a JavaScript function that reports whether all of an element can be seen.
+const onTop = `(e => (r => [r.top + 2, r.bottom - 2].every(y => e.contains(document.elementFromPoint((r.left + r.right) / 2, y))))(e.getBoundingClientRect()))`
+
+// fits checks that nothing sticks out sideways, and that Stop is in reach.
+func (b tab) fits(name string) {
+	b.t.Helper()
+	b.screens(func(string) {
+		b.until("document.documentElement.scrollWidth <= innerWidth && " + onTop + "($('stop'))")
+	})
+	b.shoot(name)
+}
+
+// shoot saves screenshots, if they are asked for.
+func (b tab) shoot(name string) {
+	if *shots == "" {
+		return
+	}
+	b.screens(func(screen string) {
+		b.run(chromedp.Sleep(700 * time.Millisecond))
+		file := must(chromedp.Run(b.ctx, chromedp.CaptureScreenshot()))
+		must(0, os.WriteFile(filepath.Join(*shots, name+"-"+screen+".png"), file, 0o666))
+	})
+}
+
+// keepsTheFocusInView tabs through the controls, forwards and back.
+func (b tab) keepsTheFocusInView() {
+	b.t.Helper()
+	b.screens(func(string) {
+		for _, shift := range []chromedp.Modifier{chromedp.ModifierNone, chromedp.ModifierShift} {
+			for range 10 {
+				b.run(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(shift)))
+				b.until("!document.activeElement.matches('button, input, select') || " + onTop + "(document.activeElement)")
+			}
+		}
+	})
+}
+
+// namesItsControls checks what a screen reader is told.
+func (b tab) namesItsControls() {
+	b.t.Helper()
+	for _, node := range must(chromedp.Call(b.ctx, accessibility.GetFullAXTree, accessibility.GetFullAXTreeParams{})).Nodes {
+		if node.Ignored {
+			continue
+		}
+		role := decoded[string](string(node.Role.Value))
+		if slices.Contains([]string{"slider", "button", "combobox", "textbox"}, role) && decoded[string](string(node.Name.Value)) == "" {
+			b.t.Errorf("a %s has no name", role)
 		}
 	}
 }

@@ -25,7 +25,8 @@ func TestPage(t *testing.T) {
 	browser := startBrowser(t)
 	for name, test := range map[string]func(*testing.T, tab){
 		"synthetic": explainsThePaper, "sim": steersTheRig, "token": asksForTheToken, "crowd": stopsInACrowd, "other site": keepsOtherSitesOut,
-		"teaching": teachesFromABox,
+		"teaching": teachesFromABox, "story": tellsTheTruth, "reference": showsThePapersNetworks, "stop": stopMeansStop,
+		"failed release": warnsOfAFailedRelease, "stall": warnsOfAStalledCamera, "stuck": warnsOfAStuckLoop,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, tab{t, browser.ctx}.newTab()) })
 	}
@@ -66,10 +67,10 @@ func steersTheRig(t *testing.T, page tab) {
 	page.press("s")
 	page.shows("stopped", "servos are released")
 	page.shows("head-text", "released")
-	page.press("p", "l", kb.Enter)
-	page.shows("trouble", "The rig is stopped; resume it first")
-	page.click("pause")
+	page.until("$('pause').disabled && $('home').disabled && $('hint').textContent === ''")
+	page.click("resume")
 	rig.obeys("resume", 1)
+	page.shows("hint", "Click or tap")
 
 	page.click("stage")
 	rig.obeys("look", 1)
@@ -128,12 +129,35 @@ func asksForTheToken(t *testing.T, page tab) {
 	token := rig.token()
 	page.run(chromedp.Navigate(rig.url))
 	page.shows("login", "needs its token")
-	page.run(chromedp.SendKeys(chromedp.ID("token"), token+kb.Enter))
-	page.painted("stage")
-
-	page.run(chromedp.Navigate(strings.Replace(rig.url, "127.0.0.1", "localhost", 1) + "/#token=" + token))
-	page.painted("stage")
-	page.until("location.hash === ''")
+	page.part("locked", func(page tab) {
+		page.until("[...document.querySelectorAll('button, select, kbd')].filter(e => e.checkVisibility()).map(e => e.textContent).join() === 'Open'")
+	})
+	page.part("wrong", func(page tab) {
+		page.run(chromedp.SendKeys(chromedp.ID("token"), "wrong"+kb.Enter))
+		page.shows("login", "not this rig’s token")
+		page.shoot("locked")
+	})
+	page.part("right", func(page tab) {
+		page.run(chromedp.Navigate(rig.url))
+		page.shows("login", "needs its token")
+		page.evaluate(`window.said = ''; new MutationObserver(() => said += login.innerText + token.placeholder)
+			.observe(login, {subtree: true, childList: true, attributes: true})`)
+		page.run(chromedp.SendKeys(chromedp.ID("token"), token+kb.Enter))
+		page.painted("stage")
+		page.until("!said.includes('not')")
+	})
+	for name, link := range map[string]string{"fragment": "/#token=" + token, "query": "/?token=" + token} {
+		page.part(name, func(page tab) {
+			page.evaluate("localStorage.clear()")
+			page.run(chromedp.Navigate(rig.url+"/icon.svg"), chromedp.Navigate(rig.url+link))
+			page.painted("stage")
+			page.until("location.hash + location.search === ''")
+		})
+	}
+	page.part("a wrong link leaves the token that works", func(page tab) {
+		page.run(chromedp.Navigate(rig.url+"/icon.svg"), chromedp.Navigate(rig.url+"/#token=wrong"))
+		page.painted("stage")
+	})
 }
 
 func stopsInACrowd(t *testing.T, page tab) {
@@ -141,8 +165,8 @@ func stopsInACrowd(t *testing.T, page tab) {
 	rig.expect(http.StatusOK, "POST /api/pause", "")
 	page.run(chromedp.Navigate(rig.url))
 	// More streams, and more copies of the page, than the browser has connections.
-	page.run(chromedp.Evaluate[chromedp.Void](`window.streams = [];
-		for (let i = 0; i < 7; i++) streams.push(new EventSource('api/events?' + i), import('./main.js?' + i))`))
+	page.evaluate(`window.streams = [];
+		for (let i = 0; i < 7; i++) streams.push(new EventSource('api/events?' + i), import('./main.js?' + i))`)
 	eventually(t, "a busy browser", func() bool { return rig.metrics()["viewers"] >= 6 })
 	page.click("stop")
 	rig.reaches("stopped")

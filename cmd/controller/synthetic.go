@@ -124,10 +124,14 @@ func (c *runCommand) searchEach(ctx context.Context, seeker *controller.Seeker, 
 
 // reportTrial writes a result with its truth, and counts it.
 func (s *session) reportTrial(tally *score.Tally, r controller.Result, truth []score.Target) error {
+	picked := s.seeker.Opts().Find != "" // which a command may change
+	tally.Picked = tally.Picked || picked
 	tally.Add(r, truth)
 	for i, answer := range s.answers(r) {
 		answer.Truth = new(*string)
-		if nearest, _ := score.Nearest(truth, r.Answers[i]); nearest >= 0 {
+		// Among several, a find must lie on its digit: the nearest may be far away.
+		nearest, on := score.Nearest(truth, r.Answers[i])
+		if astray := answer.Found && !on && (tally.All || picked); nearest >= 0 && !astray {
 			*answer.Truth = &truth[nearest].Label
 		}
 		if err := s.out.Write(answer); err != nil {
@@ -139,8 +143,8 @@ func (s *session) reportTrial(tally *score.Tally, r controller.Result, truth []s
 
 func (s *session) summary(tally *score.Tally) score.Summary {
 	summary := tally.Summary(s.eye.Manifest().Name)
-	summary.ByTarget = s.opts.All || s.opts.Find != ""
-	if s.opts.Find != "" { // the truth leaves out the other digits, which may be guessed correctly
+	summary.ByTarget = tally.All || tally.Picked
+	if tally.Picked { // the other digits may be guessed correctly
 		summary.CalibrationError = nil
 	}
 	return summary

@@ -28,14 +28,18 @@ type site struct {
 	Chance float64 `json:"chance"`
 }
 
-func beliefOf(m *moment) belief {
-	b, manifest := belief{Sites: []site{}}, m.pack.Manifest()
+// beliefOf returns nil under the memoryless rule, which takes it for granted that a target is there.
+func beliefOf(m *moment) *belief {
+	if m.opts.Rule == models.Memoryless {
+		return nil
+	}
+	b, manifest := &belief{Sites: []site{}}, m.pack.Manifest()
 	add := func(at camera.Gaze, label string, chance float64) {
 		b.Sites = append(b.Sites, site{pointOf(m.view.Picture(at)), events.Round(at.Scale*manifest.TargetHeight, 1), label, chance})
 	}
 	if len(m.sites) == 0 { // the search tells only of its best answers
 		for _, a := range m.best {
-			add(a.Gaze, a.Guess, share(a.Confidence))
+			add(a.Gaze, a.Guess, share(a.Presence))
 		}
 		return b
 	}

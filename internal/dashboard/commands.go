@@ -37,7 +37,7 @@ func (d *Dashboard) reply(w http.ResponseWriter, err error, code int) {
 		return
 	case tooLong:
 		code = http.StatusRequestEntityTooLarge
-	case errors.Is(err, controller.ErrOnHold), errors.Is(err, lesson.ErrBusy), errors.Is(err, monitor.ErrReadOnly):
+	case errors.Is(err, controller.ErrOnHold), errors.Is(err, lesson.ErrBusy), errors.Is(err, monitor.ErrReadOnly), errors.Is(err, errOvertaken):
 		code = http.StatusConflict
 	case errors.Is(err, controller.ErrBacklog), errors.Is(err, controller.ErrEnded):
 		code = http.StatusServiceUnavailable
@@ -46,13 +46,8 @@ func (d *Dashboard) reply(w http.ResponseWriter, err error, code int) {
 }
 
 func (d *Dashboard) serveCommand(w http.ResponseWriter, r *http.Request) {
-	kind := controller.CommandKind(r.PathValue("name"))
-	if kind == controller.StopRig { // whatever its body holds
-		d.reply(w, d.opts.Monitor.Send(monitor.Order{Command: kind}), http.StatusInternalServerError)
-		return
-	}
 	command(d, func(o monitor.Order) error {
-		o.Command = kind
+		o.Command = controller.CommandKind(r.PathValue("name"))
 		return d.opts.Monitor.Send(o)
 	})(w, r)
 }

@@ -42,6 +42,7 @@ type Dashboard struct {
 	http.Handler
 	opts    Opts
 	places  places
+	stops   stops
 	studio  *studio
 	gallery *gallery
 	scribe  *scribe
@@ -51,7 +52,7 @@ type Dashboard struct {
 func New(o Opts) *Dashboard {
 	d := &Dashboard{opts: o, places: places{streams: map[string]int{}}, studio: &studio{runtime: o.Runtime}}
 	d.gallery = newGallery(d.studio, o.Stills)
-	d.scribe = &scribe{monitor: o.Monitor, gallery: d.gallery}
+	d.scribe = &scribe{monitor: o.Monitor, gallery: d.gallery, demo: o.Demo}
 	o.Metrics.Gauge("viewers", "Streams, and pages that are waiting for a picture.", d.places.count)
 	o.Metrics.Counter("frames_shown_total", "Frames that the loop handed over for viewing.", d.gallery.hung.Load)
 	o.Metrics.Counter("pictures_encoded_total", "Frames that were encoded for viewers.", d.studio.encoded.Load)
@@ -78,6 +79,8 @@ func (d *Dashboard) routes() map[string]http.HandlerFunc {
 		"GET /api/events":   d.places.stream(d.serveEvents),
 		"GET /picture.jpg":  d.places.viewer(d.servePicture),
 		"GET /stream.mjpeg": d.places.stream(d.serveStream),
+		"POST /api/stop":    d.serveStop,
+		"POST /api/resume":  command(d, d.resume),
 		"POST /api/{name}":  d.serveCommand,
 	}
 	if d.opts.Teacher != nil {

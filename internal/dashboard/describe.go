@@ -24,10 +24,39 @@ type description struct {
 	Saccades int             `json:"saccades"`
 	Cost     float64         `json:"cost"`
 	Stop     controller.Stop `json:"stop,omitempty"`
-	Answer   *events.Answer  `json:"answer"`
-	Belief   belief          `json:"belief"`
+	Belief   *belief         `json:"belief"`
 	Glimpse  *glimpse        `json:"glimpse"`
 	JPEG     []byte          `json:"jpeg"`
+
+	story
+}
+
+// story is what else the page needs to tell of a search in words.
+type story struct {
+	Rule    models.Rule     `json:"rule"`
+	All     bool            `json:"all"`
+	Find    string          `json:"find"`
+	Guesses []guess         `json:"guesses"` // the answers, had it ended here
+	Answers []events.Answer `json:"answers"`
+	Truth   []string        `json:"truth"`
+}
+
+type guess struct {
+	Found      bool    `json:"found"`
+	Label      string  `json:"label"`
+	Confidence float64 `json:"confidence"`
+	Presence   float64 `json:"presence"`
+}
+
+func storyOf(m *moment) story {
+	s := story{Rule: m.opts.Rule, All: m.opts.All, Find: m.opts.Find, Guesses: []guess{}, Answers: append([]events.Answer{}, m.answers...), Truth: []string{}}
+	for _, a := range m.best {
+		s.Guesses = append(s.Guesses, guess{a.Found, a.Guess, share(a.Confidence), share(a.Presence)})
+	}
+	for _, target := range m.truth {
+		s.Truth = append(s.Truth, target.Label)
+	}
+	return s
 }
 
 type point struct {
@@ -49,7 +78,7 @@ type step struct {
 func describe(id uint64, m *moment) description {
 	d := description{
 		ID: id, Frame: m.frame.Seq, Width: m.view.Size.X, Height: m.view.Size.Y, Targets: m.targets, Path: []point{}, Steps: []step{},
-		Saccades: m.saccades, Cost: m.opts.Cost, Stop: m.decision.Stop, Answer: m.answer, Belief: beliefOf(m),
+		Saccades: m.saccades, Cost: m.opts.Cost, Stop: m.decision.Stop, Belief: beliefOf(m), story: storyOf(m),
 	}
 	for _, gaze := range m.path {
 		d.Path = append(d.Path, pointOf(m.view.Picture(gaze)))

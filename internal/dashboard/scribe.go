@@ -5,8 +5,10 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/demo"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/monitor"
+	"example.org/saccade/internal/score"
 	"example.org/saccade/models"
 )
 
@@ -23,6 +25,7 @@ type moment struct {
 	pack    *models.Pack
 	opts    controller.Opts
 	targets []monitor.Target
+	truth   []score.Target // in a demo, those that are there to be found
 	search
 
 	sites     []controller.Site
@@ -37,7 +40,7 @@ type search struct {
 	saccades int
 	decision controller.Decision // the last
 	gaze     camera.Gaze         // of the last fixation, in following too
-	answer   *events.Answer
+	answers  []events.Answer     // once it has ended
 }
 
 // scribe notes a few numbers of each fixation on the loop's goroutine, so that a
@@ -45,6 +48,7 @@ type search struct {
 type scribe struct {
 	monitor *monitor.Monitor
 	gallery *gallery
+	demo    *demo.Demo // may be nil
 	seeker  *controller.Seeker
 	search
 }
@@ -66,7 +70,7 @@ func (s *scribe) fixation(f controller.Fixation) {
 		return
 	}
 	if f.Index == 0 {
-		s.path, s.steps, s.answer = s.path[:0], s.steps[:0], nil
+		s.path, s.steps, s.answers = s.path[:0], s.steps[:0], nil
 	}
 	s.path, s.steps = appendLatest(s.path, s.gaze, maxPath), appendLatest(s.steps, f.Decision.Prospect, maxSteps)
 	s.saccades, s.decision = f.Index, f.Decision
@@ -83,8 +87,8 @@ func appendLatest[T any](list []T, element T, keep int) []T {
 func latest[T any](list []T, n int) []T { return slices.Clone(list[max(len(list)-n, 0):]) }
 
 func (s *scribe) event(e events.Event) {
-	if answer, ok := e.(events.Answer); ok && s.answer == nil {
-		s.answer = new(answer)
+	if answer, ok := e.(events.Answer); ok && s.demo != nil { // only its story tells of them
+		s.answers = append(s.answers, answer)
 	}
 }
 
@@ -99,7 +103,11 @@ func (s *scribe) step(step controller.Step) {
 		}
 		if m.path, m.steps = latest(s.path, maxPath), latest(s.steps, maxSteps); len(m.steps) > 0 {
 			m.sites, m.elsewhere = s.seeker.Search().Belief()
-			m.best = slices.Clone(s.seeker.Search().Answers())
+			// A search that Find has replaced has no guess yet.
+			m.best = slices.DeleteFunc(slices.Clone(s.seeker.Search().Answers()), func(a controller.Answer) bool { return a.Guess == "" })
+		}
+		if s.demo != nil {
+			m.truth = score.Truth(s.demo.Digits(), m.opts.Find)
 		}
 		return m
 	})

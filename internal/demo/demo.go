@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -21,6 +22,8 @@ const (
 	scanDwell     = 300 * time.Millisecond
 	answerDwell   = 3 * time.Second
 )
+
+var errStopped = fmt.Errorf("the search is stopped; %w", controller.ErrOnHold)
 
 // cue is what the next frame is for. A later one outranks an earlier.
 type cue int
@@ -126,6 +129,9 @@ func (d *Demo) dwell() time.Duration {
 	return fixationDwell
 }
 
+// Digits returns those of the present display. It is for the loop's goroutine.
+func (d *Demo) Digits() []display.Target { return d.trial.Targets }
+
 // Close implements camera.Source.
 func (d *Demo) Close() error { return nil }
 
@@ -134,7 +140,7 @@ func (d *Demo) prompt(next cue, do func() error) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.hold == controller.Stopped {
-		return fmt.Errorf("the search is stopped; %w", controller.ErrOnHold)
+		return errStopped
 	}
 	if err := do(); err != nil {
 		return err
@@ -158,11 +164,15 @@ func (d *Demo) Send(c controller.Command) error {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if c.Kind == controller.Unpause && d.hold == controller.Stopped {
-		return fmt.Errorf("the search is stopped; %w", controller.ErrOnHold)
-	}
-	if c.Kind != controller.Pause || d.hold == "" {
-		d.hold = map[controller.CommandKind]controller.State{controller.Pause: controller.Paused, controller.StopRig: controller.Stopped}[c.Kind]
+	switch {
+	case c.Kind == controller.StopRig:
+		d.hold = controller.Stopped
+	case c.Kind == controller.Pause:
+		d.hold = cmp.Or(d.hold, controller.Paused)
+	case c.Kind == controller.Unpause && d.hold == controller.Stopped:
+		return errStopped
+	default:
+		d.hold = ""
 	}
 	d.signal(none)
 	return nil

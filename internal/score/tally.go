@@ -56,6 +56,8 @@ func Right(targets []Target, a controller.Answer) bool {
 // Tally adds up trials.
 type Tally struct {
 	All bool // the searches owe every target of a display, not just one
+	// Picked says that some search was for one label, and its truth left out the others.
+	Picked bool
 
 	Trials   int
 	Saccades int

@@ -8,19 +8,7 @@ export class Refusal extends Error {
   }
 }
 
-export const keepToken = token => localStorage.setItem('token', token.trim());
-
-// takeTokenFromLink also takes it out of the address bar and the history.
-export function takeTokenFromLink() {
-  const token = /^#token=([\w-]+)$/.exec(location.hash)?.[1];
-  if (token) {
-    keepToken(token);
-    history.replaceState(null, '', location.pathname);
-  }
-}
-
-export async function call(method, path, body) {
-  const token = localStorage.getItem('token');
+export async function call(method, path, body, token = localStorage.getItem('token')) {
   const reply = await fetch(`api/${path}`, {
     method,
     headers: token ? {Authorization: `Bearer ${token}`} : {},
@@ -32,6 +20,13 @@ export async function call(method, path, body) {
   const value = await reply.json();
   if (!reply.ok) throw new Refusal(reply.status, value.error);
   return value;
+}
+
+// offerToken keeps a token unless the rig refuses it, and reports which.
+export async function offerToken(token) {
+  const refused = await call('GET', 'status', undefined, token).then(() => false, error => error.code === 401);
+  if (!refused) localStorage.setItem('token', token);
+  return !refused;
 }
 
 // decode turns a picture file in base64 into something that a canvas draws.

@@ -26,7 +26,7 @@ export function where({meaning, edges, azimuths, angles, cells}) {
   });
 }
 
-const endings = {gain: 'Too low', budget: 'Budget spent', exhausted: 'All seen'};
+const endings = {gain: 'Too low', budget: 'Budget spent', exhausted: 'Nowhere left to look'};
 
 export function gain({steps, saccades, cost, stop}) {
   say($('gain-text'), stop ? `${endings[stop]} after ${count(saccades, 'saccade')}` : 'Of the next saccade, in nats');
@@ -56,10 +56,12 @@ export function gain({steps, saccades, cost, stop}) {
   write(pen, 'stop line', ...steps.length > 3 ? [left + 4, level(cost) - 9, 'danger', 'left'] : [width, level(cost) - 9, 'danger', 'right']);
 }
 
-export function head({head, targets}) {
+const releases = {releasing: 'being released', unreleased: 'NOT released'};
+
+export function head({head, servos, targets}) {
   $('head-card').hidden = !head;
   if (!head) return;
-  say($('head-text'), `Pan ${signed(head.pan, 1)}°, tilt ${signed(head.tilt, 1)}°, ${head.driven ? 'driven' : 'released'}`);
+  say($('head-text'), `Pan ${signed(head.pan, 1)}°, tilt ${signed(head.tilt, 1)}°, ${releases[servos] ?? (head.driven ? 'driven' : 'released')}`);
   const {pen, width, height} = blank($('head'));
   const [left, right] = head.pan_limits, [down, up] = head.tilt_limits, [wide, tall] = head.view;
   const zoom = Math.min((width - 80) / (right - left + wide), (height - 2) / (up - down + tall / 2));

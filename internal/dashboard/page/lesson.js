@@ -1,6 +1,7 @@
 // Teaching: hold a picture, draw a box on it, name it, and follow the training.
 
 import {$, percent, say} from './draw.js';
+import {send} from './rig.js';
 import * as stage from './stage.js';
 
 let held, box;
@@ -8,8 +9,8 @@ let held, box;
 // drawing reports whether the picture is held still for a box.
 export const drawing = () => Boolean(held);
 
-// start is given the functions that send a command, show a picture and go back to looking.
-export function start(send, show, finished) {
+// start is given the functions that show a picture and go back to looking.
+export function start(show, finished) {
   const end = () => {
     held = null;
     $('lesson-form').hidden = true;
@@ -17,8 +18,9 @@ export function start(send, show, finished) {
     $('stage').focus({preventScroll: true});
   };
   $('teach').onclick = async () => {
-    held = await send('hold');
-    if (!held) return;
+    const picture = await send('hold');
+    if (!picture) return;
+    held = picture;
     await show(held, true);
     setBox(null);
     stage.use({boxed: setBox});
@@ -31,7 +33,6 @@ export function start(send, show, finished) {
   };
   $('lesson-cancel').onclick = end;
   $('lesson-abandon').onclick = () => send('abandon');
-  addEventListener('keydown', event => event.key === 'Escape' && held && end());
 }
 
 function setBox(drawn) {

@@ -17,7 +17,11 @@ export function what({labels, presence}) {
   bars('what', rows);
 }
 
-export function belief({sites, elsewhere, absent}) {
+export function belief(belief) {
+  say($('belief-text'), belief ? 'Chance of a target at a place' : 'None: this pack assumes one target, and remembers no earlier look');
+  $('legend-belief').hidden = !belief;
+  if (!belief) return bars('belief', []);
+  const {sites, elsewhere, absent} = belief;
   bars('belief', [
     ...sites.slice(0, 5).map(site => ({name: `${Math.round(site.x)}, ${Math.round(site.y)} · ${site.label}`, share: site.chance, tone: 'site'})),
     {name: 'elsewhere', share: elsewhere, tone: 'plain'},
@@ -34,6 +38,11 @@ export function timings({frame_rate: rate, frames_missed: missed, micros}) {
 
 let listed;
 
+function mistake({found, truth}) {
+  if (!found) return `missed ${truth}`;
+  return truth === null ? 'false find' : `it is ${truth}`;
+}
+
 export function answers(recent) {
   const key = JSON.stringify(recent);
   if (key === listed) return; // so that its text can be selected
@@ -42,7 +51,7 @@ export function answers(recent) {
     const wrong = a.truth !== undefined && a.truth !== a.label;
     const cells = [
       new Date(a.time).toLocaleTimeString('en-GB'),
-      (a.label ?? 'nothing') + (wrong ? ` (it is ${a.truth ?? 'empty'})` : ''),
+      (a.label ?? 'no find') + (wrong ? ` (${mistake(a)})` : ''),
       ...a.found ? [percent(a.confidence), `${Math.round(a.x)}, ${Math.round(a.y)}`] : ['', ''],
       String(a.saccades), millis(a.micros),
     ];

@@ -11,7 +11,7 @@ let cursor; // of the keys, in the picture's pixels
 let flash; // the last place that was pointed at
 let tool = {};
 
-// use sets what pointing does. A tool has look(point), or boxed(box) to draw a box.
+// use sets what pointing does. A tool has look({x, y, frame}), or boxed(box) to draw a box.
 export function use(next) {
   tool = {...next};
   canvas.classList.toggle('aims', Boolean(tool.look || tool.boxed));
@@ -59,13 +59,12 @@ function around(pen, place, width, height) {
 }
 
 function paintSearch(pen) {
-  for (const site of picture.belief.sites.filter(site => site.chance > 0.02)) {
+  for (const site of picture.belief?.sites.filter(site => site.chance > 0.02) ?? []) {
     pen.globalAlpha = 0.35 + 0.65 * site.chance;
     circle(pen, onScreen(site), 0.5 * site.size * fit.zoom);
     if (picture.targets.length === 0) stroke(pen, 'site', 2);
   }
   pen.globalAlpha = 1;
-  paintPath(pen);
   if (picture.glimpse) {
     const {gaze, fovea_size: side, retina_size: reach} = picture.glimpse;
     around(pen, gaze, side, side);
@@ -74,18 +73,11 @@ function paintSearch(pen) {
     stroke(pen, 'eye', 1.5, [3, 6]);
   }
   picture.targets.forEach(target => paintTarget(pen, target));
+  paintPath(pen);
 }
-
-const aroundTarget = (pen, target) => around(pen, target, 1.2 * (target.width ?? 0.8 * target.size), 1.2 * target.size);
 
 function paintPath(pen) {
   const path = picture.path.map(onScreen);
-  pen.save();
-  for (const target of picture.targets) { // which the path must not hide
-    aroundTarget(pen, target);
-    pen.rect(0, 0, canvas.clientWidth, canvas.clientHeight);
-    pen.clip('evenodd');
-  }
   path.forEach((point, i) => {
     pen.globalAlpha = 1 - 0.8 * (path.length - 1 - i) / Math.max(path.length, 8);
     line(pen, path.slice(Math.max(i - 1, 0), i + 1));
@@ -100,11 +92,11 @@ function paintPath(pen) {
     circle(pen, onScreen(picture.next), 6);
     stroke(pen, 'path', 2);
   }
-  pen.restore();
 }
 
 function paintTarget(pen, target) {
-  const [left, top] = aroundTarget(pen, target);
+  pen.save();
+  const [left, top] = around(pen, target, 1.2 * (target.width ?? 0.8 * target.size), 1.2 * target.size);
   stroke(pen, 'target', 2.5);
   Object.assign(pen, {font: font(13, 700), textBaseline: 'middle'});
   const width = pen.measureText(target.label).width + 12;
@@ -114,6 +106,7 @@ function paintTarget(pen, target) {
   fill(pen, 'target');
   Object.assign(pen, {fillStyle: colour('ground'), shadowBlur: 0});
   pen.fillText(target.label, x + 6, y + 10);
+  pen.restore();
 }
 
 function box() {
@@ -141,7 +134,7 @@ function paintCross(pen, {x, y}) {
 }
 
 function look(point) {
-  tool.look?.(point);
+  tool.look?.({...point, frame: picture.frame}); // the head may have turned since that frame
   flash = tool.look && point;
   setTimeout(() => {
     if (flash === point) flash = null;
