@@ -10,8 +10,8 @@ import (
 // quiet is the least time between two lines, but for the last.
 const quiet = 5 * time.Second
 
-// log is a Bar that writes at most one line for each tenth of the job. A line that
-// cannot be written does not fail the job.
+// log is a Bar that writes a line as a job begins, and at most one for each tenth. A line
+// that cannot be written does not fail the job.
 type log struct {
 	to    io.Writer
 	total int
@@ -25,7 +25,11 @@ type log struct {
 
 func newLog(to io.Writer, title string, total int) *log {
 	now := time.Now()
-	return &log{to: to, total: max(total, 1), began: now, title: title, told: now}
+	l := &log{to: to, total: max(total, 1), began: now, title: title, told: now}
+	if title != "" {
+		l.tell(0)
+	}
+	return l
 }
 
 func (l *log) Add(done int) error {
@@ -46,9 +50,13 @@ func (l *log) reach(done int) {
 	l.done = done
 	percent := min(100*done/l.total, 100)
 	if percent/10 > l.tenths && (percent == 100 || time.Since(l.told) >= quiet) {
-		l.tenths, l.told = percent/10, time.Now()
-		_, _ = fmt.Fprintf(l.to, "%d%% after %v: %s\n", percent, time.Since(l.began).Round(time.Second), l.title)
+		l.tell(percent)
 	}
+}
+
+func (l *log) tell(percent int) {
+	l.tenths, l.told = percent/10, time.Now()
+	_, _ = fmt.Fprintf(l.to, "%d%% after %v: %s\n", percent, time.Since(l.began).Round(time.Second), l.title)
 }
 
 func (l *log) Describe(title string) {

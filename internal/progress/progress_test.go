@@ -19,7 +19,11 @@ func TestALogGetsAFewPlainLines(t *testing.T) {
 				share.Describe("trials")
 				_, _, _ = count.Add(1), share.Set(i+1), share.Clear()
 			}
-			for _, log := range []string{counted.String(), shared.String()} {
+			rest, announced := strings.CutPrefix(counted.String(), "0% after 0s: trials\n")
+			if !announced {
+				t.Errorf("the start is not told: %.50q", rest)
+			}
+			for _, log := range []string{rest, shared.String()} {
 				last := "100% after " + (1000 * step).String() + ": trials\n"
 				if strings.ContainsAny(log, "\r\x1b") || strings.Count(log, "\n") != lines || !strings.HasSuffix(log, last) {
 					t.Errorf("%.300q", log)
