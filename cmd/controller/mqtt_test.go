@@ -109,7 +109,7 @@ func TestMQTT(t *testing.T) {
 		t.Errorf("the rig is %s", state)
 	}
 
-	home.press("left", "End stop and drive again")
+	home.press("End stop and drive again")
 	home.hears(`saccade/left/answer {"event":"answer".*"found":true`)
 	home.hears(`homeassistant/select/saccade_left/find/config .*"options":\["\(any\)","0",`)
 	home.publish("saccade/left/command", `{"command": "find", "label": "7"}`, false)
@@ -156,10 +156,10 @@ func TestManyRigsShareABroker(t *testing.T) {
 	startAs(t, "controller", "--synthetic", "--mqtt", "mqtt://rig:wrong@"+b.address).says("no link to .*not Authori")
 }
 
-// press is Home Assistant's part: it presses a button that has been announced.
-func (s *subscriber) press(rig, name string) {
+// press is Home Assistant's part: it presses a button that the rig named left has announced.
+func (s *subscriber) press(name string) {
 	s.t.Helper()
-	button := decoded[map[string]any](s.hears(`homeassistant/button/saccade_` + rig + `/\w+/config (.*"name":"` + name + `".*)`)[1])
+	button := decoded[map[string]any](s.hears(`homeassistant/button/saccade_left/\w+/config (.*"name":"` + name + `".*)`)[1])
 	s.publish(button["command_topic"].(string), button["payload_press"].(string), false)
 }
 
@@ -169,13 +169,13 @@ func TestHomeAssistantEndsAPauseWithoutUndoingAStop(t *testing.T) {
 	b.start()
 	home, rig := b.subscribe(), startLinked(t, "--sim", "--mqtt", b.url(), "--mqtt-name", "left")
 	home.hears(`saccade/left/state .*"servos":"driven"`)
-	home.press("left", "Pause")
+	home.press("Pause")
 	rig.reaches("paused")
-	home.press("left", "End pause")
+	home.press("End pause")
 	rig.obeys("unpause", 1)
-	home.press("left", "Stop")
+	home.press("Stop")
 	home.hears(`saccade/left/state {"state":"stopped".*"servos":"released"`)
-	home.press("left", "End pause")
+	home.press("End pause")
 	home.hears(`saccade/left/refusal `)
 	if state := rig.status().State; state != "stopped" {
 		t.Errorf("the rig is %s", state)
@@ -212,6 +212,6 @@ func TestARigThatMayNotHearCommandsIsNotOnline(t *testing.T) {
 
 	home.publish("$CONTROL/dynamic-security/v1", `{"commands": [{"command": "setDefaultACLAccess", "acls": [{"acltype": "subscribe", "allow": true}]}]}`, false)
 	home.hears(`saccade/left/availability online`)
-	home.press("left", "Stop")
+	home.press("Stop")
 	rig.reaches("stopped")
 }
