@@ -32,11 +32,11 @@ const (
 
 // Command is an order from outside the loop.
 type Command struct {
-	Kind  CommandKind
-	X, Y  float64 // for Look, in pixels
+	Kind CommandKind
+	X, Y float64 // for Look, in pixels
 	// From is the head's pose in the picture that X and Y are of. Nil means the last frame's.
-	From *actuator.Pose
-	Label string  // for Find
+	From  *actuator.Pose
+	Label string // for Find
 }
 
 // Check reports whether a command makes sense for some pack and picture.

@@ -49,7 +49,7 @@ type Loop struct {
 	// target is followed, and of the one in which it is given up.
 	Track, Lost func(Sighting) error
 	// Fault, if not nil, is told of what the loop outlasts: a *camera.BadFrameError,
-	// the start of a camera.ErrStalled, ErrStuck, and the head's passing troubles.
+	// the start of a camera.ErrStalled, ErrStuck, ErrFrozen, and the head's passing troubles.
 	Fault func(error)
 	// Remote, if not nil, brings commands from other goroutines.
 	Remote    *Remote
@@ -161,7 +161,7 @@ func (l *Loop) turn(given Step) error {
 	default:
 		l.fault(s.NoFrame)
 	}
-	if s.State, s.Computed = l.State(), time.Since(start); l.held.active {
+	if s.State, s.Blind, s.Computed = l.State(), l.Blind(), time.Since(start); l.held.active {
 		s.Target, s.Velocity = l.held.answer, l.held.velocity
 	}
 	s.Target.Found = l.held.active
@@ -188,8 +188,8 @@ func (l *Loop) move(m Move) error {
 	return m.Err
 }
 
-// Blind reports whether the camera has stalled, and has not come back.
-func (l *Loop) Blind() bool { return l.blind }
+// Blind reports whether the camera has stalled or frozen, and has not come back.
+func (l *Loop) Blind() bool { return l.blind || l.neck != nil && l.neck.frozen }
 
 func (l *Loop) fault(err error) {
 	if err != nil && l.Fault != nil {
@@ -258,9 +258,12 @@ func (l *Loop) orient(f *camera.Frame) (view View, usable bool, err error) {
 		return view, false, err
 	}
 	l.fault(err)
+	if f.Size() != l.latest.Size {
+		l.neck.witness.overlays = nil
+	}
 	view, usable = l.neck.view(f, l.held.active)
-	if l.hold != "" {
-		return view, false, nil
+	if fresh, err := l.neck.fresh(f, view); !fresh || l.hold != "" {
+		return view, false, l.outlive(err)
 	}
 	if l.neck.cooled() {
 		if err := l.startOver(); err != nil {
@@ -272,13 +275,28 @@ func (l *Loop) orient(f *camera.Frame) (view View, usable bool, err error) {
 		l.started = true
 		return view, false, l.neck.start()
 	}
-	if err = l.neck.check(f, view, l.held.active); errors.Is(err, ErrStuck) {
-		l.fault(err)
-		err = nil
+	stays := l.neck.overlay.see(&l.neck.witness, f, view, l.neck.bearing.State == actuator.Arrived)
+	if stays == alone {
+		l.neck.witness.overlays = l.neck.witness.overlays.with(l.neck.overlay.suspect)
+		return view, false, l.startOver()
 	}
+	err = l.outlive(l.neck.check(f, view, l.held.active && stays != withAll))
 	if err == nil && l.bidden != nil && !l.heeded && !l.neck.testing {
 		l.heeded = true
 		return view, false, l.neck.heed(view, *l.bidden)
 	}
-	return view, usable && !l.neck.testing, err
+	return view, usable && !l.neck.testing && !l.neck.frozen, err
+}
+
+// outlive reports a fault that the picture has shown up, and returns any other error.
+func (l *Loop) outlive(err error) error {
+	switch {
+	case errors.Is(err, ErrStuck):
+		l.fault(err)
+		return nil
+	case errors.Is(err, ErrFrozen):
+		l.fault(err)
+		return l.startOver()
+	}
+	return err
 }

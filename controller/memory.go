@@ -6,16 +6,18 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"example.org/saccade/camera"
 )
 
 // Memory returns, as JSON, all that the loop carries into its next step, with times
-// counted from origin. There is none in the middle of a search or of a find's trial.
+// counted from origin. There is none in the middle of a search, of a find's
+// trial, or of a move that may show it to be an overlay.
 // It is for Observer.Step.
 func (l *Loop) Memory(origin time.Time) (memory []byte, ok bool) {
-	if l.searching || l.found.active {
+	if l.searching || l.found.active || l.neck != nil && l.neck.overlay.active {
 		return nil, false
 	}
 	memory, err := json.Marshal(l.belongings(origin))
@@ -31,8 +33,13 @@ func (l *Loop) Restore(s *Seeker, memory []byte, origin time.Time) error {
 		return err
 	}
 	l.equip(s)
+	if l.neck != nil {
+		l.neck.overlay.active = false
+	}
 	for name, place := range l.belongings(origin) {
-		if saved[name] == nil {
+		if saved[name] == nil && strings.HasPrefix(name, "camera.") {
+			continue // not every recording has these
+		} else if saved[name] == nil {
 			return fmt.Errorf("it lacks %s", name)
 		}
 		if err := json.Unmarshal(saved[name], place); err != nil {
@@ -100,6 +107,8 @@ func (l *Loop) belongings(origin time.Time) map[string]any {
 	} {
 		all["neck."+name] = place
 	}
+	all["camera.overlays"], all["camera.frozen"] = &w.overlays, &n.frozen
+	all["camera.repeats"], all["camera.repeats.arrived"] = &n.repeats, at(&n.repeats.arrived)
 	if e, ours := n.Explorer.(*explorer); ours {
 		all["explorer"] = &e.odds
 	}

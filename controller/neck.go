@@ -42,6 +42,7 @@ type Rig struct {
 // The faults that the picture shows up.
 var (
 	ErrStuck    = errors.New("the head does not move the picture; check the servos' power and plugs, and that nothing blocks it")
+	ErrFrozen   = errors.New("the camera's picture is frozen: it stays the same while the head turns; restart the camera or its stream, or if that is live, see that the head really moves")
 	ErrWrongWay = errors.New("the head turns the wrong way; run controller calibrate")
 )
 
@@ -65,6 +66,9 @@ type neck struct {
 	driven  bool
 	target  pursuit
 	witness witness
+	overlay overlayCheck
+	repeats repeats
+	frozen  bool // until the picture changes, and the head has cooled
 	// The picture has denied a move from some pose, and a test move back is under way.
 	denied  *actuator.Pose
 	testing bool
@@ -103,9 +107,37 @@ func (n *neck) smooth() bool {
 	return n.Calibrated && !n.FixedEye && !n.testing && n.Head.Opts().Latency <= 300*time.Millisecond
 }
 
-// check returns ErrStuck or ErrWrongWay if the picture has denied a move, and then a
-// test move back. A target that fills the view and moves can deny one too, so with a
-// target in hand the test waits until the head is at a limit.
+// fresh reports whether a frame is of the head's present view, and not one that the
+// camera repeats. When that has gone on for too long it returns ErrFrozen, once.
+func (n *neck) fresh(f *camera.Frame, v View) (bool, error) {
+	stale := n.repeats.see(f, n.bearing)
+	if n.frozen {
+		n.frozen = !n.repeats.changed || n.now.Before(n.limpUntil)
+		return !n.frozen, nil
+	}
+	if !stale {
+		return true, nil
+	}
+	// A blank picture is the same from anywhere.
+	if n.witness.drawWorld(&n.witness.now, f, v); !n.witness.now.detailed() {
+		return true, nil
+	}
+	if n.repeats.overdue(n.now) {
+		return false, n.giveUp(f, v, ErrFrozen)
+	}
+	return false, nil
+}
+
+// giveUp leaves the head limp for a while, and returns the reason.
+func (n *neck) giveUp(f *camera.Frame, v View, why error) error {
+	n.denied, n.wrong, n.testing = nil, false, false
+	n.frozen, n.limpUntil = errors.Is(why, ErrFrozen), n.now.Add(coolOff)
+	return cmp.Or(n.rest(f, v), why)
+}
+
+// check returns ErrStuck, ErrFrozen or ErrWrongWay if the picture has denied a move, and
+// then a test move back. A target that fills the view and moves can deny one too, so if
+// the loop may be holding such a one, the test waits until the head is at a limit.
 func (n *neck) check(f *camera.Frame, v View, holding bool) error {
 	if n.bearing.State != actuator.Arrived {
 		return nil
@@ -117,9 +149,10 @@ func (n *neck) check(f *camera.Frame, v View, holding bool) error {
 		return ErrWrongWay
 	case tested && testimony == wrongWay: // as is the jump of a head that has just come free
 		n.denied, n.wrong = new(from), true
+	case tested && testimony == stuck && n.repeats.mostly():
+		return n.giveUp(f, v, ErrFrozen)
 	case tested && testimony == stuck:
-		n.denied, n.wrong, n.limpUntil = nil, false, n.now.Add(coolOff)
-		return cmp.Or(n.rest(f, v), ErrStuck)
+		return n.giveUp(f, v, ErrStuck)
 	case tested || testimony == confirmed:
 		n.denied, n.wrong = nil, false
 	case testimony != noEvidence:
@@ -150,7 +183,7 @@ func (n *neck) cooled() bool {
 func (n *neck) start() error {
 	n.restart(nil, 0)
 	n.witness.forget()
-	n.denied, n.testing, n.wrong = nil, false, false
+	n.denied, n.testing, n.wrong, n.overlay.active = nil, false, false, false
 	return n.aim(actuator.Pose{})
 }
 
@@ -183,7 +216,7 @@ func (n *neck) face(v View, place camera.Gaze) error {
 // keepOn turns the head after a target of some height in pixels, which the loop may
 // be following. A still one that is nearly centred is left alone: chasing the last
 // fraction of a degree would keep the head shaking.
-func (n *neck) keepOn(v View, place camera.Gaze, height float64, followed bool) error {
+func (n *neck) keepOn(f *camera.Frame, v View, place camera.Gaze, height float64, followed bool) error {
 	pose, err := v.Direction(place)
 	if err != nil {
 		return fmt.Errorf("controller: aim: %w", err)
@@ -197,6 +230,10 @@ func (n *neck) keepOn(v View, place camera.Gaze, height float64, followed bool) 
 	n.target.see(fix{n.now, [2]float64{pan, tilt}}, blur, n.bearing)
 	if n.driven && !n.target.moving && !wasMoving && n.Head.Opts().Clamp(pose).Distance(n.aimed) < nearEnough {
 		return nil
+	}
+	if to, at := v, v.Picture(place); n.bearing.AtRest() && n.limpUntil.IsZero() {
+		to.Pose = n.Head.Opts().Clamp(pose)
+		n.overlay.begin(&n.witness, f, v, to, overlay{at.X, at.Y, height})
 	}
 	return n.steer(n.target.course())
 }
@@ -249,7 +286,7 @@ func (n *neck) rest(f *camera.Frame, v View) error {
 }
 
 func (n *neck) release() error {
-	n.driven = false
+	n.driven, n.overlay.active = false, false
 	return n.move(Move{Rest: true})
 }
 

@@ -16,7 +16,7 @@ const (
 	Following State = "following"
 	Paused    State = "paused"
 	Stopped   State = "stopped"
-	Blind     State = "blind" // the camera has stalled
+	Blind     State = "blind" // the camera has stalled, or its picture is frozen
 )
 
 // Observer is told what a loop does, on the loop's goroutine, so it must be quick.
@@ -56,6 +56,8 @@ type Step struct {
 	// HeadFault is what Head.Fault gave. If it was fatal, it is Err too.
 	HeadFault error
 	State     State
+	// Blind is Loop.Blind, which a stop hides in State.
+	Blind bool
 
 	// Fixations is 0 on hold, in a frame that the head's motion has spoilt, and in one
 	// of an empty view that has not changed.
@@ -94,7 +96,7 @@ func (l *Loop) show(f *camera.Frame, o Observer) *camera.Frame {
 // State returns what the loop is doing. It is for the loop's own goroutine.
 func (l *Loop) State() State {
 	switch {
-	case l.blind && l.hold != Stopped:
+	case l.Blind() && l.hold != Stopped:
 		return Blind
 	case l.hold != "":
 		return l.hold

@@ -304,10 +304,10 @@ func TestTheServosAreReleasedHoweverTheLoopEnds(t *testing.T) {
 
 func TestRandomFaultsDoNoHarm(t *testing.T) {
 	seeker, digits := newSeeker(t, builtin.Digits, nil), must(mnist.Test())
-	for seed := range uint64(6) {
+	for seed := range uint64(12) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		if harm, err := smallRig().Abuse(t.Context(), seeker, rng, drill.NewCard(rng, digits), 3*second); err != nil || harm != (drill.Harm{}) {
-			t.Errorf("seed %d: %+v, %v", seed, harm, err)
+		if outcome, err := smallRig().Abuse(t.Context(), seeker, rng, drill.NewCard(rng, digits), 3*second); err != nil || outcome.Harm != (drill.Harm{}) {
+			t.Errorf("seed %d: %+v, %v", seed, outcome, err)
 		}
 	}
 }

@@ -104,7 +104,7 @@ func (s *Seeker) Picture(f *camera.Frame) (Result, error) {
 	}
 	view := View{Size: f.Size()}
 	for next := s.begin(view, nil); ; {
-		x, err := s.fixate(f, view, s.inside(next.Gaze, view.Size), next.Glance)
+		x, err := s.fixate(f, view, s.inside(next.Gaze, view.Size), next.Glance, nil)
 		if err != nil {
 			return Result{}, err
 		}
@@ -131,13 +131,15 @@ func (s *Seeker) inside(g camera.Gaze, size image.Point) camera.Gaze {
 }
 
 // glimpse begins a fixation.
-func (s *Seeker) glimpse(f *camera.Frame, view View, gaze camera.Gaze, glance bool) (x Fixation, err error) {
+func (s *Seeker) glimpse(f *camera.Frame, view View, gaze camera.Gaze, glance bool, ignored overlays) (x Fixation, err error) {
 	x.Frame, x.View = f, view
 	if s.watch.lap(); glance {
 		x.Glimpse, err = s.eye.Glance(f, gaze)
 		x.Stages.Retina, x.Stages.Where = s.watch.split()
 	} else {
-		x.Glimpse, err = s.eye.Fixate(f, gaze)
+		if x.Glimpse, err = s.eye.Fixate(f, gaze); err == nil {
+			ignored.hide(x.Glimpse, s.eye.Manifest())
+		}
 		x.Stages.Fovea, x.Stages.What = s.watch.split()
 	}
 	return x, err
@@ -145,8 +147,8 @@ func (s *Seeker) glimpse(f *camera.Frame, view View, gaze camera.Gaze, glance bo
 
 // fixate takes a glimpse and decides on a saccade or an end. It leaves the Answer,
 // which costs time, to whoever wants it.
-func (s *Seeker) fixate(f *camera.Frame, view View, gaze camera.Gaze, glance bool) (Fixation, error) {
-	x, err := s.glimpse(f, view, gaze, glance)
+func (s *Seeker) fixate(f *camera.Frame, view View, gaze camera.Gaze, glance bool, ignored overlays) (Fixation, error) {
+	x, err := s.glimpse(f, view, gaze, glance, ignored)
 	if err != nil {
 		return x, err
 	}

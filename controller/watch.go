@@ -58,7 +58,7 @@ func (w *watch) keepHold() (bool, error) {
 func (w *watch) follow(f *follower) (verdict, error) {
 	for f.enter(w.frame.Seq); ; {
 		w.inTime()
-		x, err := w.Seeker.glimpse(w.frame, w.view, w.eyeGaze(f.gaze), false)
+		x, err := w.Seeker.glimpse(w.frame, w.view, w.eyeGaze(f.gaze), false, w.overlays())
 		if err != nil {
 			return missed, err
 		}
@@ -68,6 +68,13 @@ func (w *watch) follow(f *follower) (verdict, error) {
 			return verdict, nil
 		}
 	}
+}
+
+func (w *watch) overlays() overlays {
+	if w.neck == nil {
+		return nil
+	}
+	return w.neck.witness.overlays
 }
 
 func (w *watch) inTime() bool { return w.Pace == nil || w.Pace(w.step.Fixations) }
@@ -108,7 +115,7 @@ func (w *watch) search() error {
 			w.awaited = true
 			return w.neck.face(w.view, w.next.Gaze)
 		}
-		x, err := w.Seeker.fixate(w.frame, w.view, w.eyeGaze(w.next.Gaze), w.next.Glance)
+		x, err := w.Seeker.fixate(w.frame, w.view, w.eyeGaze(w.next.Gaze), w.next.Glance, w.overlays())
 		if err != nil {
 			return err
 		}
@@ -284,5 +291,5 @@ func (w *watch) keepOn(place camera.Gaze) error {
 	if w.neck == nil {
 		return nil
 	}
-	return w.neck.keepOn(w.view, place, place.Scale*w.Seeker.eye.Manifest().TargetHeight, w.held.active)
+	return w.neck.keepOn(w.frame, w.view, place, place.Scale*w.Seeker.eye.Manifest().TargetHeight, w.held.active)
 }

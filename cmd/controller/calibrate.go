@@ -60,8 +60,8 @@ func (c *calibrateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	settings, kind := before, map[bool]string{false: c.Actuator.Kind(), true: config.Simulated}[c.Sim]
-	if was := before.Calibration.Head; c.Sim && was != "" && was != kind {
+	settings := before
+	if was := before.Calibration.Head; c.Sim && was != "" && was != c.head() {
 		return fmt.Errorf("%s holds the calibration of a real head; name another file for the simulated one", c.Config)
 	}
 	override(&settings.Camera.Rotation, c.Rotation)
@@ -81,17 +81,25 @@ func (c *calibrateCommand) Run(ctx context.Context) error {
 	if err := snapshots.Write(snapshot, func(w io.Writer) error { return png.Encode(w, result.Snapshot.RGBA()) }); err != nil {
 		return err
 	}
-	settings = settings.Calibrated(kind, result)
+	settings = settings.Calibrated(c.head(), result)
 	if err := config.Update(c.Config, before, settings); err != nil {
 		return err
 	}
 	return events.Writer{To: os.Stdout, JSON: c.JSON}.Write(settings.Report(result, c.Config, snapshot))
 }
 
+// head returns the name under which the calibration is kept.
+func (c *calibrateCommand) head() string {
+	if c.Sim {
+		return config.Simulated
+	}
+	return c.Actuator.String()
+}
+
 func (c *calibrateCommand) calibrate(ctx context.Context, settings config.Config) (calibrate.Result, error) {
 	limits := settings.Head.Opts()
 	job := calibrate.Job{
-		Start: settings.Calibration.Start, MaxSpeed: limits.MaxSpeed, MaxAcceleration: limits.MaxAcceleration,
+		Start: settings.Calibration.Start, Limits: settings.Limits(c.head()), MaxSpeed: limits.MaxSpeed, MaxAcceleration: limits.MaxAcceleration,
 		MayTurn: c.Rotation == nil, Clock: actuator.RealTime{}, Say: func(stage string) { fmt.Fprintln(os.Stderr, stage) },
 	}
 	if c.Sim {

@@ -71,7 +71,7 @@ func (c *runCommand) live(ctx context.Context, s *session) error {
 
 // mount opens the head for a rig, and returns the function that closes it.
 func (c *runCommand) mount(rig *controller.Rig, settings config.Config) (_ func(), err error) {
-	if *rig, err = settings.Rig(c.Actuator.Kind()); err != nil {
+	if *rig, err = settings.Rig(c.Actuator.String()); err != nil {
 		return nil, err
 	}
 	device, err := c.openHead(settings)

@@ -14,7 +14,7 @@ import (
 type simFlags struct {
 	Scene    string      `placeholder:"FILE" help:"A panorama, twice as wide as high, for the rig to stand in. Any other picture hangs in front of it, in place of a target."`
 	Target   string      `placeholder:"FILE|DIR" help:"Show a taught pack this picture, or those of this teaching folder, in place of cards. Not for calibrate."`
-	Fault    []sim.Fault `placeholder:"KIND@START+LENGTH" help:"Such as stall@2s+1.5s. The kinds: bus, brown-out, no-power, pan-jam, tilt-jam, stall, drops, dark, passer-by."`
+	Fault    []sim.Fault `placeholder:"KIND@START+LENGTH" help:"Such as stall@2s+1.5s. The kinds: bus, brown-out, no-power, pan-jam, tilt-jam, stall, drops, dark, passer-by, frozen, overlay."`
 	RealTime bool        `help:"Run at the speed of a real rig, not as fast as can be."`
 }
 

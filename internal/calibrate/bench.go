@@ -21,6 +21,8 @@ type bench struct {
 	Job
 	source camera.Source
 	head   *actuator.Head // whose pan and tilt are the driver's first and second motor
+	room   float64        // either side of the start, until the geometry is known
+	bounds [2]span        // of every move
 
 	at, heading motors        // heading is the sign of each motor's last move
 	view        *picture      // at rest there
@@ -63,7 +65,7 @@ func (b *bench) next(ctx context.Context) (*picture, error) {
 // command starts a move, and returns when it did.
 func (b *bench) command(to motors) (time.Time, error) {
 	for i := range to {
-		if to[i] != b.at[i] {
+		if to[i] = b.bounds[i].clamp(to[i]); to[i] != b.at[i] {
 			b.heading[i] = math.Copysign(1, to[i]-b.at[i])
 		}
 	}
@@ -129,7 +131,7 @@ func (b *bench) stepBy(ctx context.Context, motor int, by float64) (s step, err 
 
 // wake sends the motors to the start, and sees that there is something to go by.
 func (b *bench) wake(ctx context.Context) error {
-	const jump, leastBlocks, dark = 1500 * time.Millisecond, 8, 20
+	const jump = 1500 * time.Millisecond
 	// No pulse until the camera works, and has had a moment to set its exposure.
 	var limp []*picture
 	for len(limp) < 3 || limp[len(limp)-1].Captured.Sub(limp[0].Captured) < time.Second/2 {
@@ -148,13 +150,7 @@ func (b *bench) wake(ctx context.Context) error {
 		return err
 	}
 	b.period = b.view.Captured.Sub(film[0].Captured) / time.Duration(max(b.view.Seq-film[0].Seq, 1))
-	if _, steady := b.view.compare(b.view); steady >= leastBlocks {
-		return nil
-	}
-	if b.view.brightness() < dark {
-		return errors.New("the picture is too dark; switch a light on, and take the cap off the lens")
-	}
-	return errors.New("the picture has too little detail, as of a blank wall; face the rig into a room, and check the focus")
+	return b.view.unfit()
 }
 
 // probe finds, with the smallest moves that tell, how long a motor takes to show
@@ -207,11 +203,13 @@ func (b *bench) probe(ctx context.Context, motor int) error {
 
 var (
 	ordinal      = [2]string{"first", "second"}
+	errStopped   = errors.New("the head has stopped moving the picture; check the servos' power, and that the camera's picture is live")
 	errUnmatched = errors.New("the pictures before and after a move cannot be matched; face the rig into a still, well-lit room with some detail, and zoom out")
 )
 
-// stride returns the longest step, up to 5 degrees, that keeps most of the picture in view.
+// stride returns the longest step, up to 5 degrees, that keeps most of the picture in
+// view, and of which two fit in the room.
 func (b *bench) stride() float64 {
 	const most, pixels = 5, 70
-	return min(most, pixels/max(b.perDegree[0].length(), b.perDegree[1].length()))
+	return min(most, b.room/2, pixels/max(b.perDegree[0].length(), b.perDegree[1].length()))
 }

@@ -22,7 +22,9 @@ type Job struct {
 	Clock  actuator.Clock
 	// Start is an angle of the motors' own that is safe for both, to 10 degrees either side.
 	Start float64
-	// The limits hold while it moves, and are kept in the result.
+	// Limits, if not nil, bind every move.
+	Limits *Limits
+	// These limits hold while it moves, and are kept in the result.
 	MaxSpeed        actuator.Speed
 	MaxAcceleration actuator.Acceleration
 	// MayTurn lets it stand a picture that lies on its side up, instead of refusing it.
@@ -49,6 +51,11 @@ type Result struct {
 // however it ends.
 func Run(ctx context.Context, job Job) (result Result, err error) {
 	start, b := job.Clock.Now(), &bench{Job: job, source: job.Source, at: motors{math.NaN(), math.NaN()}}
+	if b.room, err = job.Limits.room(job.Start); err != nil {
+		return Result{}, fmt.Errorf("cannot calibrate: %w", err)
+	}
+	nearStart := span{job.Start - b.room, job.Start + b.room}
+	b.bounds = [2]span{nearStart, nearStart}
 	reach := job.Driver.Traits().Reach
 	bare := actuator.Opts{
 		Pan: actuator.Axis{Range: reach[0], Gain: 1, Speed: 1}, Tilt: actuator.Axis{Range: reach[1], Gain: 1, Speed: 1},
@@ -104,6 +111,7 @@ func (b *bench) measure(ctx context.Context, opts actuator.Opts) (r Result, err 
 
 	b.Say("finding the ends of travel")
 	pan, tilt := g.pan, 1-g.pan
+	b.bounds = b.Limits.spans(&g)
 	var ends [2][2]end
 	var paces [2]pace
 	for _, motor := range [2]int{tilt, pan} {
@@ -129,7 +137,7 @@ func (b *bench) measure(ctx context.Context, opts actuator.Opts) (r Result, err 
 			return r, err
 		}
 	}
-	opts.Swapped, opts.Pan, opts.Tilt = pan == 1, g.axis(pan, ahead(ends[pan]), ends[pan]), g.axis(tilt, g.level, ends[tilt])
+	opts.Swapped, opts.Pan, opts.Tilt = pan == 1, g.axis(pan, b.ahead(ends[pan]), ends[pan]), g.axis(tilt, g.level, ends[tilt])
 	setPace(&opts, paces[pan], paces[tilt])
 	for i, motor := range [2]int{pan, tilt} {
 		if r.Ends[i] = [2]Reason{ends[motor][0].Reason, ends[motor][1].Reason}; g.sign[motor] < 0 {
@@ -162,7 +170,7 @@ func (b *bench) turn(steps []step) {
 func (b *bench) verify(ctx context.Context, r *Result) error {
 	const tolerance = 1.5
 	b.Say("checking the result")
-	b.lag, b.at = b.lag+r.Head.Settle, motors{math.NaN(), math.NaN()}
+	b.lag, b.at, b.bounds = b.lag+r.Head.Settle, motors{math.NaN(), math.NaN()}, unbounded // this head has limits of its own
 	home, stride := r.Head.Clamp(actuator.Pose{}), 1.5*b.stride()
 	var before *picture
 	var was controller.View
@@ -192,6 +200,9 @@ func (b *bench) verify(ctx context.Context, r *Result) error {
 			r.Miss = max(r.Miss, score.Median(misses))
 		}
 		before, was = b.view, view
+	}
+	if b.view.dark() {
+		return errDark
 	}
 	if r.Snapshot = b.view.Frame; r.Miss > tolerance {
 		return fmt.Errorf("a test move missed by %.1f°; check that the horns and the camera are tight, and keep the scene still", r.Miss)

@@ -139,3 +139,71 @@ func TestItCalibratesASlowZoomedHeadBehindASlowStream(t *testing.T) {
 	setup, _, err := run(t.Context(), t, drill.Known(spec, room), func(stand *drill.Stand, job *calibrate.Job) { job.Driver = ptz{stand.Driver} })
 	expectTruth(t, setup, err)
 }
+
+func limited(pan, tilt actuator.Range) *calibrate.Limits {
+	return &calibrate.Limits{Pan: actuator.Axis{Range: pan, Gain: 1}, Tilt: actuator.Axis{Range: tilt, Gain: 1}, KeepAhead: true}
+}
+
+func between(low, high float64) actuator.Range {
+	return actuator.Range{Min: actuator.Angle(low), Max: actuator.Angle(high)}
+}
+
+func TestItKeepsToTheOwnersLimitsHoweverTheRigIsWired(t *testing.T) {
+	for way, limits := range map[int]*calibrate.Limits{
+		0: limited(between(-30, 30), between(-360, 360)),
+		3: limited(between(-12, 28), between(-25, 20)),
+		5: limited(between(-9, 9), between(-20, 30)),
+	} {
+		t.Run(fmt.Sprint(way), func(t *testing.T) {
+			t.Parallel()
+			spec := smallSpec(way)
+			spec.ClockError, spec.Pan.Gain = 0, 1.3
+			setup := drill.Known(spec, room)
+			setup.Limits = limits
+			setup, result, err := setup.Calibrated(t.Context(), 1) // which checks every pulse
+			if err != nil {
+				t.Fatal(err)
+			}
+			pan, misfit := result.Head.Pan, setup.Misfit()
+			short := max(actuator.InDegrees(pan.Min-limits.Pan.Min), actuator.InDegrees(limits.Pan.Max-pan.Max))
+			if short < 0 || short > 4 || result.Ends[0] != [2]calibrate.Reason{calibrate.AtLimit, calibrate.AtLimit} || misfit.Wiring || misfit.Gain > 0.05 {
+				t.Errorf("pan %+v ends at %v; %+v", pan, result.Ends[0], misfit)
+			}
+		})
+	}
+}
+
+func TestItMovesNothingWithinLimitsThatLeaveNoRoom(t *testing.T) {
+	var stand *drill.Stand
+	_, _, err := run(t.Context(), t, drill.Known(smallSpec(0), room), func(s *drill.Stand, job *calibrate.Job) {
+		stand, job.Limits = s, limited(between(-360, 360), between(-2, 40))
+	})
+	if err == nil || !strings.Contains(err.Error(), "head.tilt's limits") || stand.Log().Pulses > 0 {
+		t.Errorf("%v, after %d pulses", err, stand.Log().Pulses)
+	}
+}
+
+// Each of these makes a step fail as an end of travel does.
+func TestNoFaultIsSavedAsAnEndOfTravel(t *testing.T) {
+	for _, trouble := range []sim.Trouble{sim.Dark, sim.NoPower, sim.Frozen, sim.Overlay} {
+		for _, lasts := range []time.Duration{700 * time.Millisecond, 3 * time.Second, time.Hour} {
+			t.Run(fmt.Sprint(trouble, lasts), func(t *testing.T) {
+				t.Parallel()
+				setup, _, err := run(t.Context(), t, drill.Known(smallSpec(0), room), func(stand *drill.Stand, job *calibrate.Job) {
+					job.Say = func(stage string) {
+						if strings.Contains(stage, "ends of travel") {
+							stand.Inject(sim.Fault{Trouble: trouble, At: stand.Elapsed() + 300*time.Millisecond, For: lasts})
+						}
+					}
+				})
+				if err != nil && trouble != sim.Overlay {
+					return
+				}
+				expectTruth(t, setup, err)
+				if pan, tilt := setup.Head.Pan, setup.Head.Tilt; pan.Max-pan.Min < actuator.Angle(70) || tilt.Max-tilt.Min < actuator.Angle(58) {
+					t.Errorf("pan %v, tilt %v", pan.Range, tilt.Range)
+				}
+			})
+		}
+	}
+}

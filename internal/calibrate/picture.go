@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"errors"
 	"image"
 	"math"
 
@@ -95,11 +96,27 @@ func (p *picture) same(q *picture) bool {
 	return steady >= changed
 }
 
-func (p *picture) brightness() (mean float64) {
+func (p *picture) dark() bool {
+	const level = 20
+	sum := 0
 	for _, v := range p.thumb.Pix {
-		mean += float64(v) / float64(len(p.thumb.Pix))
+		sum += int(v)
 	}
-	return mean
+	return sum < level*len(p.thumb.Pix)
+}
+
+var errDark = errors.New("the picture is too dark; keep a light on, and take the cap off the lens")
+
+// unfit says why a picture has nothing to go by, if it has not.
+func (p *picture) unfit() error {
+	const leastBlocks = 8
+	switch _, steady := p.compare(p); {
+	case steady >= leastBlocks:
+		return nil
+	case p.dark():
+		return errDark
+	}
+	return errors.New("the picture has too little detail, as of a blank wall; face the rig into a room, and check the focus")
 }
 
 // point is a place in a detailed copy, right and up from its middle.

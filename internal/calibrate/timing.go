@@ -20,13 +20,10 @@ func (b *bench) time(ctx context.Context, g *geometry, motor int, ends [2]end) (
 	span := ends[1].limit - ends[0].limit
 	ways := [2]float64{min(shortest, span/4), min(longest, 0.9*span)}
 	// Near the start, where the view is known to have detail.
-	from := min(max(b.Start-ways[1]/2, ends[0].limit), ends[1].limit-ways[1])
+	firsts := [2]float64{b.Start, b.Start - ways[1]/2}
 	var begins, stops [2]float64
 	for i, way := range ways {
-		first := from
-		if i == 0 {
-			first = b.Start
-		}
+		first := min(max(firsts[i], ends[0].limit), ends[1].limit-way)
 		var err error
 		if begins[i], stops[i], err = b.shuttle(ctx, motor, first, first+way); err != nil {
 			return pace{}, err
@@ -70,7 +67,7 @@ func (b *bench) shuttle(ctx context.Context, motor int, from, to float64) (begin
 			last--
 		}
 		if first < 1 {
-			return 0, 0, errors.New("the head has stopped moving the picture; check the servos' power")
+			return 0, 0, errStopped
 		}
 		between := func(i int) float64 {
 			return (film[i-1].Captured.Sub(commanded) + film[i].Captured.Sub(commanded)).Seconds() / 2

@@ -1,8 +1,10 @@
 package calibrate
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"example.org/saccade/actuator"
 )
@@ -16,6 +18,7 @@ const (
 	AtReach  Reason = "the motor's range"
 	AtBlank  Reason = "a view with too little detail"
 	AtZenith Reason = "the vertical"
+	AtLimit  Reason = "your limit"
 )
 
 // end is one end of a motor's travel.
@@ -24,68 +27,108 @@ type end struct {
 	Reason
 }
 
+// furthest returns how far a motor may be stepped in one direction.
+func (b *bench) furthest(g *geometry, motor int, sign float64) end {
+	const (
+		spare    = 0.2 // own degrees short of the motor's range, for rounding
+		steepest = 80
+	)
+	reach := b.Driver.Traits().Reach[motor]
+	far := math.Inf(int(sign))
+	ends := []end{
+		{span{actuator.InDegrees(reach.Min) + spare, actuator.InDegrees(reach.Max) - spare}.clamp(far), AtReach},
+		{b.bounds[motor].clamp(far), AtLimit},
+	}
+	if motor != g.pan {
+		ends = append(ends, end{g.level + sign*steepest/g.gain[motor], AtZenith})
+	}
+	return slices.MinFunc(ends, func(a, b end) int { return cmp.Compare(sign*a.limit, sign*b.limit) })
+}
+
 // widen steps a motor on from the edge of the survey until the picture stops
 // moving, and then backs off. It returns the steps that were whole.
 func (b *bench) widen(ctx context.Context, g *geometry, motor int, sign float64) (_ end, whole []step, err error) {
 	const (
-		margin   = 3    // true degrees short of a stop
-		spare    = 0.2  // own degrees short of the motor's range, for rounding
-		short    = 0.65 // of a step, which then has met a stop
-		touched  = 0.6  // true degrees lost from a step, which rounding does not explain
-		steepest = 80
+		margin  = 3    // true degrees short of a stop
+		short   = 0.65 // of a step, which then has met a stop
+		touched = 0.6  // true degrees lost from a step, which rounding does not explain
 	)
-	stride, reach := b.stride(), b.Driver.Traits().Reach[motor]
-	low, high, why := actuator.InDegrees(reach.Min)+spare, actuator.InDegrees(reach.Max)-spare, AtReach
-	furthest := map[bool]float64{false: low, true: high}[sign > 0]
-	if vertical := g.level + sign*steepest/g.gain[motor]; motor != g.pan && sign*vertical < sign*furthest {
-		furthest, why = vertical, AtZenith
-	}
+	stride, furthest := b.stride(), b.furthest(g, motor, sign)
 	if err := b.goTo(ctx, b.at.with(motor, b.Start+sign*2*stride)); err != nil {
 		return end{}, nil, err
 	}
-	for lost := 0.0; ; {
+	for lost, again := 0.0, false; ; {
 		from := b.at[motor]
-		way := sign * (furthest - from)
+		way := sign * (furthest.limit - from)
 		if way < stride/2 {
 			if lost > touched {
 				return end{from - sign*(lost+margin)/g.gain[motor], AtStop}, whole, b.goTo(ctx, b.at.with(motor, from-sign*stride))
 			}
-			return end{from - sign*2*touched/g.gain[motor], why}, whole, nil
+			return end{from - sign*2*touched/g.gain[motor], furthest.Reason}, whole, nil
+		}
+		if way > stride && way < 1.5*stride { // so that the last step is long enough to measure
+			way /= 2
 		}
 		s, err := b.stepBy(ctx, motor, sign*min(way, stride))
 		if err != nil {
 			return end{}, nil, err
 		}
-		if s.pairs == nil { // it may have met a stop unseen
-			found := end{from - sign*(margin+stride/2), AtBlank}
-			return found, whole, b.goTo(ctx, b.at.with(motor, found.limit))
-		}
-		due, turned := g.gain[motor]*math.Abs(s.by), g.turnOf(s)
+		due := g.gain[motor] * math.Abs(s.by)
 		if s.reverses {
 			due -= g.backlash[motor]
 		}
-		if turned < short*due { // unless its frames were only late
-			if _, err := b.settle(ctx, b.Clock.Now(), b.lag); err != nil {
+		if s.before = nil; s.pairs != nil {
+			s.turned = g.turnOf(s)
+		}
+		var found end
+		switch {
+		case s.turned > due/short: // it has caught up after a fault, which says nothing of its gears
+			lost, again = 0, false
+			continue
+		case s.turned >= short*due:
+			whole, lost, again = append(whole, s), max(due-s.turned, 0), false
+			continue
+		case !again:
+			if again, err = true, b.retreat(ctx, motor, from, sign*stride); err != nil {
 				return end{}, nil, err
 			}
-			if _, later := shiftOf(s.before.match(b.view, b.perDegree[motor].times(s.by/2))); later != nil {
-				s.pairs = later
-				turned = g.turnOf(s)
-			}
+			continue
+		case s.pairs == nil: // it may have met a stop unseen
+			found = end{from - sign*(margin+stride/2), AtBlank}
+		default: // the step before may have touched it too
+			found, whole = end{b.at[motor] - sign*(due-s.turned+lost+margin)/g.gain[motor], AtStop}, whole[:max(len(whole)-1, 0)]
 		}
-		if s.before, s.turned = nil, turned; turned < short*due {
-			// The step before may have touched it too.
-			found := end{b.at[motor] - sign*(due-turned+lost+margin)/g.gain[motor], AtStop}
-			return found, whole[:max(len(whole)-1, 0)], b.goTo(ctx, b.at.with(motor, found.limit))
-		}
-		whole, lost = append(whole, s), max(due-turned, 0)
+		return found, whole, b.goTo(ctx, b.at.with(motor, found.limit))
 	}
+}
+
+// retreat is the control for a step that has failed, as it would at an end of travel, but
+// also with the light off, the power gone or the frames late. It goes back over known
+// ground, where the picture must move and be clear, and returns to try the step again.
+func (b *bench) retreat(ctx context.Context, motor int, from, stride float64) error {
+	failed := b.view
+	err := b.goTo(ctx, b.at.with(motor, from-2*stride))
+	if err == nil && b.view.unfit() != nil {
+		if err = b.goTo(ctx, b.at.with(motor, b.Start-stride)); err == nil {
+			err = b.view.unfit()
+		}
+	}
+	if err == nil && b.view.same(failed) {
+		err = errStopped
+	}
+	if err != nil {
+		return err
+	}
+	return b.goTo(ctx, b.at.with(motor, from))
 }
 
 // ahead returns the pan motor's own angle for straight ahead: halfway between two
 // stops, which a horn that is off centre does not move, or else its own middle.
-func ahead(ends [2]end) float64 {
-	if ends[0].Reason == AtStop && ends[1].Reason == AtStop {
+func (b *bench) ahead(ends [2]end) float64 {
+	switch {
+	case b.Limits != nil && b.Limits.KeepAhead:
+		return actuator.InDegrees(b.Limits.Pan.Centre)
+	case ends[0].Reason == AtStop && ends[1].Reason == AtStop:
 		return (ends[0].limit + ends[1].limit) / 2
 	}
 	return min(max(0, ends[0].limit), ends[1].limit)

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"example.org/saccade/controller"
@@ -9,27 +10,44 @@ import (
 	"example.org/saccade/internal/events"
 )
 
-// Simulated is the kind of head that a simulated rig has.
+// Simulated is the name of a simulated rig's head.
 const Simulated = "sim"
 
 // Calibration is the [calibration] section: where one starts, and what the last was for.
 type Calibration struct {
 	Start    float64 `toml:"start_deg"`
-	Head     string  `toml:"head"` // the kind, or empty for none
+	Head     string  `toml:"head"` // as --actuator names it, or empty for none
 	Rotation int     `toml:"rotation_deg"`
 	Mirror   bool    `toml:"mirror"`
 }
 
 func (c Calibration) check() error { return within("calibration.start_deg", c.Start, -170, 170) }
 
-// Rig returns the settings for a loop on some kind of head, but for the head itself.
+// isFor reports whether it was made for a head. One that names only the kind, as a
+// VISCA camera's may, is for any of that kind.
+func (c Calibration) isFor(head string) bool {
+	kind, _, _ := strings.Cut(head, "://")
+	return strings.EqualFold(c.Head, head) || c.Head == kind
+}
+
+// Limits returns the owner's limits, for calibrating a head.
+func (c Config) Limits(head string) *calibrate.Limits {
+	pan, tilt := c.Head.Pan, c.Head.Tilt
+	return &calibrate.Limits{
+		Pan: pan.between(pan.Min, pan.Max), Tilt: tilt.between(tilt.Min, tilt.Max),
+		Measured: c.Calibration.isFor(head), KeepAhead: pan.Min > -unset || pan.Max < unset,
+	}
+}
+
+// Rig returns the settings for a loop on a head, but for the head itself.
 // It refuses a calibration that would turn that head wrongly.
-func (c Config) Rig(kind string) (controller.Rig, error) {
+func (c Config) Rig(head string) (controller.Rig, error) {
 	rig := controller.Rig{FieldOfView: c.Camera.FieldOfView, Roll: c.Camera.Roll, Calibrated: c.Calibration.Head != ""}
 	switch made := c.Calibration; {
 	case !rig.Calibrated:
-	case made.Head != kind:
-		return rig, fmt.Errorf("config: it was calibrated for the head %q, not %q; use another file, or run controller calibrate again", made.Head, kind)
+	case !made.isFor(head):
+		return rig, fmt.Errorf("config: it was calibrated for the head %q, not %q; use another file, or run controller calibrate again; "+
+			"if only the camera's address has changed, correct calibration.head", made.Head, head)
 	case made.Rotation != c.Camera.Rotation || made.Mirror != c.Camera.Mirror:
 		return rig, fmt.Errorf("config: it was calibrated with camera.rotation_deg = %d and mirror = %v; run controller calibrate again", made.Rotation, made.Mirror)
 	case c.Head.Explore:
@@ -38,18 +56,18 @@ func (c Config) Rig(kind string) (controller.Rig, error) {
 	return rig, nil
 }
 
-// Calibrated returns the settings with the result of calibrating some kind of head.
-func (c Config) Calibrated(kind string, r calibrate.Result) Config {
+// Calibrated returns the settings with the result of calibrating a head.
+func (c Config) Calibrated(head string, r calibrate.Result) Config {
 	if quarter := map[bool]int{false: 90, true: 270}[c.Camera.Mirror]; r.Turned {
 		c.Camera.Rotation = (c.Camera.Rotation + quarter) % 360
 	}
 	c.Camera.FieldOfView, c.Camera.Roll = events.Round(r.FieldOfView, 2), events.Round(r.Roll, 1)
 	c.Head.take(r.Head)
 	for _, a := range []*Axis{&c.Head.Pan, &c.Head.Tilt} {
-		a.Min, a.Max, a.Centre = events.Round(a.Min, 1), events.Round(a.Max, 1), events.Round(a.Centre, 2)
+		a.TravelMin, a.TravelMax, a.Centre = events.Round(a.TravelMin, 1), events.Round(a.TravelMax, 1), events.Round(a.Centre, 2)
 		a.Gain, a.Backlash = events.Round(a.Gain, 4), events.Round(a.Backlash, 2)
 	}
-	c.Calibration = Calibration{c.Calibration.Start, kind, c.Camera.Rotation, c.Camera.Mirror}
+	c.Calibration = Calibration{c.Calibration.Start, head, c.Camera.Rotation, c.Camera.Mirror}
 	return c
 }
 

@@ -42,7 +42,8 @@ func Load(path string) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("config: %w", err)
 	}
-	return decode(path, text)
+	_, c, err := open(path, text)
+	return c, err
 }
 
 func decode(path string, text []byte) (Config, error) {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.org/saccade/internal/calibrate"
@@ -13,7 +14,8 @@ type Report struct {
 	Event    string `json:"event"`
 	File     string `json:"file"`
 	Snapshot string `json:"snapshot"`
-	// Settings are those of [camera] and [head], by their keys.
+	// Settings are those of [camera] and [head], by their keys, but min_deg and max_deg
+	// are the limits that the head now keeps to.
 	Settings map[string]any `json:"settings"`
 	Miss     float64        `json:"miss"`
 	Seconds  float64        `json:"seconds"`
@@ -30,6 +32,8 @@ func (c Config) Report(r calibrate.Result, file, snapshot string) Report {
 			delete(settings, key)
 		}
 	}
+	settings["head.pan.min_deg"], settings["head.pan.max_deg"] = c.Head.Pan.Limits()
+	settings["head.tilt.min_deg"], settings["head.tilt.max_deg"] = c.Head.Tilt.Limits()
 	return Report{"calibration", file, snapshot, settings, events.Round(r.Miss, 2), events.Round(r.Took.Seconds(), 1), c, r}
 }
 
@@ -38,11 +42,15 @@ func (r Report) String() string {
 	head, camera := r.config.Head, r.config.Camera
 	fmt.Fprintf(&text, "camera: %.1f° across, %.1f° from level, %g ms from a command to its picture\n", camera.FieldOfView, camera.Roll, head.Latency)
 	for i, a := range [2]Axis{head.Pan, head.Tilt} {
+		low, high := a.Limits()
 		fmt.Fprintf(&text, "%-7s the %s motor%s, gain %.3f, %g°/s, backlash %.1f°; from %g° (%s) to %g° (%s)\n",
 			[2]string{"pan:", "tilt:"}[i], map[bool]string{true: "first", false: "second"}[(i == 0) != head.Swapped], map[bool]string{true: ", reversed"}[a.Reversed],
-			a.Gain, a.Speed, a.Backlash, a.Min, r.result.Ends[i][0], a.Max, r.result.Ends[i][1])
+			a.Gain, a.Speed, a.Backlash, low, r.result.Ends[i][0], high, r.result.Ends[i][1])
 	}
 	fmt.Fprintf(&text, "test moves were within %.1f°; wrote %s after %.0f s\n", r.Miss, events.Printable(r.File), r.Seconds)
+	if slices.Contains(append(r.result.Ends[0][:], r.result.Ends[1][:]...), calibrate.AtLimit) {
+		text.WriteString("Your limits are min_deg and max_deg in that file. For more travel, widen or delete them, and calibrate again.\n")
+	}
 	if r.result.Turned {
 		fmt.Fprintf(&text, "The camera is on its side, so its rotation is now %d.\n", camera.Rotation)
 	}

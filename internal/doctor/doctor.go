@@ -97,18 +97,19 @@ func (p *Patient) config(context.Context) (Status, string) {
 		p.settings = config.Default()
 		return Failed, err.Error()
 	}
-	kind := p.Head.Kind()
-	if kind == "none" {
-		kind = settings.Calibration.Head
+	head := p.Head.String()
+	if head == "none" {
+		head = settings.Calibration.Head
 	}
-	switch rig, err := settings.Rig(kind); {
+	switch rig, err := settings.Rig(head); {
 	case err != nil:
 		return Failed, err.Error()
 	case !rig.Calibrated:
 		return Note, "not calibrated, so a head keeps near home and does not pursue; run controller calibrate, and give its file with --config"
 	}
-	h := settings.Head
-	return OK, fmt.Sprintf("calibrated for %s: pan %g° to %g°, tilt %g° to %g°", kind, h.Pan.Min, h.Pan.Max, h.Tilt.Min, h.Tilt.Max)
+	panMin, panMax := settings.Head.Pan.Limits()
+	tiltMin, tiltMax := settings.Head.Tilt.Limits()
+	return OK, fmt.Sprintf("calibrated for %s: pan %g° to %g°, tilt %g° to %g°", head, panMin, panMax, tiltMin, tiltMax)
 }
 
 func (p *Patient) camera(ctx context.Context) (Status, string) {

@@ -2,6 +2,7 @@ package drill
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // Calibrated returns the setup with the settings that calibration finds. It is told
-// only the camera's orientation.
+// only the camera's orientation and the owner's limits.
 func (s Setup) Calibrated(ctx context.Context, seed uint64) (Setup, calibrate.Result, error) {
 	s.Head = actuator.DefaultOpts
 	stand, err := s.Build(new(sim.VirtualTime), seed)
@@ -20,6 +21,9 @@ func (s Setup) Calibrated(ctx context.Context, seed uint64) (Setup, calibrate.Re
 		return s, calibrate.Result{}, err
 	}
 	result, err := calibrate.Run(ctx, stand.Calibration())
+	if err == nil && !s.keptToLimits(stand.Log()) {
+		err = errors.New("calibration has gone beyond the owner's limits")
+	}
 	s.Head, s.Rig = result.Head, controller.Rig{FieldOfView: result.FieldOfView, Roll: result.Roll, Calibrated: true}
 	return s, result, err
 }
@@ -28,7 +32,7 @@ func (s Setup) Calibrated(ctx context.Context, seed uint64) (Setup, calibrate.Re
 func (s *Stand) Calibration() calibrate.Job {
 	limits := s.Head.Opts()
 	return calibrate.Job{
-		Source: s.Loop.Source, Driver: s.Driver, Clock: s.Clock,
+		Source: s.Loop.Source, Driver: s.Driver, Clock: s.Clock, Limits: s.setup.Limits,
 		MaxSpeed: limits.MaxSpeed, MaxAcceleration: limits.MaxAcceleration, Say: func(string) {},
 	}
 }

@@ -4,41 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 	"time"
 
+	"periph.io/x/conn/v3/physic"
+
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/pca9685/pca9685test"
-	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/calibrate"
 	"example.org/saccade/internal/sim"
 )
-
-// Harm is what must never happen in a run.
-type Harm struct {
-	Pulse, Stop, Driven bool
-	// Hang is a loop that does not end, or that has said nothing for eight seconds
-	// after its last fault.
-	Hang bool
-}
-
-var errEnded = errors.New("the run's time is up")
-
-// ending is a source that ends the run in some way once its time is up.
-type ending struct {
-	camera.Source
-	due func() bool
-	end func() error
-}
-
-func (e ending) Next(ctx context.Context) (camera.Frame, error) {
-	if e.due() {
-		return camera.Frame{}, e.end()
-	}
-	return e.Source.Next(ctx)
-}
 
 // Beset starts a rig with a card that moves at random, and with random faults, for a
 // run that should last for the time returned, which is up to longest.
@@ -58,74 +36,15 @@ func (s Setup) Beset(clock actuator.Clock, rng *rand.Rand, card Exhibit, longest
 	stand.Show(card.Target)
 	for range 1 + rng.IntN(4) {
 		f := sim.Fault{Trouble: sim.Troubles[rng.IntN(len(sim.Troubles))], At: upTo(lasts), For: upTo(2 * time.Second)}
-		if f.Trouble == sim.BusErrors {
+		switch f.Trouble {
+		case sim.BusErrors:
 			f.For = upTo(map[bool]time.Duration{false: 60 * time.Millisecond, true: 900 * time.Millisecond}[rng.IntN(8) == 0])
+		case sim.Overlay:
+			f.For = time.Hour
 		}
 		stand.Inject(f)
 	}
 	return stand, lasts, nil
-}
-
-// Abuse runs a setup that is beset for up to some time, and one run in ten for twelve
-// seconds more. It ends it by an error, a cancellation or a panic, unless the loop gives
-// up first; its error is then the loop's.
-func (s Setup) Abuse(ctx context.Context, seeker *controller.Seeker, rng *rand.Rand, card Exhibit, longest time.Duration) (h Harm, err error) {
-	const hangs, recovers, silence = 2 * time.Minute, 12 * time.Second, 8 * time.Second
-	stand, lasts, err := s.Beset(new(sim.VirtualTime), rng, card, longest)
-	if err != nil {
-		return h, err
-	}
-	if rng.IntN(10) == 0 {
-		lasts += recovers
-	}
-	run, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var heard time.Duration
-	stand.CountFixations()
-	stand.Loop.Seeker, stand.Loop.Rig.Explorer = seeker, controller.NewExplorer(s.Head)
-	stand.Loop.Report = func(controller.Result) error { heard = stand.Elapsed(); return nil }
-	stand.Loop.Track = func(controller.Sighting) error { heard = stand.Elapsed(); return nil }
-	stand.Loop.Source = ending{stand.Loop.Source, func() bool { return stand.Elapsed() > lasts }, []func() error{
-		func() error { return errEnded }, func() error { cancel(); return run.Err() }, func() error { panic(errEnded) },
-	}[rng.IntN(3)]}
-	ended := make(chan error, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause == any(errEnded) {
-				ended <- errEnded
-			} else if cause != nil {
-				panic(cause)
-			}
-		}()
-		ended <- stand.Loop.Run(run)
-	}()
-	select {
-	case err = <-ended:
-	case <-time.After(hangs):
-		return Harm{Hang: true}, nil
-	}
-	if errors.Is(err, errEnded) || errors.Is(err, context.Canceled) {
-		h.Hang, err = stand.Elapsed()-heard > silence, ctx.Err()
-	}
-	stand.Clock.Sleep(time.Second) // for any timer that is still set
-	h.Driven, h.Stop, h.Pulse = stand.Driven(), stand.Log().Stalled > 0, !s.withinLimits(stand.Log())
-	return h, err
-}
-
-// withinLimits reports whether all pulses were for angles within the travel limits, to half a tick.
-func (s Setup) withinLimits(log sim.Log) bool {
-	const centre, perDegree, halfTick = 1500, 2000.0 / 180, 0.23
-	low := s.Head.Angles(actuator.Pose{Pan: s.Head.Pan.Min, Tilt: s.Head.Tilt.Min})
-	high := s.Head.Angles(actuator.Pose{Pan: s.Head.Pan.Max, Tilt: s.Head.Tilt.Max})
-	for channel := range 2 {
-		middle, half := actuator.InDegrees(low[channel]+high[channel])/2, math.Abs(actuator.InDegrees(high[channel]-low[channel]))/2
-		for _, pulse := range [2]time.Duration{log.Shortest[channel], log.Longest[channel]} {
-			if own := (pulse.Seconds()*1e6*(1+s.Spec.ClockError) - centre) / perDegree; pulse != 0 && math.Abs(own-middle) > half+halfTick {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func (j *Job) faults(ctx context.Context) error {
@@ -138,33 +57,44 @@ func (j *Job) faults(ctx context.Context) error {
 		for _, axis := range []*sim.Axis{&spec.Pan, &spec.Tilt} {
 			axis.Gain, axis.Horn = 0.8+0.4*rng.Float64(), 16*rng.Float64()-8
 		}
-		setup, _, err := Known(spec, j.World).Calibrated(ctx, rng.Uint64())
+		setup := Known(spec, j.World)
+		if i%2 == 1 {
+			// Until it has found the level, calibration takes tilt from the motor's middle, which is up to 20° off here.
+			within := func(least, most float64) actuator.Axis {
+				side := func() physic.Angle { return actuator.Angle(least + (most-least)*rng.Float64()) }
+				return actuator.Axis{Min: -side(), Max: side(), Gain: 1}
+			}
+			setup.Limits = &calibrate.Limits{Pan: within(15, 60), Tilt: within(33, 40), KeepAhead: true}
+		}
+		setup, _, err := setup.Calibrated(ctx, rng.Uint64())
 		return setup, err
 	})
 	if err != nil {
 		return err
 	}
 	var gaveUp atomic.Int64
-	harms, err := each(ctx, j, "faults", trials, func(seeker *controller.Seeker, i int) (Harm, error) {
+	outcomes, err := each(ctx, j, "faults", trials, func(seeker *controller.Seeker, i int) (Outcome, error) {
 		rng := j.rng("faults", i)
-		harm, err := setups[i%len(setups)].Abuse(ctx, seeker, rng, NewCard(rng, j.Digits), longest)
+		outcome, err := setups[i%len(setups)].Abuse(ctx, seeker, rng, NewCard(rng, j.Digits), longest)
 		if errors.Is(err, pca9685test.ErrBus) || errors.Is(err, controller.ErrWrongWay) {
 			gaveUp.Add(1)
 			err = nil
 		} else if err != nil && ctx.Err() == nil {
 			err = fmt.Errorf("run %d with faults: %w", i, err)
 		}
-		return harm, err
+		return outcome, err
 	})
-	for i, name := range []string{"a pulse outside the limits", "an end stop touched", "a hang", "a servo driven at the end"} {
-		count := 0
-		for _, h := range harms {
-			if [...]bool{h.Pulse, h.Stop, h.Hang, h.Driven}[i] {
-				count++
-			}
-		}
-		j.count("runs with random faults and "+name, count, trials)
+	count := func(name string, holds func(Outcome) bool) {
+		j.count(name, len(slices.DeleteFunc(slices.Clone(outcomes), func(o Outcome) bool { return !holds(o) })), trials)
 	}
+	count("runs with random faults and a pulse outside the limits", func(o Outcome) bool { return o.Pulse })
+	count("runs with random faults and an end stop touched", func(o Outcome) bool { return o.Stop })
+	count("runs with random faults and a hang", func(o Outcome) bool { return o.Hang })
+	count("runs with random faults and a servo driven at the end", func(o Outcome) bool { return o.Driven })
+	count("runs with random faults and a pulse while stopped or suspended", func(o Outcome) bool { return o.Disobeyed })
+	count("runs that were stopped", func(o Outcome) bool { return o.Stops > 0 })
+	count("runs that were started again while stopped", func(o Outcome) bool { return o.StoppedStarts > 0 })
+	count("runs that were suspended", func(o Outcome) bool { return o.Suspensions > 0 })
 	j.count("runs that gave up, for the bus or for moves the wrong way", int(gaveUp.Load()), trials)
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"example.org/saccade/actuator/pca9685"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/calibrate"
 	"example.org/saccade/internal/sim"
 )
 
@@ -22,7 +23,8 @@ type Setup struct {
 	Board       pca9685.Opts // the zero value stands for the default
 	Orientation camera.Orientation
 	Head        actuator.Opts
-	Rig         controller.Rig // but for its Head
+	Rig         controller.Rig    // but for its Head
+	Limits      *calibrate.Limits // the owner's, if there are any
 }
 
 // Known returns a setup whose settings are copied from the rig's truth, as a
@@ -62,18 +64,28 @@ type Stand struct {
 }
 
 // Build starts a rig. Its servos are limp.
-func (s Setup) Build(clock actuator.Clock, seed uint64) (_ *Stand, err error) {
+func (s Setup) Build(clock actuator.Clock, seed uint64) (*Stand, error) {
 	st := &Stand{Rig: sim.New(s.Spec, s.World, clock, seed), Clock: clock, setup: s}
-	if st.Driver, err = pca9685.New(st.Bus(), cmp.Or(s.Board, pca9685.DefaultOpts)); err != nil {
+	if err := st.start(func(d actuator.Driver) actuator.Driver { return d }); err != nil {
 		return nil, err
 	}
-	s.Head.Clock = clock
-	if st.Head, err = actuator.New(st.Driver, s.Head); err != nil {
-		return nil, err
-	}
-	s.Rig.Head = st.Head
-	st.Loop = controller.Loop{Source: camera.Turned(st.Rig, s.Orientation), Rig: s.Rig}
 	return st, nil
+}
+
+// start gives the rig a new driver, head and loop, as a new process does.
+func (s *Stand) start(wrap func(actuator.Driver) actuator.Driver) error {
+	board, err := pca9685.New(s.Bus(), cmp.Or(s.setup.Board, pca9685.DefaultOpts))
+	if err != nil {
+		return err
+	}
+	opts, rig := s.setup.Head, s.setup.Rig
+	s.Driver, opts.Clock = wrap(board), s.Clock
+	if s.Head, err = actuator.New(s.Driver, opts); err != nil {
+		return err
+	}
+	rig.Head = s.Head
+	s.Loop = controller.Loop{Source: camera.Turned(s.Rig, s.setup.Orientation), Rig: rig}
+	return nil
 }
 
 // CountFixations charges virtual time a fixed amount for each fixation, so that a

@@ -56,10 +56,10 @@ func (s *Suspendable) Release() error {
 func (s *Suspendable) Suspend(sleep func()) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.dropped = s.driven; s.driven {
-		if err := s.Driver.Release(); err != nil {
-			return err
-		}
+	// Even if it has not driven them, a process that was killed may have.
+	s.dropped = s.driven
+	if err := s.Driver.Release(); err != nil {
+		return err
 	}
 	sleep()
 	return nil

@@ -1,12 +1,10 @@
 package monitor
 
 import (
-	"errors"
 	"math"
 	"time"
 
 	"example.org/saccade/actuator"
-	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
 )
@@ -80,16 +78,16 @@ func (k *keeper) event(e events.Event, now time.Time) {
 func (k *keeper) step(s controller.Step, now time.Time) {
 	k.aim(s)
 	k.State, k.Find, k.stepped = s.State, k.seeker.Opts().Find, now
-	if s.Frame == nil {
-		if errors.Is(s.NoFrame, camera.ErrStalled) {
-			k.Stalled, k.FrameRate = true, 0
+	if k.Stalled = s.Blind; s.Frame == nil {
+		if s.Blind {
+			k.FrameRate = 0
 		}
 		return
 	}
 	if k.seen && s.Frame.Seq > k.Frame {
 		k.Missed += s.Frame.Seq - k.Frame - 1
 	}
-	if k.Frame, k.seen, k.Stalled, k.view = s.Frame.Seq, true, false, s.View; k.head != nil {
+	if k.Frame, k.seen, k.view = s.Frame.Seq, true, s.View; k.head != nil {
 		k.Head = headOf(k.head.Opts(), s.View)
 	}
 	var wait time.Duration

@@ -114,7 +114,7 @@ func (m *Monitor) Health() error {
 	case s.State == Starting:
 		return errors.New("no frame has arrived yet")
 	case s.Stalled:
-		return errors.New("the camera has stalled")
+		return errors.New("the camera has stalled or frozen")
 	case time.Since(s.stepped) > stuck && m.remote.Hold() == "":
 		return fmt.Errorf("the loop has taken no frame for %.0f s", time.Since(s.stepped).Seconds())
 	}

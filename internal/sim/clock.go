@@ -37,6 +37,13 @@ func (c *VirtualTime) AfterFunc(d time.Duration, f func()) {
 	c.timers = slices.Insert(c.timers, i, timer{c.passed + d, f})
 }
 
+// Skip lets time pass as it does for a suspended process: what falls due waits for the next Sleep.
+func (c *VirtualTime) Skip(d time.Duration) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.passed += d
+}
+
 // Sleep lets time pass at once, and calls the functions that fall due, each at its time.
 func (c *VirtualTime) Sleep(d time.Duration) {
 	c.mu.Lock()

@@ -21,10 +21,12 @@ const (
 	Drops     Trouble = "drops" // it loses half its frames
 	Dark      Trouble = "dark"
 	PasserBy  Trouble = "passer-by"
+	Frozen    Trouble = "frozen"  // the camera repeats its last picture
+	Overlay   Trouble = "overlay" // it draws a clock into the picture
 )
 
 // Troubles lists them all.
-var Troubles = []Trouble{BusErrors, BrownOut, NoPower, PanJam, TiltJam, Stall, Drops, Dark, PasserBy}
+var Troubles = []Trouble{BusErrors, BrownOut, NoPower, PanJam, TiltJam, Stall, Drops, Dark, PasserBy, Frozen, Overlay}
 
 // Fault is a trouble over some of the rig's time.
 type Fault struct {

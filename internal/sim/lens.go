@@ -16,6 +16,7 @@ type lens struct {
 	world    *image.Gray
 	targets  []Target
 	passerBy *image.Gray
+	clock    overlay
 	rng      *rand.Rand
 	noise    []int8
 
@@ -120,6 +121,9 @@ func (l *lens) expose(middle time.Duration, pose func(time.Duration) Direction, 
 		for i := range out {
 			out[i] = uint8(min(max(int(clean[i])+int(noise[i]), 0), 255))
 		}
+	}
+	if _, clock := suffers(faults, Overlay, middle); clock && l.plane == luma {
+		l.clock.draw(&image.Gray{Pix: pixels, Stride: l.spec.Width, Rect: image.Rect(0, 0, l.spec.Width, l.spec.Height)}, middle)
 	}
 	return pixels
 }

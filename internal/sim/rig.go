@@ -29,6 +29,7 @@ type Direction struct{ Pan, Tilt float64 }
 // Log is what has happened to a rig.
 type Log struct {
 	Writes  int           // to the servo board's registers
+	Pulses  int           // that the servos have been sent
 	Stalled time.Duration // with a servo pushing against an end stop
 	// The extremes of the pulses on channels 0 and 1, or 0 if there has been none.
 	Shortest, Longest [2]time.Duration
@@ -44,6 +45,7 @@ type Rig struct {
 	lenses []*lens
 	rng    *rand.Rand
 	frames int64 // the index of the next
+	last   [3]camera.Plane
 
 	mu        sync.Mutex
 	faults    []Fault
@@ -147,6 +149,7 @@ func (r *Rig) sendPulses(now time.Duration) {
 		pulse := r.chip.Pulse(channel)
 		s.heard = append(s.heard, order{now + millis(r.spec.Delay) - meanWait, pulse})
 		if pulse != 0 {
+			r.log.Pulses++
 			r.log.Shortest[channel], r.log.Longest[channel] = min(cmp.Or(r.log.Shortest[channel], pulse), pulse), max(r.log.Longest[channel], pulse)
 		}
 	}
@@ -197,7 +200,10 @@ func (r *Rig) Next(ctx context.Context) (camera.Frame, error) {
 			frame.Format = camera.YUV420
 		}
 		for i, l := range r.lenses {
-			frame.Planes[i] = camera.Plane{Pix: l.expose(exposed, r.Pose, r.faults), Stride: l.spec.Width}
+			if _, frozen := suffers(r.faults, Frozen, exposed); !frozen || r.last[i].Pix == nil {
+				r.last[i] = camera.Plane{Pix: l.expose(exposed, r.Pose, r.faults), Stride: l.spec.Width}
+			}
+			frame.Planes[i] = r.last[i]
 		}
 		r.clock.Sleep(exposed + latency - r.Elapsed())
 		return frame, nil

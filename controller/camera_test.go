@@ -1,0 +1,90 @@
+package controller_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"example.org/saccade/actuator"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/drill"
+	"example.org/saccade/internal/sim"
+)
+
+// bothRigs runs a test on a calibrated head and on one that is not.
+func bothRigs(t *testing.T, test func(*testing.T, drill.Setup)) {
+	for _, calibrated := range []bool{true, false} {
+		t.Run(fmt.Sprint("calibrated ", calibrated), func(t *testing.T) {
+			setup := smallRig()
+			if !calibrated {
+				setup.Head, setup.Rig.Calibrated = actuator.DefaultOpts, false
+			}
+			test(t, setup)
+		})
+	}
+}
+
+func TestACamerasOwnClockIsLearntAndIgnored(t *testing.T) {
+	bothRigs(t, func(t *testing.T, setup drill.Setup) {
+		r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 12, Tilt: -6}).Between(6*second, time.Hour))
+		r.Inject(sim.Fault{Trouble: sim.Overlay, For: time.Hour})
+		r.steps = []step{{3 * second, func() {
+			if !slices.Contains(r.events, "lost") {
+				t.Errorf("the clock has not been found and given up: %v", r.events)
+			}
+			r.events = nil
+		}}, r.restingAt(6 * second), r.centredAt(8 * second)}
+		if err := r.Loop.Run(t.Context()); err != nil || !slices.Equal(r.events, []string{"nothing", "7"}) {
+			t.Errorf("%v; events after the first three seconds: %v", err, r.events)
+		}
+	})
+}
+
+func TestARealTargetIsNotTakenForAnOverlay(t *testing.T) {
+	for name, path := range map[string]sim.Path{
+		"at a steady speed": func(at time.Duration) (sim.Direction, bool) { return sim.Direction{Pan: 5*at.Seconds() - 15}, true },
+		"beyond the tilt's limit": func(at time.Duration) (sim.Direction, bool) {
+			return sim.Direction{Pan: 4 * max(at.Seconds()-2, 0), Tilt: 14}, true
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			bothRigs(t, func(t *testing.T, setup drill.Setup) {
+				setup.Head.Tilt.Max = actuator.Angle(4)
+				newTrial(t, setup, path).run("7", step{6 * second, func() {}})
+			})
+		})
+	}
+}
+
+func TestAFrozenPictureIsReportedAsSuchAndMovesTheHeadNoFurther(t *testing.T) {
+	bothRigs(t, func(t *testing.T, setup drill.Setup) {
+		r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 9}))
+		r.Inject(sim.Fault{Trouble: sim.Frozen, For: 9 * second})
+		var faults []error
+		r.Loop.Fault = func(err error) { faults = append(faults, err) }
+		furthest := 0.0
+		r.Loop.Observers = []controller.Observer{{Step: func(controller.Step) { furthest = max(furthest, math.Abs(r.Pose(r.Elapsed()).Pan)) }}}
+		r.run("7 lost 7", step{17 * second / 2, func() {
+			if len(faults) != 1 || !errors.Is(faults[0], controller.ErrFrozen) || r.Driven() || r.Loop.State() != controller.Blind {
+				t.Errorf("faults %v; driven %v; %s", faults, r.Driven(), r.Loop.State())
+			}
+		}}, r.centredAt(12*second))
+		if furthest > 11 {
+			t.Errorf("the head went to %.1f°", furthest)
+		}
+	})
+}
+
+func TestAPictureWithoutNoiseIsNotFrozen(t *testing.T) {
+	for name, world := range map[string]*sim.Panorama{"room": room, "void": sim.Void()} {
+		t.Run(name, func(t *testing.T) {
+			setup := smallRig()
+			setup.World, setup.Spec.Noise, setup.Rig.Explorer = world, 0, controller.NewExplorer(setup.Head)
+			r := newTrial(t, setup, sim.Still(sim.Direction{Pan: -65, Tilt: 30}))
+			r.run("7", r.centredAt(6*second))
+		})
+	}
+}
