@@ -2,7 +2,6 @@ package visca
 
 import (
 	"errors"
-	"net"
 	"os"
 	"slices"
 	"time"
@@ -11,19 +10,74 @@ import (
 // resendAfter is a few video frames, since many cameras answer once a frame.
 const resendAfter = 70 * time.Millisecond
 
-var errSilent = errors.New("the camera does not answer")
+// firstNumber follows a reset. It leaves out 0 and 1, so that a reply with either
+// shows a camera that ignores our numbers.
+const firstNumber = 2
+
+// numbering is what a camera does with sequence numbers.
+type numbering int
+
+const (
+	untried numbering = iota
+	echoed
+	// ignored is NewTek's PTZ1, which numbers every reply 1 and takes no request above 3.
+	// It is sent only 0, and its replies are known by their kind and order.
+	ignored
+)
+
+var (
+	errSilent     = errors.New("the camera does not answer")
+	errFiveDigits = errors.New("the camera's positions have five digits")
+)
 
 // link gets requests to a camera over UDP. It reads only during a call, so what
 // comes in between waits in the socket.
 type link struct {
-	conn     net.Conn
+	socket   socket
 	deadline time.Time // of the driver's current call
-	sequence uint32    // of the last packet sent
-	inStep   bool      // the camera's sequence number is thought to be ours
+
+	numbers  numbering
+	sequence uint32 // of the last packet sent
+	inStep   bool   // the camera's sequence number is thought to be ours
+
+	// pause is what the camera wants between a drive and a cancel, in either order.
+	pause             time.Duration
+	driven, cancelled time.Time
 
 	// The command that was accepted last, and the reply that ended it, if any has.
 	command uint32
 	ending  reply
+}
+
+// allow sets how long the camera has to answer what follows.
+func (l *link) allow(limit time.Duration) {
+	l.deadline = time.Now().Add(limit)
+	if l.numbers == ignored { // an old reply would pass for a new one
+		l.wait(time.Now().Add(2 * time.Millisecond))
+	}
+}
+
+// wait takes in replies until a given time, which does not count towards the deadline.
+func (l *link) wait(until time.Time) {
+	if left := time.Until(until); left > 0 {
+		l.deadline = l.deadline.Add(left)
+		_, _ = l.await(until, func(reply) bool { return false })
+	}
+}
+
+// locate asks where the camera is. Its first answer also shows how it numbers them.
+func (l *link) locate() (position, error) {
+	r, err := l.ask(askPosition, located, locatedInFiveDigits)
+	switch {
+	case err != nil:
+	case r.kind == locatedInFiveDigits:
+		err = errFiveDigits
+	case l.numbers == untried && r.sequence < firstNumber:
+		l.numbers = ignored
+	case l.numbers == untried:
+		l.numbers = echoed
+	}
+	return r.position, err
 }
 
 // ask sends a request until a reply of a wanted kind comes, or a refusal, which
@@ -35,13 +89,12 @@ func (l *link) ask(req request, wanted ...replyKind) (reply, error) {
 	wanted = append(wanted, refused, outOfSequence)
 	first, err := l.sequence+1, errSilent
 	for time.Now().Before(l.deadline) {
-		if !l.inStep {
-			l.resetSequence()
-			first = 1
+		if l.resetIfDue() {
+			first = firstNumber
 		}
 		var r reply
 		r, err = l.try(req, func(r reply) bool {
-			return r.sequence-first <= l.sequence-first && slices.Contains(wanted, r.kind) && r.refusal != errCancelled
+			return l.repliesSince(first, r) && slices.Contains(wanted, r.kind) && !r.refusal.ofCancel()
 		})
 		switch {
 		case err != nil:
@@ -57,82 +110,101 @@ func (l *link) ask(req request, wanted ...replyKind) (reply, error) {
 	return reply{}, err
 }
 
-// order sends a command and waits until it is accepted, not until it has ended.
-func (l *link) order(command request) error {
-	r, err := l.ask(command, accepted, completed) // the acceptance may have been lost
+// repliesSince reports whether r may be to the request with the given number, or a later one.
+func (l *link) repliesSince(first uint32, r reply) bool {
+	return l.numbers != echoed || r.sequence-first <= l.sequence-first
+}
+
+// drive sends a pan-tilt command and waits until it is accepted, not until it has ended.
+func (l *link) drive(command request) error {
+	l.wait(l.cancelled.Add(l.pause))
+	wanted := []replyKind{accepted}
+	if l.numbers == echoed { // the acceptance may be lost; with no number, a completion may be the last command's
+		wanted = append(wanted, completed)
+	}
+	first := l.sequence + 1
+	r, err := l.ask(command, wanted...)
+	if r.kind != refused || r.sequence != first { // a second try may be refused because the first was taken
+		l.driven = time.Now()
+	}
 	if err == nil {
 		l.command, l.ending = r.sequence, r
 	}
 	return err
 }
 
-// cancelAll empties both slots, and reports whether the camera is known to have
-// heard. It does not insist, since not every camera answers a cancel.
-func (l *link) cancelAll() bool {
+// cancelAll empties both slots, and reports whether the camera answered. It does
+// not insist, since not every camera answers a cancel.
+func (l *link) cancelAll() (answered bool) {
 	const tries = 2
-	heard := 0
+	l.wait(l.driven.Add(l.pause))
 	for slot := byte(1); slot <= 2; slot++ {
 		for range tries {
-			if l.cancelled(slot) {
-				heard++
+			if l.cancel(slot) {
+				answered = true
 				break
 			}
 		}
 	}
-	return heard == 2
+	return answered
 }
 
-// cancelled cancels a slot, and reports whether the camera is known to have heard.
-func (l *link) cancelled(slot byte) bool {
-	if !l.inStep {
-		l.resetSequence()
-	}
+// cancel cancels a slot, and reports whether the camera is known to have heard.
+func (l *link) cancel(slot byte) bool {
+	l.resetIfDue()
 	// "Cancelled" may bear the number of the cancelled command. That ends the
 	// wait, but could be an old reply.
-	r, err := l.try(cancel(slot), func(r reply) bool { return r.sequence == l.sequence || r.refusal == errCancelled })
+	r, err := l.try(cancel(slot), func(r reply) bool {
+		if l.numbers == ignored {
+			return r.kind == refused
+		}
+		return r.sequence == l.sequence || r.refusal == errCancelled
+	})
+	if r.refusal != errEmptySlot {
+		l.cancelled = time.Now()
+	}
 	l.inStep = r.kind != outOfSequence
-	return err == nil && l.inStep && r.sequence == l.sequence
+	return err == nil && l.inStep && l.repliesSince(l.sequence, r)
 }
 
-// resetSequence needs no answer: a camera that missed it says so later.
-func (l *link) resetSequence() {
+// resetIfDue needs no answer: a camera that missed the reset says so later.
+func (l *link) resetIfDue() bool {
+	if l.inStep || l.numbers == ignored {
+		return false
+	}
 	_, _ = l.try(resetSequence, func(r reply) bool { return r.kind == sequenceReset })
-	l.sequence, l.command, l.inStep = 0, 0, true
+	l.sequence, l.command, l.inStep = firstNumber-1, 0, true
+	return true
 }
 
 // try sends a request once, and waits a short while for a reply that answers it.
 func (l *link) try(req request, answers func(reply) bool) (reply, error) {
 	until := time.Now().Add(min(resendAfter, time.Until(l.deadline)))
-	r, err := l.exchange(req, answers, until)
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return r, errSilent
+	l.sequence++
+	if l.numbers == ignored {
+		l.sequence = 0
 	}
-	if err != nil {
+	if err := l.socket.send(req.packet(l.sequence)); err != nil {
 		time.Sleep(time.Until(until)) // an unreachable host fails at once, and must not be flooded
+		return reply{}, err
 	}
-	return r, err
+	return l.await(until, answers)
 }
 
-func (l *link) exchange(req request, answers func(reply) bool, until time.Time) (reply, error) {
-	if err := l.conn.SetDeadline(until); err != nil {
-		return reply{}, err
-	}
-	l.sequence++
-	if _, err := l.conn.Write(req.packet(l.sequence)); err != nil {
-		return reply{}, err
-	}
-	var packet [64]byte // more than any reply, so a longer packet fails its length check
-	for {
-		n, err := l.conn.Read(packet[:])
-		if err != nil {
-			return reply{}, err
-		}
-		r := parseReply(packet[:n])
-		if l.command != 0 && r.sequence == l.command && (r.kind == completed || r.kind == refused) {
+// await returns the first reply that answers, and takes all its time if there is none.
+func (l *link) await(until time.Time, answers func(reply) bool) (r reply, err error) {
+	for err = l.socket.SetReadDeadline(until); err == nil; {
+		r, err = l.socket.receive()
+		if l.numbers == echoed && l.command != 0 && r.sequence == l.command && (r.kind == completed || r.kind == refused) {
 			l.ending = r
 		}
 		if r.kind != garbage && answers(r) {
 			return r, nil
 		}
 	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return reply{}, errSilent
+	}
+	time.Sleep(time.Until(until))
+	return reply{}, err
 }

@@ -2,19 +2,24 @@ package visca
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 )
 
 type replyKind int
 
 const (
-	garbage       replyKind = iota
-	accepted                // a command has begun
-	completed               // it has ended
-	located                 // the answer to askPosition
-	refused                 // see refusal
-	sequenceReset           // the answer to resetSequence
-	outOfSequence           // the request was dropped for its number
+	garbage             replyKind = iota
+	accepted                      // a command has begun
+	completed                     // it has ended
+	located                       // the answer to askPosition
+	locatedInFiveDigits           // the same, from a model that is not supported
+	identified                    // the answer to askVersion
+	switchedOn                    // an answer to askFlipped
+	switchedOff                   // the other
+	refused                       // see refusal
+	sequenceReset                 // the answer to resetSequence
+	outOfSequence                 // the request was dropped for its number
 )
 
 // reply is a packet from the camera.
@@ -22,6 +27,7 @@ type reply struct {
 	kind     replyKind
 	sequence uint32
 	position position // if located
+	identity identity // if identified
 	refusal  refusal  // if refused
 }
 
@@ -32,8 +38,14 @@ const (
 	errSyntax      refusal = 0x02 // also a parameter out of range
 	errBufferFull  refusal = 0x03
 	errCancelled   refusal = 0x04
+	errEmptySlot   refusal = 0x05
 	errNotPossible refusal = 0x41
 )
+
+func isRefusal(err error) bool { return errors.As(err, new(refusal)) }
+
+// ofCancel reports whether r comes of a cancel, and so refuses nothing.
+func (r refusal) ofCancel() bool { return r == errCancelled || r == errEmptySlot }
 
 func (r refusal) Error() string {
 	switch r {
@@ -64,7 +76,8 @@ func parseReply(packet []byte) reply {
 }
 
 func parseMessage(message []byte) reply {
-	if len(message) < 3 || message[0] != 0x90 || message[len(message)-1] != terminator {
+	// The first byte has the camera's address, from 9 up. It should be 9, but some PTZOptics firmware says A.
+	if len(message) < 3 || message[0] < 0x90 || message[0]&0x0F != 0 || message[len(message)-1] != terminator {
 		return reply{}
 	}
 	switch class, data := message[1]>>4, message[2:len(message)-1]; {
@@ -74,6 +87,14 @@ func parseMessage(message []byte) reply {
 		return reply{kind: completed}
 	case class == 5 && len(data) == 8:
 		return parsePosition(data)
+	case class == 5 && (len(data) == 9 || len(data) == 10):
+		return reply{kind: locatedInFiveDigits}
+	case class == 5 && len(data) == 7:
+		return reply{kind: identified, identity: identity{binary.BigEndian.Uint16(data), binary.BigEndian.Uint16(data[2:])}}
+	case class == 5 && string(data) == "\x02":
+		return reply{kind: switchedOn}
+	case class == 5 && string(data) == "\x03":
+		return reply{kind: switchedOff}
 	case class == 6 && len(data) == 1:
 		return reply{kind: refused, refusal: refusal(data[0])}
 	}

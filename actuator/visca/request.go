@@ -31,6 +31,8 @@ type request struct {
 var (
 	resetSequence = request{typeControl, []byte{0x01}}
 	askPosition   = request{typeInquiry, []byte{0x81, 0x09, 0x06, 0x12, terminator}}
+	askVersion    = request{typeInquiry, []byte{0x81, 0x09, 0x00, 0x02, terminator}}
+	askFlipped    = request{typeInquiry, []byte{0x81, 0x09, 0x04, 0x66, terminator}}
 )
 
 func moveTo(p position, s speeds) request {

@@ -8,7 +8,6 @@ package visca
 import (
 	"errors"
 	"fmt"
-	"net"
 	"time"
 
 	"example.org/saccade/actuator"
@@ -17,7 +16,8 @@ import (
 const (
 	// interval leaves a camera time to answer a move and an inquiry.
 	interval = 100 * time.Millisecond
-	// callLimit keeps each call within the half second of actuator.Driver.
+	// callLimit keeps each call within the half second of actuator.Driver, but for the
+	// pauses that a camera asks for.
 	callLimit = 450 * time.Millisecond
 	// tolerance is how near to its goal, in degrees, a camera has arrived.
 	tolerance = 0.5
@@ -26,37 +26,13 @@ const (
 // Camera implements actuator.Driver.
 type Camera struct {
 	link    link
-	opts    Opts
+	model   model
+	opts    Opts     // fitted to the model
 	journey *journey // to the last Set; nil before it and after Release
 }
 
-// New finds the camera at HOST or HOST:PORT, and does not move it.
-func New(address string, opts Opts) (*Camera, error) {
-	if err := opts.Check(); err != nil {
-		return nil, fmt.Errorf("visca: %w", err)
-	}
-	parsed, err := ParseAddress(address)
-	if err != nil {
-		return nil, err
-	}
-	remote, err := parsed.Resolve()
-	if err != nil {
-		return nil, err
-	}
-	conn, err := net.DialUDP("udp", &net.UDPAddr{Port: int(opts.LocalPort)}, net.UDPAddrFromAddrPort(remote))
-	if err != nil {
-		return nil, fmt.Errorf("visca: %w; check the network, and that the local port is free", err)
-	}
-	c := &Camera{link: link{conn: conn}, opts: opts}
-	if err := c.call("find the camera", func() error { _, err := c.locate(); return err }); err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return c, nil
-}
-
 // Close closes the socket. It does not stop the camera.
-func (c *Camera) Close() error { return c.link.conn.Close() }
+func (c *Camera) Close() error { return c.link.socket.Close() }
 
 // Traits implements actuator.Driver.
 func (c *Camera) Traits() actuator.Traits {
@@ -83,7 +59,7 @@ func (c *Camera) Check() error {
 		return nil
 	}
 	return c.call("check the position", func() error {
-		at, err := c.locate()
+		at, err := c.link.locate()
 		if err != nil {
 			return err
 		}
@@ -94,28 +70,14 @@ func (c *Camera) Check() error {
 	})
 }
 
-// Release implements actuator.Driver: the camera stops where it is. It cancels
-// first, since a stop is not known to end an absolute move on every camera.
-func (c *Camera) Release() error {
-	c.journey = nil
-	return c.call("stop", func() error {
-		heard := c.link.cancelAll()
-		err := c.insist(func() error { return c.link.order(stop(c.opts.speeds())) })
-		if err == nil && !heard {
-			c.link.cancelAll() // now that packets get through
-		}
-		return err
-	})
-}
-
 func (c *Camera) travel(goal position) error {
 	return c.insist(func() error {
-		if err := c.link.order(moveTo(goal, c.opts.speeds())); err != nil {
+		if err := c.link.drive(c.moveTo(goal)); err != nil {
 			return err
 		}
 		// Some cameras accept a move and refuse it straight after. Replies come in
 		// order, so any such refusal is in before this answer.
-		at, err := c.locate()
+		at, err := c.link.locate()
 		switch {
 		case err != nil:
 			return err
@@ -133,7 +95,7 @@ func (c *Camera) stay() error {
 	if c.journey != nil {
 		return c.travel(c.journey.goal)
 	}
-	at, err := c.locate()
+	at, err := c.link.locate()
 	if err != nil {
 		return err
 	}
@@ -151,16 +113,19 @@ func (c *Camera) insist(command func() error) error {
 	return err
 }
 
-func (c *Camera) locate() (position, error) {
-	r, err := c.link.ask(askPosition, located)
-	return r.position, err
+func (c *Camera) moveTo(goal position) request {
+	codes := c.opts.speeds()
+	if c.model.oneSpeed {
+		codes[1] = 0
+	}
+	return moveTo(goal, codes)
 }
 
 // call gives one call of the driver its time, and its error a remedy.
 func (c *Camera) call(action string, do func() error) error {
-	c.link.deadline = time.Now().Add(callLimit)
+	c.link.allow(callLimit)
 	if err := do(); err != nil {
-		return fmt.Errorf("visca at %v: %s: %w; %s", c.link.conn.RemoteAddr(), action, err, remedy(err))
+		return fmt.Errorf("visca at %v: %s: %w; %s", c.link.socket.camera, action, err, remedy(err))
 	}
 	return nil
 }
@@ -173,9 +138,13 @@ func remedy(err error) string {
 		return "narrow the travel limits"
 	case errors.Is(err, errAstray):
 		return "check that nothing else steers it, and that the travel limits are within its own"
+	case errors.Is(err, errTurning):
+		return "check that nothing else steers it, or switch it off"
+	case errors.Is(err, errFiveDigits):
+		return "only models with four are supported"
 	case errors.Is(err, errSyntax):
 		return "check that its manual gives pan and tilt positions of four digits each"
-	case errors.As(err, new(refusal)):
+	case isRefusal(err):
 		return "check that it is not on standby or starting up, and that nothing else steers it"
 	}
 	return "check its power, address and port, and that VISCA over IP is switched on"

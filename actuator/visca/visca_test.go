@@ -190,7 +190,7 @@ func TestLocalPort(t *testing.T) {
 
 func TestBadOpts(t *testing.T) {
 	for name, spoil := range map[string]func(*visca.Opts){
-		"no scale":       func(o *visca.Opts) { o.CountsPerDegree = 0 },
+		"negative scale": func(o *visca.Opts) { o.CountsPerDegree = -1 },
 		"over 16 bits":   func(o *visca.Opts) { o.CountsPerDegree = 200 },
 		"NaN speed":      func(o *visca.Opts) { o.MaxSpeed = actuator.Speed(math.NaN()) },
 		"infinite speed": func(o *visca.Opts) { o.FullSpeed = actuator.Speed(math.Inf(1)) },

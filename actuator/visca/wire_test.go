@@ -24,6 +24,8 @@ func TestRequests(t *testing.T) {
 		"0100 0009 00000102 81 01 06 01 01 02 03 03 ff":             stop(speeds{1, 2}),
 		"0100 0003 00000102 81 22 ff":                               cancel(2),
 		"0110 0005 00000102 81 09 06 12 ff":                         askPosition,
+		"0110 0005 00000102 81 09 00 02 ff":                         askVersion,
+		"0110 0005 00000102 81 09 04 66 ff":                         askFlipped,
 		"0200 0001 00000102 01":                                     resetSequence,
 	} {
 		if got := req.packet(0x102); !bytes.Equal(got, unhex(t, want)) {
@@ -37,6 +39,9 @@ var replies = map[string]reply{
 	"0111 0003 01000000 90 52 ff":                   {kind: completed, sequence: 1 << 24},
 	"0111 0004 00000007 90 61 41 ff":                {kind: refused, sequence: 7, refusal: errNotPossible},
 	"0111 000b 00000007 90 50 00090900 0f0e0500 ff": {kind: located, sequence: 7, position: position{0x0990, -432}},
+	"0111 0003 00000007 a0 41 ff":                   {kind: accepted, sequence: 7},
+	"0111 000a 00000007 90 50 0001 051c 0200 02 ff": {kind: identified, sequence: 7, identity: identity{sony, 0x051C}},
+	"0111 0004 00000007 90 50 02 ff":                {kind: switchedOn, sequence: 7},
 	"0201 0001 00000000 01":                         {kind: sequenceReset},
 	"0200 0002 00000007 0f 01":                      {kind: outOfSequence, sequence: 7},
 
@@ -45,6 +50,7 @@ var replies = map[string]reply{
 	"0111 0000 00000007":          {},
 	"0111 0004 00000007 90 41 ff": {},
 	"0111 0003 00000007 90 41 00": {},
+	"0111 0003 00000007 81 41 ff": {},
 	"0111 0003 00000007 90 38 ff": {}, // a change of network
 	"0100 0003 00000007 90 41 ff": {},
 	"0111 000b 00000007 90 50 00190900 0f0e0500 ff": {},

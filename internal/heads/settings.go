@@ -48,7 +48,7 @@ type PWM struct {
 	SecondGPIO int `toml:"second_gpio"`
 }
 
-// VISCA describes the model of camera.
+// VISCA describes the model of camera. A zero leaves the scale, the speed or the port to the driver.
 type VISCA struct {
 	CountsPerDegree float64 `toml:"counts_per_deg"`
 	PanReach        float64 `toml:"pan_reach_deg"`
@@ -83,10 +83,10 @@ func (s Settings) Check() error {
 		tomlfile.Within("servos.max_pulse_us", s.Servos.MaxPulse, micros(servo.Narrowest.Max), micros(servo.Widest.Max)),
 		tomlfile.Within("pca9685.bus", s.PCA9685.Bus, 0, 255),
 		tomlfile.Within("pimoroni.bus", s.Pimoroni.Bus, 0, 255),
-		tomlfile.Within("visca.counts_per_deg", s.VISCA.CountsPerDegree, 1, 1000),
+		tomlfile.Within("visca.counts_per_deg", cmp.Or(s.VISCA.CountsPerDegree, 1), 1, 1000),
 		tomlfile.Within("visca.pan_reach_deg", s.VISCA.PanReach, 1, 180),
 		tomlfile.Within("visca.tilt_reach_deg", s.VISCA.TiltReach, 1, 180),
-		tomlfile.Within("visca.full_speed_deg_per_s", s.VISCA.FullSpeed, 1, 1000),
+		tomlfile.Within("visca.full_speed_deg_per_s", cmp.Or(s.VISCA.FullSpeed, 1), 1, 1000),
 	); err != nil {
 		return err
 	}

@@ -29,10 +29,10 @@ func TestErrorsNameTheKey(t *testing.T) {
 		"pimoroni.bus":               "256",
 		"pwm.first_gpio":             "12 33",
 		"pwm.second_gpio":            "13 0",
-		"visca.counts_per_deg":       "nan 0 200",
+		"visca.counts_per_deg":       "nan -1 0.5 200",
 		"visca.pan_reach_deg":        "nan -170 181",
 		"visca.tilt_reach_deg":       "nan 0",
-		"visca.full_speed_deg_per_s": "nan 0 inf",
+		"visca.full_speed_deg_per_s": "nan -1 0.5 inf",
 		"visca.local_port":           "-1 65536",
 	} {
 		for value := range strings.FieldsSeq(values) {

@@ -16,7 +16,8 @@ import (
 
 // Camera is a running server. It is safe for concurrent use.
 type Camera struct {
-	conn *net.UDPConn
+	conn, out *net.UDPConn // for requests, and for replies
+	address   netip.AddrPort
 
 	mu       sync.Mutex
 	firmware firmware
@@ -29,11 +30,26 @@ type Camera struct {
 // Start returns a camera that points straight ahead, and serves until the test ends.
 func Start(t testing.TB, model Model) *Camera {
 	t.Helper()
-	conn, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		t.Fatal(err)
+	if !model.FixedPort {
+		return start(t, model, netip.AddrPortFrom(controller, 0))
 	}
-	c := &Camera{conn: conn, firmware: firmware{model: model}}
+	// It needs an address of its own, or it would answer itself.
+	return start(t, model, netip.AddrPortFrom(controller.Next(), reservePort(t)))
+}
+
+// StartNeighbour returns another camera of a FixedPort model, with the same port at the next address.
+func (c *Camera) StartNeighbour(t testing.TB, model Model) *Camera {
+	t.Helper()
+	return start(t, model, netip.AddrPortFrom(c.address.Addr().Next(), c.address.Port()))
+}
+
+func start(t testing.TB, model Model, address netip.AddrPort) *Camera {
+	t.Helper()
+	conn := listen(t, address)
+	c := &Camera{conn: conn, out: conn, address: addressOf(conn), firmware: firmware{model: model}}
+	if model.OtherPort {
+		c.out = listen(t, netip.AddrPortFrom(address.Addr(), 0))
+	}
 	var serving sync.WaitGroup
 	serving.Go(c.serve)
 	t.Cleanup(func() {
@@ -44,16 +60,18 @@ func Start(t testing.TB, model Model) *Camera {
 }
 
 // Address returns the camera's HOST:PORT.
-func (c *Camera) Address() string { return c.conn.LocalAddr().String() }
+func (c *Camera) Address() string { return c.address.String() }
 
 // State is a camera at one moment.
 type State struct {
 	// At and Goal are pan and tilt in degrees, and Speed is that of the last move.
 	At, Goal, Speed [2]float64
-	// Moving lasts until the move's completion has been sent.
+	// Moving lasts until the motors stand and the move's completion has been sent.
 	Moving bool
 	// Commands counts all that have reached the firmware, but not inquiries.
 	Commands int
+	// Hurried counts those that came within the model's Pause.
+	Hurried int
 	// FaultsLeft counts those injected that have not struck yet.
 	FaultsLeft int
 	// Peer is where the last request came from.
@@ -64,10 +82,10 @@ type State struct {
 func (c *Camera) State() State {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	f := &c.firmware
+	f, now := &c.firmware, time.Now()
 	return State{
-		At: f.mount.at(time.Now()), Goal: f.mount.to, Speed: f.mount.speed, Moving: f.busy,
-		Commands: f.orders, FaultsLeft: len(c.faults), Peer: c.peer,
+		At: f.mount.at(now), Goal: f.mount.to, Speed: f.mount.speed, Moving: f.busy || f.mount.moving(now),
+		Commands: f.orders, Hurried: f.hurried, FaultsLeft: len(c.faults), Peer: c.peer,
 	}
 }
 
@@ -151,7 +169,17 @@ func damaged(packets [][]byte) (copies [][]byte) {
 }
 
 func (c *Camera) send(packets [][]byte) {
+	model, to := c.firmware.model, c.peer
+	if model.FixedPort {
+		to = netip.AddrPortFrom(to.Addr(), c.address.Port())
+	}
 	for _, p := range packets {
-		_, _ = c.conn.WriteToUDPAddrPort(p, c.peer) // UDP promises nothing
+		if model.Unnumbered && len(p) >= 8 {
+			copy(p[4:], []byte{0, 0, 0, 1})
+		}
+		if model.OddAcceptance && len(p) == 11 && p[9]>>4 == 4 {
+			p[8] = 0xA0
+		}
+		_, _ = c.out.WriteToUDPAddrPort(p, to) // UDP promises nothing
 	}
 }

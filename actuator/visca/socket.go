@@ -1,0 +1,89 @@
+package visca
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/netip"
+	"runtime"
+	"syscall"
+)
+
+// socket talks to one camera. It knows replies by their address alone, since some
+// cameras send them from another port than they listen on.
+type socket struct {
+	*net.UDPConn
+	camera netip.AddrPort
+}
+
+// openSocket takes a local port, or any for 0. On Linux, processes whose cameras
+// all answer to one port share it, and the kernel gives each its own camera's replies.
+func openSocket(camera netip.AddrPort, port uint16) (socket, error) {
+	local, err := localAddress(camera)
+	if err != nil {
+		return socket{}, err
+	}
+	shared := port != 0 && runtime.GOOS == "linux"
+	var config net.ListenConfig
+	if shared {
+		config.Control = func(_, _ string, raw syscall.RawConn) error {
+			return control(raw, func(fd int) error { return syscall.SetsockoptInt(fd, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, 1) })
+		}
+	}
+	conn, err := config.ListenPacket(context.Background(), "udp", netip.AddrPortFrom(local, port).String())
+	if err != nil {
+		return socket{}, err
+	}
+	s := socket{conn.(*net.UDPConn), camera}
+	if shared {
+		if err := s.claimReplies(); err != nil {
+			s.Close()
+			return socket{}, err
+		}
+	}
+	return s, nil
+}
+
+// localAddress returns the one of this computer's that leads to the camera. It sends nothing.
+func localAddress(camera netip.AddrPort) (netip.Addr, error) {
+	conn, err := net.DialUDP("udp", nil, net.UDPAddrFromAddrPort(camera))
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	defer conn.Close()
+	return conn.LocalAddr().(*net.UDPAddr).AddrPort().Addr().Unmap(), nil
+}
+
+// claimReplies connects to the camera's port 0, which Linux matches with any. The
+// net package would then refuse to send to the real port, so it is not told.
+func (s socket) claimReplies() error {
+	raw, err := s.SyscallConn()
+	if err != nil {
+		return err
+	}
+	var peer syscall.Sockaddr = &syscall.SockaddrInet6{Addr: s.camera.Addr().As16()}
+	if s.camera.Addr().Is4() {
+		peer = &syscall.SockaddrInet4{Addr: s.camera.Addr().As4()}
+	}
+	return control(raw, func(fd int) error { return syscall.Connect(fd, peer) })
+}
+
+func control(raw syscall.RawConn, do func(fd int) error) error {
+	var failed error
+	err := raw.Control(func(fd uintptr) { failed = do(int(fd)) })
+	return cmp.Or(err, failed)
+}
+
+func (s socket) send(packet []byte) error {
+	_, err := s.WriteToUDPAddrPort(packet, s.camera)
+	return err
+}
+
+func (s socket) receive() (reply, error) {
+	var packet [64]byte // more than any reply, so a longer packet fails its length check
+	n, from, err := s.ReadFromUDPAddrPort(packet[:])
+	if err != nil || from.Addr().As16() != s.camera.Addr().As16() {
+		return reply{}, err
+	}
+	return parseReply(packet[:n]), nil
+}
