@@ -75,6 +75,19 @@ func TestTwoCamerasThatAnswerToOnePort(t *testing.T) {
 	both.Wait()
 }
 
+func TestASonyIsReleasedWhileASuspendedProcessHasItsPort(t *testing.T) {
+	t.Parallel()
+	server, suspended := slow(t, func(m *viscatest.Model) { *m = viscatest.Sony; m.FullSpeed = 2 })
+	must(t, suspended.Set(degrees(100, 0)))
+	other := connect(t, server, visca.DefaultOpts)
+	if must(t, other.Release()); server.State().Moving {
+		t.Error("still moving after Release")
+	}
+	must(t, other.Close())
+	time.Sleep(viscatest.Sony.Pause) // which the first cannot know to be due
+	wantObedience(t, server, suspended)
+}
+
 func TestASonyIsGivenItsPauses(t *testing.T) {
 	for _, answer := range append(refusals, viscatest.Obey) {
 		t.Run(fmt.Sprint("answer ", answer), func(t *testing.T) {
