@@ -94,7 +94,7 @@ func execute(ctx context.Context, args []string) error {
 	if err := refuseStrayURLs(args); err != nil {
 		return wrongCall{err}
 	}
-	parser := kong.Must(&commandLine{}, kong.Name("controller"), kong.Description(description), kong.BindTo(ctx, (*context.Context)(nil)))
+	parser := kong.Must(&commandLine{}, kong.Name("controller"), kong.Description(description), verbatim, kong.BindTo(ctx, (*context.Context)(nil)))
 	command, err := parser.Parse(args)
 	if err == nil {
 		err = readVariables(command)
