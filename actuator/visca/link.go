@@ -1,6 +1,7 @@
 package visca
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -33,8 +34,9 @@ var (
 // link gets requests to a camera over UDP. It reads only during a call, so what
 // comes in between waits in the socket.
 type link struct {
-	socket   socket
-	deadline time.Time // of the driver's current call
+	socket    socket
+	replyPort uint16    // the camera's, or anyPort
+	deadline  time.Time // of the driver's current call
 
 	numbers  numbering
 	sequence uint32 // of the last packet sent
@@ -47,6 +49,17 @@ type link struct {
 	// The command that was accepted last, and the reply that ended it, if any has.
 	command uint32
 	ending  reply
+}
+
+// during makes one call of the driver. Between calls the claim to the camera's replies
+// is the weaker one, so that another process can release it while this one is suspended.
+func (l *link) during(call func() error) error {
+	if err := l.socket.claim(l.replyPort); err != nil {
+		return err
+	}
+	l.allow(callLimit)
+	err := call()
+	return cmp.Or(err, l.socket.claim(anyPort))
 }
 
 // allow sets how long the camera has to answer what follows.

@@ -3,7 +3,6 @@ package visca
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 	"time"
 )
 
@@ -29,7 +28,7 @@ func New(address string, opts Opts) (*Camera, error) {
 	}
 	c := &Camera{link: link{socket: first}}
 	err = c.call("find the camera", func() (err error) {
-		if err = c.link.find(remote, opts.LocalPort); err == nil {
+		if err = c.link.find(opts.LocalPort == 0); err == nil {
 			c.model, err = c.link.identify()
 		}
 		return err
@@ -46,23 +45,33 @@ func New(address string, opts Opts) (*Camera, error) {
 
 // find gets a first answer. Sony's cameras send theirs only to the number of their
 // own port. That is taken second, since other programs may want it.
-func (l *link) find(camera netip.AddrPort, localPort uint16) error {
-	l.allow(greetLimit)
-	if _, err := l.locate(); !errors.Is(err, errSilent) {
+func (l *link) find(mayChangePort bool) error {
+	err := l.greet()
+	if !errors.Is(err, errSilent) || !mayChangePort {
 		return err
 	}
-	var taken error
-	if localPort == 0 {
-		var fixed socket
-		if fixed, taken = openSocket(camera, camera.Port()); taken == nil {
-			l.socket.Close()
-			l.socket = fixed
-		}
+	camera := l.socket.camera
+	fixed, taken := openSocket(camera, camera.Port())
+	if taken == nil {
+		l.socket.Close()
+		l.socket = fixed
 	}
-	l.allow(greetLimit)
-	_, err := l.locate()
-	if errors.Is(err, errSilent) && taken != nil {
+	if err = l.greet(); errors.Is(err, errSilent) && taken != nil {
 		return fmt.Errorf("%w, or only to local port %d, which is not free (%w)", err, camera.Port(), taken)
+	}
+	return err
+}
+
+// greet listens for an answer from the camera's own port, and then from any.
+func (l *link) greet() (err error) {
+	for _, l.replyPort = range []uint16{l.socket.camera.Port(), anyPort} {
+		if err := l.socket.claim(l.replyPort); err != nil {
+			return err
+		}
+		l.allow(greetLimit)
+		if _, err = l.locate(); !errors.Is(err, errSilent) || !l.socket.shared {
+			break
+		}
 	}
 	return err
 }

@@ -14,7 +14,11 @@ import (
 type socket struct {
 	*net.UDPConn
 	camera netip.AddrPort
+	shared bool // other processes may have its port too
 }
+
+// anyPort is what Linux matches with every port.
+const anyPort = 0
 
 // openSocket takes a local port, or any for 0. On Linux, processes whose cameras
 // all answer to one port share it, and the kernel gives each its own camera's replies.
@@ -34,12 +38,10 @@ func openSocket(camera netip.AddrPort, port uint16) (socket, error) {
 	if err != nil {
 		return socket{}, err
 	}
-	s := socket{conn.(*net.UDPConn), camera}
-	if shared {
-		if err := s.claimReplies(); err != nil {
-			s.Close()
-			return socket{}, err
-		}
+	s := socket{conn.(*net.UDPConn), camera, shared}
+	if err := s.claim(anyPort); err != nil {
+		s.Close()
+		return socket{}, err
 	}
 	return s, nil
 }
@@ -54,16 +56,20 @@ func localAddress(camera netip.AddrPort) (netip.Addr, error) {
 	return conn.LocalAddr().(*net.UDPAddr).AddrPort().Addr().Unmap(), nil
 }
 
-// claimReplies connects to the camera's port 0, which Linux matches with any. The
-// net package would then refuse to send to the real port, so it is not told.
-func (s socket) claimReplies() error {
+// claim asks for what comes to a shared socket from one of the camera's ports. That
+// outranks another socket's claim to anyPort. It connects without telling the net
+// package, which would then refuse to send to a port of our choice.
+func (s socket) claim(port uint16) error {
+	if !s.shared {
+		return nil
+	}
 	raw, err := s.SyscallConn()
 	if err != nil {
 		return err
 	}
-	var peer syscall.Sockaddr = &syscall.SockaddrInet6{Addr: s.camera.Addr().As16()}
+	var peer syscall.Sockaddr = &syscall.SockaddrInet6{Port: int(port), Addr: s.camera.Addr().As16()}
 	if s.camera.Addr().Is4() {
-		peer = &syscall.SockaddrInet4{Addr: s.camera.Addr().As4()}
+		peer = &syscall.SockaddrInet4{Port: int(port), Addr: s.camera.Addr().As4()}
 	}
 	return control(raw, func(fd int) error { return syscall.Connect(fd, peer) })
 }

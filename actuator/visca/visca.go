@@ -123,8 +123,7 @@ func (c *Camera) moveTo(goal position) request {
 
 // call gives one call of the driver its time, and its error a remedy.
 func (c *Camera) call(action string, do func() error) error {
-	c.link.allow(callLimit)
-	if err := do(); err != nil {
+	if err := c.link.during(do); err != nil {
 		return fmt.Errorf("visca at %v: %s: %w; %s", c.link.socket.camera, action, err, remedy(err))
 	}
 	return nil
