@@ -31,6 +31,7 @@ type belief struct {
 	surveys  []camera.Gaze // where the retina has been
 	suspects []suspect
 	sites    []site
+	unseen   unseen
 	// asked is where saccades have been sent. A place that the gaze cannot reach
 	// keeps its odds, but is not asked for again.
 	asked []camera.Gaze
@@ -53,7 +54,9 @@ func newBelief(m *models.Manifest, d models.Decision) belief {
 func (b *belief) begin(v View, expected *Answer) camera.Gaze {
 	b.looks, b.surveys, b.suspects, b.sites = b.looks[:0], b.surveys[:0], b.suspects[:0], b.sites[:0]
 	b.asked = b.asked[:0]
-	return firstGaze(b.manifest, v, expected)
+	first := firstGaze(b.manifest, v, expected)
+	b.unseen.begin(b.manifest, v, first.Scale)
+	return first
 }
 
 func (b *belief) read(g *models.Glimpse, v View) {
@@ -96,6 +99,7 @@ func (b *belief) survey(g *models.Glimpse, v View) {
 		return
 	}
 	b.surveys = append(b.surveys, gaze)
+	b.unseen.survey(gaze)
 	for i := range b.suspects {
 		b.suspects[i].acuity += b.acuity(gaze, b.suspects[i].at)
 	}
@@ -158,10 +162,7 @@ func (b *belief) weighSites() {
 
 // unreadOdds returns the odds of the target being where no fovea has been.
 func (b *belief) unreadOdds() float64 {
-	if len(b.surveys) == 0 {
-		return priorOdds
-	}
-	odds := 0.0
+	odds := b.unseen.odds()
 	for i := range b.suspects {
 		odds += b.suspects[i].odds()
 	}
@@ -176,7 +177,26 @@ func (b *belief) rereading(s *site, chance float64) (camera.Gaze, float64) {
 	return s.at, secondLook * novelty * s.doubt(chance)
 }
 
-func (b *belief) commit(to camera.Gaze) { b.asked = append(b.asked, to) }
+func (b *belief) commit(to camera.Gaze) {
+	b.asked = append(b.asked, to)
+	b.unseen.commit(to)
+}
+
+// unread yields each place to which a saccade could tell something new, with its odds:
+// the suspects, and the best from which to survey what is still unseen.
+func (b *belief) unread(yield func(camera.Gaze, float64) bool) {
+	for i := range b.suspects {
+		if s := &b.suspects[i]; b.open(s) && !yield(s.at, s.odds()) {
+			return
+		}
+	}
+	if len(b.surveys) == 0 { // it was too sure to look round
+		return
+	}
+	if gaze, odds := b.unseen.next(); odds > 0 {
+		yield(gaze, odds)
+	}
+}
 
 // open reports whether a saccade to a suspect could tell anything new.
 func (b *belief) open(s *suspect) bool {

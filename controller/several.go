@@ -51,11 +51,11 @@ func (s *several) prospect() Prospect {
 	}
 	// Likely places go first; their gains are all alike.
 	bestOdds := 0.0
-	for i := range s.suspects {
-		if u := &s.suspects[i]; u.odds() > bestOdds && s.open(u) && !s.taken(u.at, 0) {
-			chance := chanceOf(u.odds())
-			best = Prospect{Gaze: u.at, Now: max(1-chance, chance/float64(len(s.manifest.Labels)+1)), Next: 1 - chance + chance*s.evidence.Accuracy}
-			bestOdds = u.odds()
+	for at, odds := range s.unread {
+		if odds > bestOdds && !s.taken(at, 0) {
+			chance := chanceOf(odds)
+			best = Prospect{Gaze: at, Now: max(1-chance, chance/float64(len(s.manifest.Labels)+1)), Next: 1 - chance + chance*s.evidence.Accuracy}
+			bestOdds = odds
 		}
 	}
 	for i := range s.sites {

@@ -47,13 +47,12 @@ func (s *single) prospect() Prospect {
 	total, _ := s.normalise()
 	absent, label := 1/total, floats.MaxIdx(s.chances)
 	best := Prospect{Now: max(absent, s.chances[label]), Gaze: s.likeliest(label).at}
-	for i := range s.suspects {
-		u := &s.suspects[i]
-		chance := u.odds() / total
+	for at, odds := range s.unread {
+		chance := odds / total
 		// Either the target is there and gets read, or the best of the rest stands.
 		next := chance*s.evidence.Accuracy + max(absent, s.chances[label]-chance/float64(len(s.chances)))
-		if next > best.Next && s.open(u) {
-			best.Gaze, best.Next = u.at, next
+		if next > best.Next {
+			best.Gaze, best.Next = at, next
 		}
 	}
 	for i := range s.sites {
