@@ -13,8 +13,8 @@ import (
 // is part of the camera, as is a clock that it draws. It is in the picture's pixels.
 type overlay struct{ X, Y, Height float64 }
 
-// line returns where the rest of its line of text may be. A date and time are twelve heights long.
-func (o overlay) line() image.Rectangle { return o.box(12, 0.75) }
+// line returns where the rest of its line of text may be. A date and time in words are twenty heights long.
+func (o overlay) line() image.Rectangle { return o.box(20, 0.75) }
 
 // box returns what lies within so many heights of it.
 func (o overlay) box(across, down float64) image.Rectangle {

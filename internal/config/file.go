@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 
 	"github.com/pelletier/go-toml/v2"
@@ -28,21 +27,6 @@ func read(path string) ([]byte, Config, error) {
 		return nil, Config{}, fmt.Errorf("config: %w", err)
 	}
 	return open(path, text)
-}
-
-// sampleLimits are an axis's limits as the first sample had them, where they stood for
-// the travel before any calibration.
-var sampleLimits = regexp.MustCompile(`(?m)^min_deg = -20 # \*.*?(\r?\n)max_deg = 20 # \*`)
-
-// open decodes a file's text, and returns it brought up to date: limits that nobody
-// has chosen or measured are not the owner's.
-func open(path string, text []byte) ([]byte, Config, error) {
-	c, err := decode(path, text)
-	if err == nil && c.Calibration.Head == "" && sampleLimits.Match(text) {
-		text = sampleLimits.ReplaceAll(text, []byte("min_deg = -360 # your limits, which calibration keeps to${1}max_deg = 360"))
-		c, err = decode(path, text)
-	}
-	return text, c, err
 }
 
 // LoadOrDefault is Load for a file that Update may yet create.

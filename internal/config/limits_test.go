@@ -66,3 +66,15 @@ func TestACalibrationIsForOneVISCACamera(t *testing.T) {
 		t.Errorf("the same camera: %v; another: %v; with no address: %v", same, other, unnamed)
 	}
 }
+
+func TestAFirstReleasesVISCACalibrationKeepsItsScale(t *testing.T) {
+	for text, want := range map[string]float64{
+		"calibration.head = 'visca'":                           14.4,
+		"calibration.head = 'visca'\nvisca.counts_per_deg = 0": 0,
+		"calibration.head = 'visca://porch:52381'":             0,
+	} {
+		if c, err := load(t, text); err != nil || c.VISCA.CountsPerDegree != want {
+			t.Errorf("%q: %g counts, %v", text, c.VISCA.CountsPerDegree, err)
+		}
+	}
+}
