@@ -53,6 +53,7 @@ func (b tab) leavesStopped(rig *linked) {
 func stopMeansStop(t *testing.T, page tab) {
 	rig := startLinked(t, "--sim", "--follow", "1h")
 	held := func(p *input.DispatchKeyEventParams) { p.AutoRepeat = new(true) }
+	page.open(rig)
 	for name, acts := range map[string][]chromedp.Action[chromedp.Void]{
 		"S and a quick P": {chromedp.Evaluate[chromedp.Void](`for (const key of 'sp') document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}))`)},
 		"S and Space":     {chromedp.KeyEvent("s ")},
@@ -61,7 +62,8 @@ func stopMeansStop(t *testing.T, page tab) {
 		"a held key":      {chromedp.Focus(chromedp.ID("stop")), chromedp.KeyEvent("\r"), chromedp.KeyEvent("\r\r\r", held)},
 	} {
 		page.part("from a pause, "+name, func(page tab) {
-			page.open(rig)
+			rig.on(page.t).expect(http.StatusOK, "POST /api/resume", "")
+			page.until("!$('stopped').checkVisibility() && $('pause').textContent === 'Pause'")
 			page.click("pause")
 			page.shows("pause", "Resume")
 			page.run(acts...)
@@ -221,7 +223,7 @@ func warnsOfAStuckLoop(t *testing.T, page tab) {
 		// Nobody reads its output, so the loop waits on a full pipe.
 		rig.stdout.mu.Lock()
 		defer rig.stdout.mu.Unlock()
-		page.shows("trouble", "stopped taking pictures")
+		page.shows("trouble", "The rig is stuck")
 		page.dimmed(true)
 		page.shoot("stuck")
 	}()

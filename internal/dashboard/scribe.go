@@ -96,6 +96,9 @@ func (s *scribe) step(step controller.Step) {
 	if step.Frame == nil || step.Err != nil {
 		return
 	}
+	if step.State == controller.Paused || step.State == controller.Stopped {
+		s.decision.Action = controller.Done // the search is given up, and no saccade comes next
+	}
 	s.gallery.offer(func() moment {
 		m := moment{
 			frame: step.Frame, view: step.View, pack: s.seeker.Pack(), opts: s.seeker.Opts(),

@@ -65,5 +65,8 @@ func (p *Player) Send(c controller.Command) error {
 
 // Hold returns Paused or "".
 func (p *Player) Hold() controller.State {
-	return map[bool]controller.State{true: controller.Paused}[p.paused.Load()]
+	if p.paused.Load() {
+		return controller.Paused
+	}
+	return ""
 }

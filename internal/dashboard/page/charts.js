@@ -26,7 +26,7 @@ export function where({meaning, edges, azimuths, angles, cells}) {
   });
 }
 
-const endings = {gain: 'Too low', budget: 'Budget spent', exhausted: 'Nowhere left to look'};
+const endings = {gain: 'Too low', budget: 'Budget spent', exhausted: 'Nowhere left'};
 
 export function gain({steps, saccades, cost, stop}) {
   say($('gain-text'), stop ? `${endings[stop]} after ${count(saccades, 'saccade')}` : 'Of the next saccade, in nats');

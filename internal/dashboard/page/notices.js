@@ -21,7 +21,7 @@ function stuck({idle_seconds: idle, state, hold, display, commands}) {
 function outage({status, silent, blocked}) {
   if (silent) return {word: 'no answer', text: 'The rig does not answer, so what is shown is old. Trying again…'};
   if (!status) return null;
-  if (stuck(status)) return {word: 'stuck', text: 'The rig has stopped taking pictures, so what is shown is old.'};
+  if (stuck(status)) return {word: 'stuck', text: 'The rig is stuck, so what is shown is old.'};
   if (status.stalled) return {word: status.hold || 'no picture', text: 'The camera has stalled, so the picture is old.'};
   return blocked ? {text: `${blocked}. The controls still work.`} : null;
 }

@@ -21,7 +21,8 @@ function prospect({steps, stop, cost, rule, find, all}) {
   if (stop === 'exhausted') return 'Nowhere is left to look.';
   if (gain === null) return '';
   // In other searches the two chances are about one place, not about the answer.
-  const chances = rule === 'scan' || find || all ? '' : `would take the chance of a right guess from ${percent(now)} to ${percent(next)}, and `;
+  const aboutAnswer = rule !== 'scan' && !find && !all;
+  const chances = !aboutAnswer || percent(now) === percent(next) ? '' : `would take the chance of a right guess from ${percent(now)} to ${percent(next)}, and `;
   return `The best saccade ${chances}promises a gain of ${signed(gain, 4)} nats, against a stop line of ${cost}.`;
 }
 
