@@ -11,10 +11,12 @@ const secondsSince = time => (performance.now() - time) / 1000;
 const sentence = text => text && text[0].toUpperCase() + text.slice(1);
 
 // stuck reports whether a step of the loop is overdue.
-function stuck({idle_seconds: idle, state, hold, display, commands}) {
+function stuck({idle_seconds: idle, frame_rate: rate, state, hold, display, commands}) {
   // The paper's display and a replay pause by giving the loop no frames.
   if (state === 'starting' || hold && (display || !commands.includes('stop'))) heldBack = performance.now();
-  return Math.min(idle, secondsSince(heldBack)) > (display ? 5 : 2); // a display's answer stands for 3 s
+  // A display's answer stands for 3 s, and a slow camera counts as stalled after three of its frames.
+  const limit = display ? 5 : Math.max(2, rate && 4 / rate);
+  return Math.min(idle, secondsSince(heldBack)) > limit;
 }
 
 // outage returns why the picture is not live, if it is not: in a word, and in full.
