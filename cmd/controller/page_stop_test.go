@@ -117,6 +117,8 @@ func stopMeansStop(t *testing.T, page tab) {
 			page.t.Errorf("a drag sent %v", sent)
 		}
 		page.shows("hint", "The box is")
+		page.press(kb.Escape)
+		page.until("$('lesson-form').hidden")
 	})
 
 	page.part("in the name box", func(page tab) {
