@@ -1,6 +1,8 @@
 package controller_test
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +11,7 @@ import (
 	"time"
 
 	"example.org/saccade/actuator"
+	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/drill"
 	"example.org/saccade/internal/sim"
@@ -87,4 +90,29 @@ func TestAPictureWithoutNoiseIsNotFrozen(t *testing.T) {
 			r.run("7", r.centredAt(6*second))
 		})
 	}
+}
+
+// reencoded changes a few rows of each frame, as encoding one picture again and again does.
+type reencoded struct{ camera.Source }
+
+func (r reencoded) Next(ctx context.Context) (camera.Frame, error) {
+	f, err := r.Source.Next(ctx)
+	f.Planes[0].Pix = slices.Clone(f.Planes[0].Pix)
+	for i := range len(f.Planes[0].Pix) / 10 {
+		f.Planes[0].Pix[i] ^= byte(f.Seq % 2)
+	}
+	return f, err
+}
+
+func TestSoIsAFrozenPictureThatIsEncodedAnew(t *testing.T) {
+	bothRigs(t, func(t *testing.T, setup drill.Setup) {
+		r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 9}))
+		r.Inject(sim.Fault{Trouble: sim.Frozen, For: time.Hour})
+		var fault error
+		r.source, r.Loop.Fault = reencoded{r.source}, func(err error) { fault = cmp.Or(fault, err) }
+		r.run("7 lost 7 lost", step{12 * second, func() {}})
+		if furthest := r.Log().Longest[0]; !errors.Is(fault, controller.ErrFrozen) || furthest > 1650*time.Microsecond {
+			t.Errorf("%v, after a pulse of %v", fault, furthest)
+		}
+	})
 }

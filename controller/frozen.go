@@ -13,33 +13,49 @@ import (
 type repeats struct {
 	Digest uint32
 	Pose   actuator.Pose // when the picture was new
-	Share  float64       // of the latest frames, that were repeats
+	Probes [256]byte     // pixels from all over the last frame
+	Share  float64       // of those, that have lately been the same from frame to frame
 
 	changed bool      // in the last frame
 	arrived time.Time // since when the head has been at rest in another pose, if it has
 }
 
+func rowBytes(f *camera.Frame) int {
+	if f.Format == camera.BGR {
+		return 3 * f.Width
+	}
+	return f.Width
+}
+
 // digestOf reads only some rows, which any real change of view alters.
 func digestOf(f *camera.Frame) (digest uint32) {
 	const rows = 48
-	plane, length := f.Planes[0], f.Width
-	if f.Format == camera.BGR {
-		length *= 3
-	}
+	plane := f.Planes[0]
 	for y := 0; y < f.Height; y += max(f.Height/rows, 1) {
-		digest = crc32.Update(digest, crc32.IEEETable, plane.Pix[y*plane.Stride:][:length])
+		digest = crc32.Update(digest, crc32.IEEETable, plane.Pix[y*plane.Stride:][:rowBytes(f)])
 	}
 	return digest
 }
 
+// probe returns the share of some pixels that are as they were in the last frame.
+func (r *repeats) probe(f *camera.Frame) (same float64) {
+	const side = 16
+	plane := f.Planes[0]
+	for i, was := range r.Probes {
+		x, y := (2*(i%side)+1)*rowBytes(f)/(2*side), (2*(i/side)+1)*f.Height/(2*side)
+		if r.Probes[i] = plane.Pix[y*plane.Stride+x]; r.Probes[i] == was {
+			same += 1.0 / (side * side)
+		}
+	}
+	return same
+}
+
 // see reports whether a frame repeats one from a clearly different pose.
 func (r *repeats) see(f *camera.Frame, b actuator.Bearing) (stale bool) {
-	const beyondBacklash, memory = 5, 30 // degrees; frames
+	const beyondBacklash, memory = 5, 10 // degrees; frames
 	digest := digestOf(f)
-	r.changed, r.Digest, r.Share = digest != r.Digest, digest, r.Share*(1-1.0/memory)
-	if !r.changed {
-		r.Share += 1.0 / memory
-	}
+	r.changed, r.Digest = digest != r.Digest, digest
+	r.Share += (r.probe(f) - r.Share) / memory
 	if r.changed || b.State == actuator.Unknown || b.State == actuator.Limp {
 		r.Pose = b.Pose
 	}
@@ -57,5 +73,5 @@ func (r *repeats) overdue(now time.Time) bool {
 	return !r.arrived.IsZero() && now.Sub(r.arrived) > time.Second/2
 }
 
-// mostly reports whether a picture changes as seldom as a frozen one that is being encoded anew.
-func (r *repeats) mostly() bool { return r.Share > 0.7 }
+// mostly reports whether the picture has less noise than a sensor gives, as a frozen one has that is being encoded anew.
+func (r *repeats) mostly() bool { return r.Share > 0.6 }

@@ -275,12 +275,16 @@ func (l *Loop) orient(f *camera.Frame) (view View, usable bool, err error) {
 		l.started = true
 		return view, false, l.neck.start()
 	}
-	stays := l.neck.overlay.see(&l.neck.witness, f, view, l.neck.bearing.State == actuator.Arrived)
+	arrived := l.neck.bearing.State == actuator.Arrived
+	stays := l.neck.overlay.see(&l.neck.witness, f, view, arrived)
 	if stays == alone {
 		l.neck.witness.overlays = l.neck.witness.overlays.with(l.neck.overlay.suspect)
 		return view, false, l.startOver()
 	}
-	err = l.outlive(l.neck.check(f, view, l.held.active && stays != withAll))
+	if stays == withAll && !arrived { // to steer by this frame would be to chase it to a limit
+		return view, false, nil
+	}
+	err = l.outlive(l.neck.check(f, view, l.held.active && stays != withAll && !l.neck.repeats.mostly()))
 	if err == nil && l.bidden != nil && !l.heeded && !l.neck.testing {
 		l.heeded = true
 		return view, false, l.neck.heed(view, *l.bidden)

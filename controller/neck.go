@@ -41,7 +41,7 @@ type Rig struct {
 
 // The faults that the picture shows up.
 var (
-	ErrStuck    = errors.New("the head does not move the picture; check the servos' power and plugs, and that nothing blocks it")
+	ErrStuck    = errors.New("the head does not move the picture; check the servos' power and plugs, that nothing blocks it, and that the picture is not frozen")
 	ErrFrozen   = errors.New("the camera's picture is frozen: it stays the same while the head turns; restart the camera or its stream, or if that is live, see that the head really moves")
 	ErrWrongWay = errors.New("the head turns the wrong way; run controller calibrate")
 )

@@ -71,6 +71,7 @@ func (c *overlayCheck) begin(w *witness, f *camera.Frame, from, to View, suspect
 	if c.active = c.approached(to); c.active {
 		c.drawPatch(w, &c.patch, f)
 		c.drawRest(w, &c.rest, f)
+		w.startFrom(f, from)
 	}
 }
 
@@ -120,8 +121,8 @@ func (c *overlayCheck) see(w *witness, f *camera.Frame, v View, arrived bool) st
 	case blankWall && arrived && atEdge, !blankWall && (stayed < unlike || shifted > stayed+clearly):
 		c.active = false
 		return alone
-	case arrived:
-		return withAll
+	case blankWall && !arrived:
+		return undecided
 	}
-	return undecided
+	return withAll
 }

@@ -54,12 +54,20 @@ func (w *witness) remember(f *camera.Frame, v View) {
 	w.view, w.saggedFor = v, 0
 }
 
+// startFrom remembers a frame if there is none like it yet, and reports whether it did.
+func (w *witness) startFrom(f *camera.Frame, v View) bool {
+	first := w.view.Size != v.Size || w.view.Focal == 0
+	if first {
+		w.remember(f, v)
+	}
+	return first
+}
+
 // hear judges the way that the head has come since the frame that is remembered.
 // Small moves add up until they can be judged.
 func (w *witness) hear(f *camera.Frame, v View) testimony {
 	const visible, alike, clearly = 3, 0.5, 0.2
-	if w.view.Size != v.Size || w.view.Focal == 0 {
-		w.remember(f, v)
+	if w.startFrom(f, v) {
 		return noEvidence
 	}
 	due := dueShift(w.view, v)

@@ -48,7 +48,7 @@ func (s *session) attended(ctx context.Context, run func(context.Context, *sessi
 
 // attend runs every loop of the program.
 func (s *session) attend(ctx context.Context, loop *controller.Loop) error {
-	if loop.Remote == nil {
+	if loop.Remote == nil && s.remote != nil { // a replay has none
 		loop.Remote = s.remote.Remote
 	}
 	loop.Observers = append(loop.Observers, controller.Observer{Seeker: s.adopt})

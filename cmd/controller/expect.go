@@ -67,6 +67,8 @@ func (r *reporter) skip(err error) {
 // finish returns the verdict on the whole run.
 func (r *reporter) finish() error {
 	switch {
+	case readerGone.Load(): // so the run was cut short, and there is nothing to judge
+		return errReported
 	case r.searches == 0 && r.faults == 0:
 		return errors.New("no frames at all were searched")
 	case r.Update && r.faults > 0:

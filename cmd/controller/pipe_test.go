@@ -33,6 +33,7 @@ func TestEveryCommandEndsQuietlyWhenItsReaderHasGone(t *testing.T) {
 	for _, args := range [][]string{
 		{"--help"}, {"version"}, {"doctor"}, {"--synthetic", "--json"}, {"search", "testdata/card.mp4"},
 		{"--camera", "testdata/card.mp4"}, {"replay", recording},
+		{"--camera", "testdata/card.mp4", "--expect", "testdata/card.toml"},
 	} {
 		endsQuietlyWithNoReader(t, "controller", args...)
 	}

@@ -12,7 +12,6 @@ import (
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/laststop"
 	"example.org/saccade/internal/record"
 	"example.org/saccade/internal/replay"
 	"example.org/saccade/internal/replay/video"
@@ -56,7 +55,6 @@ func (c *replayCommand) Run(ctx context.Context) (err error) {
 		return c.about(err)
 	}
 	s := &session{out: outlet{Writer: events.Writer{To: os.Stdout, JSON: c.JSON}}, source: events.Source{Name: reader.Header.Source}, trace: c.Trace}
-	s.remote = &laststop.Remote{} // a replay takes no commands
 	s.adopt(player.Loop.Seeker)
 	defer func() { err = errors.Join(err, s.eye.Close()) }()
 	if c.Out != "" {

@@ -17,7 +17,7 @@ import (
 type runCommand struct {
 	Synthetic bool   `group:"Mode" help:"Search the paper's display, made from MNIST's test digits."`
 	Sim       bool   `group:"Mode" help:"Find and follow cards with a simulated camera and head. A display's flags show it the paper's display."`
-	Camera    string `group:"Mode" placeholder:"SOURCE" help:"Search a device number or path, rpicam, an rtsp(s):// or http(s):// URL, a video or a folder of frames."`
+	Camera    string `group:"Mode" placeholder:"SOURCE" help:"Search a device number or path, rpicam, an rtsp(s):// or http(s):// URL, a video or a folder of frames. env:NAME reads it from that variable."`
 
 	searchFlags
 	Duration time.Duration `placeholder:"10s" help:"Stop after this long."`

@@ -55,6 +55,10 @@ func TestALiveRunShowsNoPassword(t *testing.T) {
 		}
 		return err
 	}))
+	// An older recording names its source with more than is harmless.
+	header := filepath.Join(recording, "recording.json")
+	must(0, os.WriteFile(header, []byte(strings.Replace(shown[header], name, url, 1)), 0o600))
+	shown["a replay"] = string(must(exec.Command("controller", "replay", "--json", recording).CombinedOutput()))
 	for place, text := range shown {
 		if strings.Contains(text, "s3cret") {
 			t.Errorf("a password shows in %s: %.300q", place, text)

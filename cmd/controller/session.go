@@ -19,7 +19,7 @@ type session struct {
 	opts       controller.Opts
 	seeker     *controller.Seeker
 	out        outlet
-	source     events.Source      // of the frames being searched
+	source     events.Source    // of the frames being searched
 	remote     *laststop.Remote // takes commands from before the loop starts
 	attendants []attendant
 	trace      bool

@@ -11,8 +11,10 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/stream"
 	"example.org/saccade/models"
 )
 
@@ -23,6 +25,7 @@ type Reader struct {
 	End    End
 	Unkept uint64
 
+	source string // as it was recorded, which may be with a part of a password
 	folder fs.FS
 	steps  fs.File
 	lines  *bufio.Scanner
@@ -48,6 +51,7 @@ func Open(folder fs.FS) (*Reader, error) {
 	if err := r.Header.parse(text); err != nil {
 		return nil, fmt.Errorf("%s: %w", HeaderFile, err)
 	}
+	r.source, r.Header.Source = r.Header.Source, stream.Name(r.Header.Source)
 	if r.steps, err = folder.Open(StepsFile); err != nil {
 		return nil, err
 	}
@@ -120,6 +124,7 @@ func (r *Reader) Next() (*Step, error) {
 	if err = cmp.Or(err, r.check(&line.Step)); err != nil {
 		return nil, fmt.Errorf("%s line %d: %w", StepsFile, r.line, err)
 	}
+	line.Stall = strings.ReplaceAll(line.Stall, r.source, r.Header.Source)
 	if r.next = line.Index + 1; line.Frame != nil {
 		if err := r.read(line.Frame); err != nil {
 			return nil, fmt.Errorf("%q, for step %d: %w", line.Frame.File, line.Index, err)
