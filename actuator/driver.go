@@ -24,7 +24,8 @@ type Traits struct {
 }
 
 // Driver is the hardware of a head. A Head makes one call at a time. Each call
-// retries a brief fault by itself, and returns within half a second.
+// retries a brief fault by itself, and returns within half a second, but for the
+// pauses that a device asks for, and a Release that waits to see it stand still.
 type Driver interface {
 	Traits() Traits
 	// Set sends both motors towards the angles, clamped to their reach, without

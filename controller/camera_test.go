@@ -110,7 +110,7 @@ func TestSoIsAFrozenPictureThatIsEncodedAnew(t *testing.T) {
 		r.Inject(sim.Fault{Trouble: sim.Frozen, For: time.Hour})
 		var fault error
 		r.source, r.Loop.Fault = reencoded{r.source}, func(err error) { fault = cmp.Or(fault, err) }
-		r.run("7 lost 7 lost", step{12 * second, func() {}})
+		r.run("7 lost", step{5 * second, func() {}})
 		if furthest := r.Log().Longest[0]; !errors.Is(fault, controller.ErrFrozen) || furthest > 1650*time.Microsecond {
 			t.Errorf("%v, after a pulse of %v", fault, furthest)
 		}

@@ -30,7 +30,7 @@ type Manifest struct {
 	What     What        `toml:"what"`
 	Where    Where       `toml:"where"`
 	Decision Decision    `toml:"decision"`
-	// Training records how the pack was made. Nothing depends on it.
+	// Training records how the pack was made. No search depends on it.
 	Training map[string]any `toml:"training,omitempty"`
 }
 

@@ -37,12 +37,17 @@ func (d *Dashboard) reply(w http.ResponseWriter, err error, code int) {
 		return
 	case tooLong:
 		code = http.StatusRequestEntityTooLarge
-	case errors.Is(err, controller.ErrOnHold), errors.Is(err, lesson.ErrBusy), errors.Is(err, monitor.ErrReadOnly), errors.Is(err, errOvertaken):
+	case errors.Is(err, controller.ErrOnHold), errors.Is(err, lesson.ErrBusy), errors.Is(err, monitor.ErrReadOnly), errors.Is(err, monitor.ErrOvertaken):
 		code = http.StatusConflict
 	case errors.Is(err, controller.ErrBacklog), errors.Is(err, controller.ErrEnded):
 		code = http.StatusServiceUnavailable
 	}
 	web.Refuse(w, code, err.Error())
+}
+
+// serveStop stops whatever the request's body holds.
+func (d *Dashboard) serveStop(w http.ResponseWriter, _ *http.Request) {
+	d.reply(w, d.opts.Monitor.Send(monitor.Order{Command: controller.StopRig}), http.StatusInternalServerError)
 }
 
 func (d *Dashboard) serveCommand(w http.ResponseWriter, r *http.Request) {

@@ -42,7 +42,6 @@ type Dashboard struct {
 	http.Handler
 	opts    Opts
 	places  places
-	stops   stops
 	studio  *studio
 	gallery *gallery
 	scribe  *scribe
@@ -80,7 +79,6 @@ func (d *Dashboard) routes() map[string]http.HandlerFunc {
 		"GET /picture.jpg":  d.places.viewer(d.servePicture),
 		"GET /stream.mjpeg": d.places.stream(d.serveStream),
 		"POST /api/stop":    d.serveStop,
-		"POST /api/resume":  command(d, d.resume),
 		"POST /api/{name}":  d.serveCommand,
 	}
 	if d.opts.Teacher != nil {

@@ -13,7 +13,6 @@ import (
 type status struct {
 	monitor.Status
 	Commands []controller.CommandKind `json:"commands"`
-	Stops    uint64                   `json:"stops"`
 	Lesson   *lesson.Status           `json:"lesson,omitempty"`
 	Display  *displayStatus           `json:"display,omitempty"`
 }
@@ -25,7 +24,7 @@ type displayStatus struct {
 }
 
 func (d *Dashboard) status() status {
-	s := status{Stops: d.stops.count.Load(), Status: d.opts.Monitor.Status(), Commands: d.opts.Monitor.Commands()}
+	s := status{Status: d.opts.Monitor.Status(), Commands: d.opts.Monitor.Commands()}
 	if d.opts.Teacher != nil {
 		s.Commands, s.Lesson = append(s.Commands, "hold", "teach", "abandon"), d.opts.Teacher.Status()
 	}

@@ -68,7 +68,7 @@ func (a Answer) String() string {
 	case a.Found == (*a.Truth != nil) && (!a.Found || **a.Truth == a.Guess):
 		line.WriteString(", right")
 	case *a.Truth == nil:
-		line.WriteString(", WRONG: nothing is there")
+		fmt.Fprintf(&line, ", WRONG: no %s is there", Printable(a.Guess))
 	default:
 		fmt.Fprintf(&line, ", WRONG: it is %s", **a.Truth)
 	}

@@ -14,7 +14,7 @@ import (
 
 // Format is what all the frames of a video have in common.
 type Format struct {
-	Size        image.Point // an odd last row or column is left out
+	Size        image.Point // an odd side gains a black row or column
 	PixelAspect float64     // zero means square
 	FrameRate   float64     // the usual one; each frame has its own time
 }
@@ -29,7 +29,7 @@ type Encoder struct {
 // Encode starts a file, in the container that its extension names.
 func Encode(path string, f Format) (*Encoder, error) {
 	cmd, err := command("error", []string{"-nofind_stream_info", "-f", "ivf", "-threads", "1", "-i", "pipe:"}, []string{
-		"-vf", fmt.Sprintf("crop=%d:%d:0:0,setsar=r=%g:max=10000,format=yuv420p", f.Size.X&^1, f.Size.Y&^1, cmp.Or(f.PixelAspect, 1)),
+		"-vf", fmt.Sprintf("pad=%d:%d,setsar=r=%g:max=10000,format=yuv420p", (f.Size.X+1)&^1, (f.Size.Y+1)&^1, cmp.Or(f.PixelAspect, 1)),
 		// Looking ahead would keep some sixty frames in memory.
 		"-c:v", "libx264", "-preset", "veryfast", "-tune", "zerolatency", "-x264-params", fmt.Sprintf("fps=%g", f.FrameRate),
 		"-enc_time_base", "1:90000", "-bsf:v", fmt.Sprintf("setts=duration=1/(%g*TB)", f.FrameRate), // which counts for the last frame alone

@@ -23,6 +23,9 @@ type Remote interface {
 // ErrReadOnly refuses a command that would change a replay.
 var ErrReadOnly = errors.New("a replay can only be paused and resumed")
 
+// ErrOvertaken refuses a resume whose sender has not seen the last stop.
+var ErrOvertaken = errors.New("the rig has been stopped again since; resume it again if you mean to")
+
 // Monitor is safe for concurrent use, but for Attach and Event, which belong to the
 // loop's goroutine.
 type Monitor struct {
@@ -32,6 +35,9 @@ type Monitor struct {
 	status atomic.Pointer[Status]
 	keeper keeper
 	poses  poses
+
+	resuming sync.Mutex // held from a resume's check until it has been sent
+	stops    atomic.Uint64
 
 	mu        sync.Mutex
 	announced Mode
@@ -89,6 +95,7 @@ func (m *Monitor) announce() {
 // Status returns the status after the last frame. A pause, a stop and the servos show at once.
 func (m *Monitor) Status() Status {
 	s := *m.status.Load()
+	s.Stops = m.stops.Load()
 	if s.Hold = m.remote.Hold(); s.Hold == controller.Stopped || s.Hold != "" && s.State != controller.Blind {
 		s.State = s.Hold
 	}
@@ -142,9 +149,20 @@ func (m *Monitor) Send(o Order) error {
 	if m.replay && !slices.Contains(m.Commands(), command.Kind) {
 		return ErrReadOnly
 	}
-	if command.Kind == controller.Look && o.Frame != nil {
+	switch {
+	case command.Kind == controller.Look && o.Frame != nil:
 		if command.From, err = m.poses.at(*o.Frame); err != nil {
 			return err
+		}
+	case command.Kind == controller.StopRig:
+		m.resuming.Lock()
+		m.stops.Add(1)
+		m.resuming.Unlock()
+	case command.Kind == controller.Resume:
+		m.resuming.Lock()
+		defer m.resuming.Unlock()
+		if o.Stops != nil && *o.Stops != m.stops.Load() {
+			return ErrOvertaken
 		}
 	}
 	defer m.announce()

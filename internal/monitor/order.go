@@ -16,6 +16,7 @@ type Order struct {
 	X       *float64               `json:"x"`
 	Y       *float64               `json:"y"`
 	Frame   *uint64                `json:"frame"` // that X and Y are of
+	Stops   *uint64                `json:"stops"` // as the sender of a resume last saw them
 	Label   *string                `json:"label"`
 }
 

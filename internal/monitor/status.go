@@ -40,6 +40,8 @@ type Status struct {
 	Hold    controller.State `json:"hold"`
 	Stalled bool             `json:"stalled"`
 	Servos  Servos           `json:"servos"`
+	// Stops counts the requests to stop.
+	Stops uint64 `json:"stops"`
 	// IdleSeconds is the time since the loop's last step.
 	IdleSeconds float64 `json:"idle_seconds"`
 
