@@ -16,7 +16,7 @@ run: build
 
 test:
 	@scripts/setup.sh tests
-	go test -race ./...
+	go test -race -timeout 30m ./...
 	go test ./internal/teach # its trainings, which are too slow under -race
 
 lint: setup

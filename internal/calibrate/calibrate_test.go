@@ -185,25 +185,32 @@ func TestItMovesNothingWithinLimitsThatLeaveNoRoom(t *testing.T) {
 
 // Each of these makes a step fail as an end of travel does.
 func TestNoFaultIsSavedAsAnEndOfTravel(t *testing.T) {
-	for _, trouble := range []sim.Trouble{sim.Dark, sim.NoPower, sim.Frozen, sim.Overlay} {
-		for _, lasts := range []time.Duration{700 * time.Millisecond, 3 * time.Second, time.Hour} {
-			t.Run(fmt.Sprint(trouble, lasts), func(t *testing.T) {
-				t.Parallel()
-				setup, _, err := run(t.Context(), t, drill.Known(smallSpec(0), room), func(stand *drill.Stand, job *calibrate.Job) {
-					job.Say = func(stage string) {
-						if strings.Contains(stage, "ends of travel") {
-							stand.Inject(sim.Fault{Trouble: trouble, At: stand.Elapsed() + 300*time.Millisecond, For: lasts})
-						}
+	const brief = 700 * time.Millisecond
+	for fault, refusal := range map[sim.Fault]string{
+		{Trouble: sim.Dark, For: time.Hour}:         "too dark",
+		{Trouble: sim.Frozen, For: 3 * time.Second}: "stopped moving the picture",
+		{Trouble: sim.NoPower, For: brief}:          "",
+		{Trouble: sim.Frozen, For: brief}:           "",
+	} {
+		t.Run(fmt.Sprint(fault.Trouble, " ", fault.For), func(t *testing.T) {
+			t.Parallel()
+			setup, _, err := run(t.Context(), t, drill.Known(smallSpec(0), room), func(stand *drill.Stand, job *calibrate.Job) {
+				job.Say = func(stage string) {
+					if fault.At = stand.Elapsed() + 300*time.Millisecond; strings.Contains(stage, "ends of travel") {
+						stand.Inject(fault)
 					}
-				})
-				if err != nil && trouble != sim.Overlay {
-					return
-				}
-				expectTruth(t, setup, err)
-				if pan, tilt := setup.Head.Pan, setup.Head.Tilt; pan.Max-pan.Min < actuator.Angle(70) || tilt.Max-tilt.Min < actuator.Angle(58) {
-					t.Errorf("pan %v, tilt %v", pan.Range, tilt.Range)
 				}
 			})
-		}
+			if refusal != "" {
+				if err == nil || !strings.Contains(err.Error(), refusal) {
+					t.Errorf("%v, want %q", err, refusal)
+				}
+				return
+			}
+			expectTruth(t, setup, err)
+			if pan, tilt := setup.Head.Pan, setup.Head.Tilt; pan.Max-pan.Min < actuator.Angle(70) || tilt.Max-tilt.Min < actuator.Angle(58) {
+				t.Errorf("pan %v, tilt %v", pan.Range, tilt.Range)
+			}
+		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.org/saccade/controller"
@@ -21,6 +22,16 @@ type Remote struct {
 
 	mu   sync.Mutex // keeps the file in the order of the commands
 	path string
+
+	unsaved atomic.Pointer[error]
+}
+
+// Unsaved returns why the present stop is not on the disk, if it is not.
+func (r *Remote) Unsaved() error {
+	if err := r.unsaved.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Recall names the rig, and stops it if it was left so. It returns when that was, or
@@ -47,8 +58,11 @@ func (r *Remote) Send(c controller.Command) error {
 	defer r.mu.Unlock()
 	// Another command may have come since, so it is the hold that counts.
 	if c.Kind == controller.StopRig && errors.Is(err, controller.ErrEnded) || r.Hold() == controller.Stopped {
-		return errors.Join(err, r.mark())
+		unsaved := r.mark()
+		r.unsaved.Store(&unsaved)
+		return errors.Join(err, unsaved)
 	}
+	r.unsaved.Store(nil)
 	if errRemove := os.Remove(r.path); errRemove != nil && !errors.Is(errRemove, fs.ErrNotExist) {
 		return fmt.Errorf("the rig has resumed, but would start stopped again: %w", errRemove)
 	}

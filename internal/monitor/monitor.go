@@ -12,6 +12,7 @@ import (
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/laststop"
 )
 
 // Remote takes commands, as a controller.Remote does.
@@ -96,6 +97,11 @@ func (m *Monitor) announce() {
 func (m *Monitor) Status() Status {
 	s := *m.status.Load()
 	s.Stops = m.stops.Load()
+	if kept, ok := m.remote.(*laststop.Remote); ok {
+		if err := kept.Unsaved(); err != nil {
+			s.StopUnsaved = err.Error()
+		}
+	}
 	if s.Hold = m.remote.Hold(); s.Hold == controller.Stopped || s.Hold != "" && s.State != controller.Blind {
 		s.State = s.Hold
 	}

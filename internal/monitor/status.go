@@ -42,6 +42,8 @@ type Status struct {
 	Servos  Servos           `json:"servos"`
 	// Stops counts the requests to stop.
 	Stops uint64 `json:"stops"`
+	// StopUnsaved says why a restart would end the present stop, if it would.
+	StopUnsaved string `json:"stop_unsaved,omitempty"`
 	// IdleSeconds is the time since the loop's last step.
 	IdleSeconds float64 `json:"idle_seconds"`
 
