@@ -42,8 +42,8 @@ type Loop struct {
 	// Pace, if not nil, limits the work on one frame. An unfinished search goes
 	// on in the next.
 	Pace Pace
-	// Report is given each result, which is valid during the call. A search that
-	// the head carries on through other views has one. An error ends the loop.
+	// Report, if not nil, is given each result, which is valid during the call. A search
+	// that the head carries on through other views has one. An error ends the loop.
 	Report func(Result) error
 	// Track and Lost, if not nil, are likewise told of each later frame in which the
 	// target is followed, and of the one in which it is given up.
@@ -123,6 +123,8 @@ func (l *Loop) Run(ctx context.Context) (err error) {
 	l.Remote.change(func() { l.Remote.head = l.Rig.Head })
 	defer l.Remote.change(func() { l.Remote.ended = true })
 	switch {
+	case l.Seeker == nil || l.Source == nil:
+		return errors.New("controller: a loop needs a Seeker and a Source")
 	case l.neck == nil && l.Rig.FixedEye:
 		return errors.New("controller: a fixed eye needs a head")
 	case l.neck != nil && !(l.Rig.FieldOfView > 0 && l.Rig.FieldOfView < 180 && l.Rig.Roll > -90 && l.Rig.Roll < 90):

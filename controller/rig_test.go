@@ -302,6 +302,15 @@ func TestTheServosAreReleasedHoweverTheLoopEnds(t *testing.T) {
 	}
 }
 
+func TestALoopNeedsOnlyASeekerAndASource(t *testing.T) {
+	r := newTrial(t, smallRig(), sim.Still(sim.Direction{Pan: 15}))
+	r.Loop.Report, r.Loop.Lost, r.Loop.Fault = nil, nil, nil
+	r.run("", r.centredAt(second))
+	if err := new(controller.Loop).Run(t.Context()); err == nil {
+		t.Error("a loop with neither has run")
+	}
+}
+
 func TestRandomFaultsDoNoHarm(t *testing.T) {
 	seeker, digits := newSeeker(t, builtin.Digits, nil), must(mnist.Test())
 	for seed := range uint64(12) {

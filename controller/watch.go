@@ -254,6 +254,9 @@ func (w *watch) report() (err error) {
 	if w.spent = (Result{}); !w.result.Answers[0].Found {
 		w.lull.endedInVain(w.frame.Captured)
 	}
+	if w.Report == nil {
+		return nil
+	}
 	return w.Report(w.result)
 }
 

@@ -185,12 +185,11 @@ func TestItMovesNothingWithinLimitsThatLeaveNoRoom(t *testing.T) {
 
 // Each of these makes a step fail as an end of travel does.
 func TestNoFaultIsSavedAsAnEndOfTravel(t *testing.T) {
-	const brief = 700 * time.Millisecond
 	for fault, refusal := range map[sim.Fault]string{
-		{Trouble: sim.Dark, For: time.Hour}:         "too dark",
-		{Trouble: sim.Frozen, For: 3 * time.Second}: "stopped moving the picture",
-		{Trouble: sim.NoPower, For: brief}:          "",
-		{Trouble: sim.Frozen, For: brief}:           "",
+		{Trouble: sim.Dark, For: time.Hour}:                 "too dark",
+		{Trouble: sim.Frozen, For: 3 * time.Second}:         "stopped moving the picture",
+		{Trouble: sim.NoPower, For: 700 * time.Millisecond}: "",
+		{Trouble: sim.Overlay, For: time.Hour}:              "",
 	} {
 		t.Run(fmt.Sprint(fault.Trouble, " ", fault.For), func(t *testing.T) {
 			t.Parallel()

@@ -46,9 +46,6 @@ func (r *run) loop(ctx context.Context, seeker *controller.Seeker) error {
 	if r.Loop.Rig.Head != nil {
 		r.Loop.Rig.Head = chargedHead{r.Head, r}
 	}
-	if r.Loop.Report == nil {
-		r.Loop.Report = func(controller.Result) error { return nil }
-	}
 	return r.Loop.Run(ctx)
 }
 

@@ -52,7 +52,7 @@ func Known(spec sim.Spec, world *sim.Panorama) Setup {
 }
 
 // Stand is a simulated rig with the real driver and head on it, and a loop that
-// lacks only its seeker and its Report.
+// lacks only its seeker.
 type Stand struct {
 	*sim.Rig
 	Clock  actuator.Clock
