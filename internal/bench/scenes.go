@@ -101,7 +101,7 @@ func follow(ctx context.Context, seeker *controller.Seeker, film func(int) scene
 	}
 	var total, count time.Duration
 	err := (&controller.Loop{
-		Seeker: seeker, Source: &frames, Report: func(controller.Result) error { return nil },
+		Seeker: seeker, Source: &frames,
 		Track: func(s controller.Sighting) error { total, count = total+s.Computed, count+1; return nil },
 	}).Run(ctx)
 	if count > 0 {

@@ -109,7 +109,7 @@ func searchEach(ctx context.Context, seeker *controller.Seeker, source *timedSou
 
 func follow(ctx context.Context, seeker *controller.Seeker, source *timedSource) error {
 	return (&controller.Loop{
-		Seeker: seeker, Source: source, Report: func(controller.Result) error { return nil },
+		Seeker: seeker, Source: source,
 		Observers: []controller.Observer{{Fixation: source.add}},
 	}).Run(ctx)
 }
