@@ -20,10 +20,11 @@ const hostAndPort = `([\pL\d._-]+|\[[\w:.%]+\])(:\d{0,5})?`
 var (
 	hostPattern = regexp.MustCompile(`^` + hostAndPort + `$`)
 	numericHost = regexp.MustCompile(`^(\d+(\.\d+){3}|\[.*\]|localhost)(:|$)`) // which is nobody's user name
+	userAsHost  = regexp.MustCompile(`^(?i:admin|root|user)(:|$)|:$`)          // which is nobody's host
 	// Of what follows a host:
 	hashInPassword = regexp.MustCompile(`^[^=@]*#[^@]*@`)
 	laterHost      = regexp.MustCompile(`@` + hostAndPort + `([/?]|$)`)
-	atInLastValue  = regexp.MustCompile(`\?.*=[^&]*@[\w-]*$`) // as in ?pwd=Admin@123
+	atInValue      = regexp.MustCompile(`^[^@]*\w=[^@]*@`) // as in ?pwd=Admin@123
 	// Of a login that may be a mistyped host with its query:
 	parameterInLogin = regexp.MustCompile(`(?s)[/?].*=`)
 
@@ -40,41 +41,64 @@ func Parse(text string) (Address, error) {
 	if !slices.Contains([]string{"rtsp", "rtsps", "http", "https"}, strings.ToLower(scheme)) {
 		return Address{}, errScheme
 	}
-	login, host, tail, err := split(rest)
+	p, err := split(rest)
 	if err != nil {
 		return Address{}, err
 	}
 	var a Address
-	if a.url, err = url.Parse(scheme + "://" + escape(host) + escape(withoutFragment(tail))); err != nil {
+	if a.url, err = url.Parse(scheme + "://" + escape(p.host) + escape(withoutFragment(p.tail))); err != nil {
 		return Address{}, errHost
 	}
-	if login != "" {
-		user, password, _ := strings.Cut(login, ":")
+	if p.login != "" {
+		user, password, _ := strings.Cut(p.login, ":")
 		a.user = url.UserPassword(unescape(user), unescape(password))
 	}
 	return a, nil
 }
 
-// split parts "login@host/tail". By the standard, the host ends at the first /, ? or #. But where
-// another @ follows, that character may lie in a password, a part of which would then be called.
-func split(text string) (login, host, tail string, err error) {
-	for from := 0; ; {
-		end := from + hostEnd(text[from:])
-		at := strings.LastIndex(text[:end], "@")
-		login, host, tail = text[:max(at, 0)], text[at+1:end], text[end:]
-		nextAt := strings.Index(tail, "@")
-		switch isHost := hostPattern.MatchString(host); {
-		case nextAt >= 0 && (!isHost || hashInPassword.MatchString(tail)):
-			from = end + nextAt + 1
-		case !isHost:
-			return "", "", "", errHost
-		case tail == "" && parameterInLogin.MatchString(login) && !numericHost.MatchString(host),
-			strings.Contains(text[:end], ":") && !numericHost.MatchString(host) && laterHost.MatchString(tail) && !atInLastValue.MatchString(tail):
-			return "", "", "", errAmbiguous
-		default:
-			return login, host, tail, nil
-		}
+// parts are those of "login@host/tail". The host includes its port.
+type parts struct{ login, host, tail string }
+
+// split finds the host. By the standard, that ends at the first /, ? or #. But where another @
+// follows, that character may lie in a password, a part of which would then be called.
+func split(text string) (parts, error) {
+	p := splitFrom(text, 0)
+	for p.cutsPassword() {
+		nextAt := len(text) - len(p.tail) + strings.Index(p.tail, "@")
+		p = splitFrom(text, nextAt)
 	}
+	switch {
+	case !hostPattern.MatchString(p.host):
+		return parts{}, errHost
+	case p.inDoubt():
+		return parts{}, errAmbiguous
+	}
+	return p, nil
+}
+
+// splitFrom ends the host at the first /, ? or # from the given index on.
+func splitFrom(text string, from int) parts {
+	end := from + hostEnd(text[from:])
+	at := strings.LastIndex(text[:end], "@")
+	return parts{login: text[:max(at, 0)], host: text[at+1 : end], tail: text[end:]}
+}
+
+// cutsPassword reports whether the tail surely begins within the password.
+func (p parts) cutsPassword() bool {
+	return strings.Contains(p.tail, "@") && (!hostPattern.MatchString(p.host) || hashInPassword.MatchString(p.tail))
+}
+
+// inDoubt reports whether the host may be a part of a password.
+func (p parts) inDoubt() bool {
+	switch {
+	case numericHost.MatchString(p.host):
+		return false
+	case p.tail == "": // as in cam:port/v?pwd=Admin@123
+		return parameterInLogin.MatchString(p.login)
+	case atInValue.MatchString(p.tail) && !userAsHost.MatchString(p.host):
+		return false
+	}
+	return strings.Contains(p.login+p.host, ":") && laterHost.MatchString(p.tail) // as in bob:12/34@cam
 }
 
 func hostEnd(text string) int {

@@ -22,6 +22,11 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 		"http://cam:81/v?user=a&pwd=Admin@Zx#1&fps=5":  {"http://cam:81/v?user=a&pwd=Admin@Zx%231&fps=5", ""},
 		"http://cam.example/v?user=a&PWD=sesame&fps=5": {"http://cam.example/v?user=a&PWD=sesame&fps=5", ""},
 		"http://10.0.0.5:81/my clip@2x 100%.mp4#start": {"http://10.0.0.5:81/my%20clip@2x%20100%25.mp4", ""},
+		// An @ in a parameter's value ends no login.
+		"rtsp://cam.lan:554/user=admin&password=Admin@123":      {"rtsp://cam.lan:554/user=admin&password=Admin@123", ""},
+		"http://cam.lan:8080/v?pwd=a&user=me@example.com":       {"http://cam.lan:8080/v?pwd=a&user=me@example.com", ""},
+		"http://nvr:1984/api/stream.mjpeg?src=rtsp://a:b@cam/l": {"http://nvr:1984/api/stream.mjpeg?src=rtsp://a:b@cam/l", ""},
+		"http://admin:pw@nvr.lan:1984/v?src=rtsp://a:b@cam/l":   {"http://nvr.lan:1984/v?src=rtsp://a:b@cam/l", "pw"},
 	} {
 		a, err := Parse(typed)
 		if err != nil {
@@ -40,6 +45,7 @@ func TestAnUnclearAddressIsRefusedWithoutItsPassword(t *testing.T) {
 		"rtsp://admin:a@secret.example/b@cam/live":     errAmbiguous,
 		"http://admin:12?a=secret@10.0.0.5/":           errAmbiguous,
 		"rtsp://john.doe:2024/secret@10.0.0.5/live":    errAmbiguous,
+		"rtsp://john.doe:/a=secret@cam":                errAmbiguous,
 		"rtsp://john.doe:/secret@cam":                  errAmbiguous,
 		"rtsp://admin:12/a=secret@cam/live":            errAmbiguous,
 		"http://cam:port/v?pwd=Admin@secret":           errAmbiguous,
@@ -63,7 +69,8 @@ func FuzzPassword(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, password string) {
 		for _, piece := range strings.Split(password, "@")[1:] {
-			if numericHost.MatchString(piece[:hostEnd(piece)]) { // which is taken at its word
+			// These are taken at their word: an address, and a host with parameters.
+			if end := hostEnd(piece); numericHost.MatchString(piece[:end]) || atInValue.MatchString(piece[end:]+"@") {
 				return
 			}
 		}

@@ -16,7 +16,8 @@ func TestANameShowsOnlyWhatIsHarmless(t *testing.T) {
 		"rtsp://cam/live/v;pwd=se/cret":                                  "rtsp://cam/live/…",
 		"rtsp://cam/live/pwd%3Dsecret":                                   "rtsp://cam/live/…",
 		"rtsp://cam/admin/secret/live":                                   "rtsp://cam/…",
-		"rtsp://me:sesame@cam/me/sesame":                                 "rtsp://cam/me/…",
+		"rtsp://me:sesame@cam/me/sesame":                                 "rtsp://cam/…",
+		"rtsp://me:video@cam/live/video":                                 "rtsp://cam/live/…",
 		"rtsps://cam:7441/q7RkT2mW9xLb4ZcN?enableSrtp":                   "rtsps://cam:7441/…",
 		"https://cam/live/123e4567-e89b-12d3-a456-426614174000/all.m3u8": "https://cam/live/…",
 		"mqtt://me:secret@hub":                                           "mqtt://hub",
@@ -24,8 +25,24 @@ func TestANameShowsOnlyWhatIsHarmless(t *testing.T) {
 		"cam/v?p=secret":                                                 "cam/v",
 		"rtsp//admin:secret@cam/live":                                    "rtsp//…",
 		"admin:se://cret@cam":                                            "cam",
+		"http://cam:81/v?pwd=Admin@Zx.123":                               "http://cam:81/v",
+		// A path is shown as far as its words are known.
+		"http://cam/live/bob/Zx81qT4w/1.jpg":  "http://cam/live/…",
+		"rtsp://cam/bob/hunter2/1":            "rtsp://cam/…",
+		"rtsp://cam/live/1234-5678-abcd-efgh": "rtsp://cam/live/…",
+		"rtsp://cam/live/12-34-56":            "rtsp://cam/live/…",
+		"rtsp://cam/live/sesame":              "rtsp://cam/live/…",
+		"rtsp://cam/hunter2":                  "rtsp://cam/…",
+		"rtsp://cam/abcd-efgh-ijkl":           "rtsp://cam/…",
+		"rtsp://cam/key-sesame":               "rtsp://cam/…",
+		// A password may hold what would begin another parameter.
+		"http://cam/v?pwd=a/cam=secret":           "http://cam/v",
+		"http://cam/v?pwd=a;cam=secret":           "http://cam/v",
+		"rtsp://cam/user=a&password=b/cam=secret": "rtsp://cam/…",
+		"rtsp://cam/user=a&password=b?cam=secret": "rtsp://cam/…",
+		"rtsp://cam/user=a&password=b_cam=secret": "rtsp://cam/…",
 		// Which part is the host is not sure.
-		"http://cam:81/v?pwd=Admin@Zx.123":  "http://…",
+		"rtsp://bob:12/secret@cam/live":     "rtsp://…",
 		"http://cam:port/v?pwd=Admin@Zx123": "http://…",
 		"rtsp://admin:secret":               "rtsp://…",
 		// These are no URLs.
@@ -33,6 +50,19 @@ func TestANameShowsOnlyWhatIsHarmless(t *testing.T) {
 	} {
 		if got := Name(typed); got != want || Name(got) != got {
 			t.Errorf("%s is named %s and then %s, want %s", typed, got, Name(got), want)
+		}
+	}
+}
+
+func TestUsualPathsAreShownWhole(t *testing.T) {
+	for _, path := range []string{
+		"", "/", "/v", "/cam", "/front_door", "/front_door_sub", "/Küche/", "/garage-2", "/clip.mp4", "/porch.m3u8",
+		"/stream1", "/11", "/live/ch00_0", "/axis-media/media.amp", "/axis-cgi/mjpg/video.cgi", "/cgi-bin/snapshot.cgi",
+		"/ISAPI/Streaming/channels/102/picture", "/h264/ch1/main/av_stream", "/videoMain", "/hls/1080p/index.m3u8",
+		"/onvif/profile2/media.smp", "/live/640x480.jpg",
+	} {
+		if got := Name("rtsp://cam" + path); got != "rtsp://cam"+path {
+			t.Errorf("%s is shown as %s", path, got)
 		}
 	}
 }
