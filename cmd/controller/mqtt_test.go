@@ -215,3 +215,30 @@ func TestARigThatMayNotHearCommandsIsNotOnline(t *testing.T) {
 	home.press("Stop")
 	rig.reaches("stopped")
 }
+
+// Mosquitto's acl_file grants every subscription, and then drops what the user may not read.
+func TestARigWhoseCommandsAreDroppedIsNotOnline(t *testing.T) {
+	t.Parallel()
+	b, rules := newBroker(t), filepath.Join(t.TempDir(), "acl")
+	const writeOnly = "topic readwrite #\nuser porch\ntopic write saccade/#\ntopic write homeassistant/#\n"
+	must(0, os.WriteFile(rules, []byte(writeOnly), 0o600))
+	b.login = ""
+	b.configure("allow_anonymous true", "acl_file "+rules)
+	b.start()
+	home, rig := b.subscribe(), startLinked(t, "--synthetic", "--mqtt", "mqtt://porch@"+b.address, "--mqtt-name", "left")
+	if shown := home.hears(`saccade/left/availability (\w+)`)[1]; shown != "offline" {
+		t.Fatalf("the rig is %s", shown)
+	}
+	rig.says("read and write saccade/left/command")
+	home.hears(`saccade/left/refusal .*not even stop`)
+	home.hears(`saccade/left/answer `)
+	if rig.metrics()["mqtt_connected"] != 0 {
+		t.Error("the metrics show a link")
+	}
+
+	must(0, os.WriteFile(rules, []byte(writeOnly+"topic read saccade/left/command\n"), 0o600))
+	must(0, b.cmd.Process.Signal(syscall.SIGHUP))
+	home.hears(`saccade/left/availability online`)
+	home.press("Stop")
+	rig.reaches("stopped")
+}

@@ -40,7 +40,9 @@ type session struct {
 	*Link
 	client   paho.Client
 	refusals chan string
+	heard    chan struct{} // a message has come on the command topic
 	twin     sync.Once
+	excused  bool // it has said why it is offline
 
 	state  []byte   // as last published
 	labels []string // as last announced
@@ -55,7 +57,7 @@ func (l *Link) serve(run context.Context) error {
 	defer context.AfterFunc(run, func() { time.AfterFunc(farewell, func() { lose(nil) }) })()
 	subscription, cancel := l.Monitor.Subscribe()
 	defer cancel()
-	s := &session{Link: l, refusals: make(chan string, 8)}
+	s := &session{Link: l, refusals: make(chan string, 8), heard: make(chan struct{}, 1)}
 	s.client = paho.NewClient(paho.NewClientOptions().AddBroker(l.Broker.String()).
 		SetUsername(l.Broker.user).SetPassword(l.Broker.password).SetClientID("saccade"+l.instance).
 		SetProtocolVersion(4).SetCleanSession(true).SetAutoReconnect(false).
@@ -127,11 +129,40 @@ func (s *session) greet(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	err := s.goOnline(ctx)
-	if !errors.Is(err, errRefused) {
+	if err := s.update(ctx); err != nil {
 		return err
 	}
-	cause := fmt.Sprintf("%v, so no command can arrive, not even stop; the rig shows as offline until the broker's access rules allow it", err)
+	return s.probe(ctx)
+}
+
+// probe sends the rig an empty command, since a broker may grant a subscription and drop its messages.
+func (s *session) probe(ctx context.Context) error {
+	if err := s.subscribe(ctx, commandTopic, s.obey); errors.Is(err, errRefused) {
+		return s.stayOffline(ctx, err.Error())
+	} else if err != nil {
+		return err
+	}
+	return s.publish(ctx, s.Name.topic(commandTopic), false, nil)
+}
+
+// probeAgain follows a probe that has not come back.
+func (s *session) probeAgain(ctx context.Context) error {
+	if s.Connected() || len(s.heard) > 0 {
+		return nil
+	}
+	if err := s.stayOffline(ctx, "the broker drops a test message to "+s.Name.topic(commandTopic)); err != nil {
+		return err
+	}
+	return s.probe(ctx)
+}
+
+// stayOffline says why, once.
+func (s *session) stayOffline(ctx context.Context, cause string) error {
+	if s.excused {
+		return nil
+	}
+	s.excused = true
+	cause += ", so it seems that no command can arrive, not even stop; the rig shows as offline until the broker's access rules let it read and write " + s.Name.topic(commandTopic)
 	s.Log(cause)
 	if err := s.publish(ctx, s.Name.topic(availabilityTopic), true, []byte("offline")); err != nil {
 		return err
@@ -139,30 +170,16 @@ func (s *session) greet(ctx context.Context) error {
 	return s.publishRefusal(ctx, cause)
 }
 
-// goOnline shows the rig as online, once it can hear commands.
+// goOnline shows the rig as online, now that it hears commands.
 func (s *session) goOnline(ctx context.Context) error {
-	if err := s.subscribe(ctx, commandTopic, s.obey); err != nil {
-		return err
-	}
-	if err := s.update(ctx); err != nil {
-		return err
+	if s.Connected() {
+		return nil
 	}
 	if err := s.publish(ctx, s.Name.topic(availabilityTopic), true, []byte("online")); err != nil {
 		return err
 	}
 	s.connected.Store(true)
 	s.Log(fmt.Sprintf("reporting to %s as %s", s.Broker, s.Name.topic("#")))
-	return nil
-}
-
-// askAgain repeats a subscription to commands that was refused.
-func (s *session) askAgain(ctx context.Context) error {
-	if s.Connected() {
-		return nil
-	}
-	if err := s.goOnline(ctx); !errors.Is(err, errRefused) {
-		return err
-	}
 	return nil
 }
 
@@ -182,7 +199,9 @@ func (s *session) relay(ctx context.Context, ended <-chan struct{}, subscription
 		case <-tick:
 			err = s.update(ctx)
 		case <-retry:
-			err = s.askAgain(ctx)
+			err = s.probeAgain(ctx)
+		case <-s.heard:
+			err = s.goOnline(ctx)
 		case event := <-subscription.Events:
 			err = s.report(ctx, event)
 		case cause := <-s.refusals:
@@ -250,10 +269,14 @@ func (s *session) update(ctx context.Context) error {
 
 // obey runs on the client's goroutine, so a stop does not wait behind what is being published.
 func (s *session) obey(_ paho.Client, message paho.Message) {
+	select {
+	case s.heard <- struct{}{}:
+	default:
+	}
 	var order monitor.Order
 	var err error
 	switch payload := bytes.TrimSpace(message.Payload()); {
-	case len(payload) == 0: // clears a retained message
+	case len(payload) == 0: // a probe, or it clears a retained message
 		return
 	case message.Retained():
 		err = errors.New("it is retained, and so may be of any age; clear it with an empty retained message")
