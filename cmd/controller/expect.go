@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,6 +23,7 @@ type reporter struct {
 	got      []expect.Answer
 	searches int
 	faults   int
+	noReader error // which has cut the run short
 }
 
 // newReporter reads the expectations first, so that a fault in them costs no run.
@@ -62,13 +64,14 @@ func (r *reporter) report(file string, answers []events.Answer) error {
 func (r *reporter) skip(err error) {
 	r.fault(err)
 	r.faults++
+	r.noReader = cmp.Or(r.noReader, noReader(err))
 }
 
 // finish returns the verdict on the whole run.
 func (r *reporter) finish() error {
 	switch {
-	case readerGone.Load(): // so the run was cut short, and there is nothing to judge
-		return errReported
+	case r.noReader != nil: // so there is nothing to judge
+		return r.noReader
 	case r.searches == 0 && r.faults == 0:
 		return errors.New("no frames at all were searched")
 	case r.Update && r.faults > 0:

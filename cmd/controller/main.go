@@ -6,11 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -58,11 +58,10 @@ const (
 // wrongCall is an error in the command line that shows only once a command runs.
 type wrongCall struct{ error }
 
+func (w wrongCall) Unwrap() error { return w.error }
+
 // errReported ends a run whose faults have each been printed already.
 var errReported = errors.New("reported")
-
-// readerGone says that stdout was a pipe, and has been closed, as by head.
-var readerGone atomic.Bool
 
 func main() {
 	crash.Prepare()
@@ -83,19 +82,18 @@ func run(args []string) int {
 		os.Exit(exitFailed)
 	})
 
-	code := report(execute(ctx, args))
-	if readerGone.Load() {
+	err := execute(ctx, args)
+	code := report(err)
+	if noReader(err) != nil {
 		return exitNoReader
 	}
 	return code
 }
 
 func execute(ctx context.Context, args []string) error {
-	if err := refuseStrayURLs(args); err != nil {
-		return wrongCall{err}
-	}
-	parser := kong.Must(&commandLine{}, kong.Name("controller"), kong.Description(description), verbatim, kong.BindTo(ctx, (*context.Context)(nil)))
-	command, err := parser.Parse(args)
+	command, err := parseDiscreetly(args, func(args []string) (*kong.Context, error) {
+		return kong.Must(&commandLine{}, kong.Name("controller"), kong.Description(description), verbatim, kong.BindTo(ctx, (*context.Context)(nil))).Parse(args)
+	})
 	if err == nil {
 		err = readVariables(command)
 	}
@@ -122,16 +120,21 @@ func report(err error) int {
 	return exitFailed
 }
 
+// noReader returns the failed write in err, if stdout is a pipe that has been closed, as by head.
+func noReader(err error) error {
+	if write, ok := errors.AsType[*fs.PathError](err); ok && write.Path == os.Stdout.Name() && errors.Is(write, syscall.EPIPE) {
+		return write
+	}
+	return nil
+}
+
 // complain prints an error as one line. That stdout's reader has had enough is no
 // complaint, but any error that is joined to it is.
 func complain(err error) {
-	causes := slices.DeleteFunc(strings.Split(err.Error(), "\n"), func(cause string) bool {
-		gone := strings.Contains(cause, os.Stdout.Name()+": "+syscall.EPIPE.Error())
-		if gone {
-			readerGone.Store(true)
-		}
-		return gone
-	})
+	causes := strings.Split(err.Error(), "\n")
+	if write := noReader(err); write != nil {
+		causes = slices.DeleteFunc(causes, func(cause string) bool { return strings.Contains(cause, write.Error()) })
+	}
 	if len(causes) > 0 {
 		fmt.Fprintln(os.Stderr, "controller:", events.Printable(strings.Join(causes, "; ")))
 	}

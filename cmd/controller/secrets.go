@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,58 +15,126 @@ import (
 )
 
 // secretFlags take URLs with passwords, or env:NAME for one in the environment.
-var secretFlags = []string{"--camera", "--mqtt"}
+var secretFlags = []string{"camera", "mqtt"}
 
 var (
 	flagWithValue = regexp.MustCompile(`^--[\w-]+=`)
 	variableName  = regexp.MustCompile(`^\w+$`)
 )
 
-// cutFlag parts --flag=value after its equals sign. Any other argument is all value.
-func cutFlag(arg string) (flag, value string) {
-	flag = flagWithValue.FindString(arg)
-	return flag, arg[len(flag):]
+// withoutSecrets returns an argument as it may be shown.
+func withoutSecrets(arg string) string {
+	flag := flagWithValue.FindString(arg)
+	return flag + stream.Name(arg[len(flag):])
 }
 
 // takeArguments returns the command line, and wipes its secrets from what ps shows.
 func takeArguments() (args []string) {
 	for _, arg := range os.Args[1:] {
 		args = append(args, strings.Clone(arg))
-		if _, value := cutFlag(arg); stream.Name(value) != value {
-			name, shown := stream.Name(value), unsafe.Slice(unsafe.StringData(value), len(value)) // os.Args lies in the memory that ps reads
-			copy(shown, name+strings.Repeat(" ", len(shown)))
+		if shown := withoutSecrets(arg); shown != arg {
+			overwrite(arg, shown)
 		}
 	}
 	return args
 }
 
-// refuseStrayURLs keeps a secret from any code that would take it for a path or a number,
-// and quote it in an error or name a file after it.
-func refuseStrayURLs(args []string) error {
-	if len(args) > 0 && args[0] == "complete" { // which is given a whole line, and quotes none of it
+// overwrite changes a string of os.Args in place, since that is the memory that ps reads.
+func overwrite(arg, text string) {
+	memory := unsafe.Slice(unsafe.StringData(arg), len(arg))
+	copy(memory, text+strings.Repeat(" ", len(arg)))
+}
+
+// parseDiscreetly returns no error from a parser that has seen a secret, as it may quote any
+// piece of any argument. A line that fails is parsed again without its secrets, for the error.
+func parseDiscreetly(args []string, parse func([]string) (*kong.Context, error)) (*kong.Context, error) {
+	line, err := parse(args)
+	if err == nil {
+		return line, refuseStrayURLs(line)
+	}
+	var shown []string
+	var url string
+	for _, arg := range args {
+		shown = append(shown, withoutSecrets(arg))
+		if withoutSecrets(arg) != arg {
+			url = withoutSecrets(arg)
+		}
+	}
+	if url == "" {
+		return nil, err
+	}
+	// Either the secret itself is at fault, or --camera is missing, for which kong has no hint.
+	if _, err = parse(shown); err == nil || err.Error() == "unexpected argument "+url {
+		return nil, strayURL(url)
+	}
+	return nil, err
+}
+
+func strayURL(shown string) error {
+	return fmt.Errorf("%s looks like a URL, which goes after --camera or --mqtt; if it is a path, begin it with ./", shown)
+}
+
+// refuseStrayURLs keeps a secret from any code that would take it for a path, and quote it
+// in an error or name a file after it.
+func refuseStrayURLs(line *kong.Context) error {
+	if line.Selected().Passthrough { // complete is given a whole line, and quotes none of it
 		return nil
 	}
-	for i, arg := range args {
-		flag, value := cutFlag(arg)
-		if flag == "" && i > 0 && !strings.HasPrefix(value, "-") {
-			flag = args[i-1]
+	values := slices.Clone(line.Selected().Positional)
+	for _, flag := range line.Flags() {
+		if !slices.Contains(secretFlags, flag.Name) {
+			values = append(values, flag.Value)
 		}
-		flag = strings.TrimSuffix(flag, "=")
-		wanted := (slices.Contains(secretFlags, flag) || flag == "--actuator") && !slices.Contains(args[:i], "--")
-		if wanted || stream.Name(value) == value {
-			continue
-		}
-		if _, err := os.Lstat(value); err != nil {
-			return fmt.Errorf("%s looks like a URL, which goes after --camera or --mqtt; if it is a path, begin it with ./", stream.Name(value))
+	}
+	for _, value := range values {
+		for _, text := range stringsIn(value.Target) {
+			if stream.Name(text) != text && !isPath(text, isOutput(line, value.Name)) {
+				return strayURL(stream.Name(text))
+			}
 		}
 	}
 	return nil
 }
 
+func stringsIn(value reflect.Value) []string {
+	if value.Kind() == reflect.String {
+		return []string{value.String()}
+	}
+	list, _ := reflect.TypeAssert[[]string](value)
+	return list
+}
+
+// isOutput reports whether a flag takes a path that need not exist yet.
+func isOutput(line *kong.Context, flag string) bool {
+	switch flag {
+	case "out", "figure", "cards", "record", "checkpoints":
+		return true
+	case "config":
+		return line.Selected().Name == "calibrate"
+	case "expect":
+		return slices.ContainsFunc(line.Flags(), func(f *kong.Flag) bool { return f.Name == "update" && f.Target.Bool() })
+	}
+	return false
+}
+
+// isPath reports whether text names an input that exists, or an output. Of an output, only a
+// first folder with a colon, as in rtsp://… or cam:554/…, has to exist.
+func isPath(text string, output bool) bool {
+	if output {
+		folder, _, nested := strings.Cut(text, "/")
+		if !nested || !strings.Contains(folder, ":") {
+			return true
+		}
+		text = folder
+	}
+	_, err := os.Lstat(text)
+	return err == nil
+}
+
 // readVariables replaces each env:NAME. No variable is read that the command line does not name.
 func readVariables(line *kong.Context) error {
 	for _, flag := range line.Flags() {
-		if !slices.Contains(secretFlags, "--"+flag.Name) {
+		if !slices.Contains(secretFlags, flag.Name) {
 			continue
 		}
 		name, indirect := strings.CutPrefix(flag.Target.String(), "env:")
