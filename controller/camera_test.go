@@ -62,6 +62,37 @@ func TestARealTargetIsNotTakenForAnOverlay(t *testing.T) {
 	}
 }
 
+func TestNorIsOneThatMovesOnByJustTheHeadsTurnInEachSlowFrame(t *testing.T) {
+	bothRigs(t, func(t *testing.T, setup drill.Setup) {
+		setup.Spec.FrameRate = 1
+		newTrial(t, setup, func(at time.Duration) (sim.Direction, bool) { return sim.Direction{Pan: 4*at.Seconds() - 15}, true }).
+			run("7", step{9 * second, func() {}})
+	})
+}
+
+func TestNorIsACardOnAPlainWallBeforeTheServosHavePower(t *testing.T) {
+	setup := smallRig()
+	setup.World = sim.Void()
+	r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 24}))
+	r.Inject(sim.Fault{Trouble: sim.NoPower, For: 4 * second})
+	r.steps = []step{r.centredAt(12 * second)}
+	if err := r.Loop.Run(t.Context()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAClockIsLearntByAHeadThatCannotTurnTowardsIt(t *testing.T) {
+	bothRigs(t, func(t *testing.T, setup drill.Setup) {
+		setup.Head.Pan.Range, setup.Head.Tilt.Max = actuator.Range{}, 0
+		r := newTrial(t, setup, sim.Still(sim.Direction{Tilt: -10}).Between(5*second, time.Hour))
+		r.Inject(sim.Fault{Trouble: sim.Overlay, For: time.Hour})
+		r.steps = []step{r.centredAt(8 * second)}
+		if err := r.Loop.Run(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 func TestAFrozenPictureIsReportedAsSuchAndMovesTheHeadNoFurther(t *testing.T) {
 	bothRigs(t, func(t *testing.T, setup drill.Setup) {
 		r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 9}))
@@ -79,6 +110,14 @@ func TestAFrozenPictureIsReportedAsSuchAndMovesTheHeadNoFurther(t *testing.T) {
 			t.Errorf("the head went to %.1f°", furthest)
 		}
 	})
+}
+
+func TestAJamThatLookedLikeAFrozenPictureIsOutlasted(t *testing.T) {
+	setup := smallRig()
+	setup.Spec.Noise = 0
+	r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 16}))
+	r.Inject(sim.Fault{Trouble: sim.PanJam, For: 3 * second})
+	r.run("7 fault lost 7", r.centredAt(10*second))
 }
 
 func TestAPictureWithoutNoiseIsNotFrozen(t *testing.T) {

@@ -15,8 +15,8 @@ type repeats struct {
 	Pose   actuator.Pose // when the picture was new
 	Probes [256]byte     // pixels from all over the last frame
 	Share  float64       // of those, that have lately been the same from frame to frame
+	Thawed bool          // it has changed since the head was last given up
 
-	changed bool      // in the last frame
 	arrived time.Time // since when the head has been at rest in another pose, if it has
 }
 
@@ -54,9 +54,10 @@ func (r *repeats) probe(f *camera.Frame) (same float64) {
 func (r *repeats) see(f *camera.Frame, b actuator.Bearing) (stale bool) {
 	const beyondBacklash, memory = 5, 10 // degrees; frames
 	digest := digestOf(f)
-	r.changed, r.Digest = digest != r.Digest, digest
+	changed := digest != r.Digest
+	r.Digest, r.Thawed = digest, r.Thawed || changed
 	r.Share += (r.probe(f) - r.Share) / memory
-	if r.changed || b.State == actuator.Unknown || b.State == actuator.Limp {
+	if changed || b.State == actuator.Unknown || b.State == actuator.Limp {
 		r.Pose = b.Pose
 	}
 	switch stale = r.Pose.Distance(b.Pose) > beyondBacklash; {
@@ -73,5 +74,29 @@ func (r *repeats) overdue(now time.Time) bool {
 	return !r.arrived.IsZero() && now.Sub(r.arrived) > time.Second/2
 }
 
-// mostly reports whether the picture has less noise than a sensor gives, as a frozen one has that is being encoded anew.
-func (r *repeats) mostly() bool { return r.Share > 0.6 }
+// noiseless reports whether the picture has less noise than a sensor gives, as a frozen one has that is being encoded anew.
+func (r *repeats) noiseless() bool { return r.Share > 0.6 }
+
+// fresh reports whether a frame is of the head's present view, and not one that the
+// camera repeats. When that has gone on for too long it returns ErrFrozen, once.
+func (n *neck) fresh(f *camera.Frame, v View) (bool, error) {
+	stale := n.repeats.see(f, n.bearing)
+	if n.frozen {
+		// A live picture without noise may never change while the head is limp.
+		const atLatest = time.Minute
+		cooled := n.now.Sub(n.limpUntil)
+		n.frozen = cooled < 0 || !n.repeats.Thawed && cooled < atLatest
+		return !n.frozen, nil
+	}
+	if !stale {
+		return true, nil
+	}
+	// A blank picture is the same from anywhere.
+	if n.witness.drawWorld(&n.witness.now, f, v); !n.witness.now.detailed() {
+		return true, nil
+	}
+	if n.repeats.overdue(n.now) {
+		return false, n.giveUp(f, v, ErrFrozen)
+	}
+	return false, nil
+}

@@ -277,16 +277,14 @@ func (l *Loop) orient(f *camera.Frame) (view View, usable bool, err error) {
 		l.started = true
 		return view, false, l.neck.start()
 	}
-	arrived := l.neck.bearing.State == actuator.Arrived
-	stays := l.neck.overlay.see(&l.neck.witness, f, view, arrived)
-	if stays == alone {
-		l.neck.witness.overlays = l.neck.witness.overlays.with(l.neck.overlay.suspect)
-		return view, false, l.startOver()
-	}
-	if stays == withAll && !arrived { // to steer by this frame would be to chase it to a limit
+	switch stayed := l.neck.watchSuspect(f, view); stayed {
+	case inDoubt: // to steer by this frame would be to chase the target to a limit
 		return view, false, nil
+	case alone:
+		return view, false, l.startOver()
+	default:
+		err = l.outlive(l.neck.check(f, view, l.held.active && stayed != withAll))
 	}
-	err = l.outlive(l.neck.check(f, view, l.held.active && stays != withAll && !l.neck.repeats.mostly()))
 	if err == nil && l.bidden != nil && !l.heeded && !l.neck.testing {
 		l.heeded = true
 		return view, false, l.neck.heed(view, *l.bidden)

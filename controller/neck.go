@@ -107,31 +107,10 @@ func (n *neck) smooth() bool {
 	return n.Calibrated && !n.FixedEye && !n.testing && n.Head.Opts().Latency <= 300*time.Millisecond
 }
 
-// fresh reports whether a frame is of the head's present view, and not one that the
-// camera repeats. When that has gone on for too long it returns ErrFrozen, once.
-func (n *neck) fresh(f *camera.Frame, v View) (bool, error) {
-	stale := n.repeats.see(f, n.bearing)
-	if n.frozen {
-		n.frozen = !n.repeats.changed || n.now.Before(n.limpUntil)
-		return !n.frozen, nil
-	}
-	if !stale {
-		return true, nil
-	}
-	// A blank picture is the same from anywhere.
-	if n.witness.drawWorld(&n.witness.now, f, v); !n.witness.now.detailed() {
-		return true, nil
-	}
-	if n.repeats.overdue(n.now) {
-		return false, n.giveUp(f, v, ErrFrozen)
-	}
-	return false, nil
-}
-
 // giveUp leaves the head limp for a while, and returns the reason.
 func (n *neck) giveUp(f *camera.Frame, v View, why error) error {
 	n.denied, n.wrong, n.testing = nil, false, false
-	n.frozen, n.limpUntil = errors.Is(why, ErrFrozen), n.now.Add(coolOff)
+	n.frozen, n.repeats.Thawed, n.limpUntil = errors.Is(why, ErrFrozen), false, n.now.Add(coolOff)
 	return cmp.Or(n.rest(f, v), why)
 }
 
@@ -149,7 +128,7 @@ func (n *neck) check(f *camera.Frame, v View, holding bool) error {
 		return ErrWrongWay
 	case tested && testimony == wrongWay: // as is the jump of a head that has just come free
 		n.denied, n.wrong = new(from), true
-	case tested && testimony == stuck && n.repeats.mostly():
+	case tested && testimony == stuck && n.repeats.noiseless():
 		return n.giveUp(f, v, ErrFrozen)
 	case tested && testimony == stuck:
 		return n.giveUp(f, v, ErrStuck)
@@ -158,7 +137,7 @@ func (n *neck) check(f *camera.Frame, v View, holding bool) error {
 	case testimony != noEvidence:
 		n.denied = new(from)
 	}
-	if wanted := n.target.course().Pose; n.denied == nil || holding && n.Head.Opts().Clamp(wanted) == wanted {
+	if wanted := n.target.course().Pose; n.denied == nil || holding && !n.repeats.noiseless() && n.Head.Opts().Clamp(wanted) == wanted {
 		return nil
 	}
 	// A fifth of the view is far enough to see, and near enough to match.
@@ -228,12 +207,12 @@ func (n *neck) keepOn(f *camera.Frame, v View, place camera.Gaze, height float64
 		n.target.reset()
 	}
 	n.target.see(fix{n.now, [2]float64{pan, tilt}}, blur, n.bearing)
+	at := v.Picture(place)
+	if away, test := n.suspect(f, v, overlay{at.X, at.Y, height}, pose); test {
+		return n.aim(away)
+	}
 	if n.driven && !n.target.moving && !wasMoving && n.Head.Opts().Clamp(pose).Distance(n.aimed) < nearEnough {
 		return nil
-	}
-	if to, at := v, v.Picture(place); n.bearing.AtRest() && n.limpUntil.IsZero() {
-		to.Pose = n.Head.Opts().Clamp(pose)
-		n.overlay.begin(&n.witness, f, v, to, overlay{at.X, at.Y, height})
 	}
 	return n.steer(n.target.course())
 }

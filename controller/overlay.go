@@ -4,7 +4,11 @@ import (
 	"image"
 	"math"
 	"slices"
+	"time"
 
+	"periph.io/x/conn/v3/physic"
+
+	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/models"
 )
@@ -19,6 +23,12 @@ func (o overlay) line() image.Rectangle { return o.box(20, 0.75) }
 // box returns what lies within so many heights of it.
 func (o overlay) box(across, down float64) image.Rectangle {
 	return image.Rect(int(o.X-across*o.Height), int(o.Y-down*o.Height), int(o.X+across*o.Height), int(o.Y+down*o.Height))
+}
+
+// isLikely reports whether it is as small, and as near to the top or the bottom, as what cameras draw.
+func (o overlay) isLikely(size image.Point) bool {
+	height := float64(size.Y)
+	return o.Height < height/8 && min(o.Y, height-o.Y) < height/6
 }
 
 type overlays []overlay
@@ -43,45 +53,47 @@ func (all overlays) hide(g *models.Glimpse, m *models.Manifest) {
 	}
 }
 
-// staying is what has become of a target that the head is turning to.
-type staying int
+// stay is what has become of a target's place in the picture, since the head set off.
+type stay int
 
 const (
-	undecided staying = iota // or it has moved, as it should
-	alone                    // it stays put, and the rest of the picture moves
-	withAll                  // nothing moves
+	unremarkable stay = iota // it has moved as it should, or the head has not gone far
+	inDoubt                  // it has stayed so far
+	alone                    // it has stayed, and the rest of the picture has moved
+	withAll                  // nothing has moved
 )
 
-// overlayCheck watches the place where a target was when the head set off towards it.
-// A real one may be in the same place at the end of a move, but not in every frame of it.
+// overlayCheck watches the place where a target was when the head set off. A real one may
+// keep that place while the head turns, but not also once the head is at rest.
 type overlayCheck struct {
 	active      bool
+	deliberate  bool // the move is for this check alone
 	suspect     overlay
 	from        View
-	patch, rest sketch // of the suspect, and of all else
+	began       time.Time
+	arrived     time.Time // or zero
+	patch, rest sketch    // of the suspect, and of all else
 	now         sketch
 }
 
-// begin takes a frame from a head at rest that is about to turn to another view.
-func (c *overlayCheck) begin(w *witness, f *camera.Frame, from, to View, suspect overlay) {
-	if c.active {
-		return
-	}
-	c.suspect, c.from = suspect, from
-	if c.active = c.approached(to); c.active {
-		c.drawPatch(w, &c.patch, f)
-		c.drawRest(w, &c.rest, f)
-		w.startFrom(f, from)
-	}
+// enough returns how far, in pixels, a target must be due to move for a stay to tell.
+func (o overlay) enough(v View) float64 {
+	const degrees, heights = 2, 0.3
+	return max(degrees*math.Pi/180*v.Focal, heights*o.Height)
 }
 
-// approached reports whether the suspect, if it is in the world, is clearly nearer to the middle of a view.
-func (c *overlayCheck) approached(v View) bool {
-	const degrees, heights = 2, 0.3
-	middle, was := coarse(v), camera.Gaze{X: c.suspect.X, Y: c.suspect.Y}
-	is := v.Picture(c.from.World(was))
-	nearer := math.Hypot(was.X-middle.X, was.Y-middle.Y) - math.Hypot(is.X-middle.X, is.Y-middle.Y)
-	return nearer > max(degrees*math.Pi/180*v.Focal, heights*c.suspect.Height)
+// wouldMove reports whether it would clearly move from one view to another, if it were in the world.
+func (o overlay) wouldMove(from, to View) bool {
+	is := to.Picture(from.World(camera.Gaze{X: o.X, Y: o.Y}))
+	return math.Hypot(is.X-o.X, is.Y-o.Y) > o.enough(from)
+}
+
+// begin takes a frame from a head at rest that is about to turn.
+func (c *overlayCheck) begin(w *witness, f *camera.Frame, v View, suspect overlay) {
+	c.active, c.deliberate, c.suspect, c.from, c.began, c.arrived = true, false, suspect, v, f.Captured, time.Time{}
+	c.drawPatch(w, &c.patch, f)
+	c.drawRest(w, &c.rest, f)
+	w.startFrom(f, v)
 }
 
 func (c *overlayCheck) drawPatch(w *witness, s *sketch, f *camera.Frame) {
@@ -97,32 +109,75 @@ func (c *overlayCheck) drawRest(w *witness, s *sketch, f *camera.Frame) {
 	s.erase(c.suspect.line(), coarse(c.from))
 }
 
-// see takes each later frame, until the check is no longer active.
-func (c *overlayCheck) see(w *witness, f *camera.Frame, v View, arrived bool) staying {
-	const alike, unlike, clearly = 0.5, 0.3, 0.1
-	if c.active = c.active && v.Size == c.from.Size; !c.active {
-		return undecided
-	}
-	c.drawPatch(w, &c.now, f)
-	if shift, likeness := c.patch.bestIn(&c.now, image.Rect(-1, -1, 1, 1)); likeness < alike || shift != (image.Point{}) {
+// see takes each later frame. The check ends with any result but inDoubt, once the head has arrived.
+func (c *overlayCheck) see(w *witness, f *camera.Frame, v View, arrived bool) stay {
+	if !c.active || v.Size != c.from.Size || !c.inPlace(w, f) {
 		c.active = false
-		return undecided
+		return unremarkable
 	}
-	if c.active = !arrived; !c.approached(v) {
-		return undecided
+	if !c.suspect.wouldMove(c.from, v) && (arrived || !c.deliberate) {
+		c.active = !arrived
+		return unremarkable
 	}
-	c.drawRest(w, &c.now, f)
-	stayed := c.rest.likeness(&c.now, image.Point{})
-	_, shifted := c.rest.bestIn(&c.now, shiftsNear(dueShift(c.from, v)))
-	// A blank wall cannot tell an overlay from a head that is stuck. Cameras draw at the edges.
-	blankWall, edge := !c.rest.detailed() && !c.now.detailed(), min(v.Size.X, v.Size.Y)/5
-	atEdge := !image.Pt(int(c.suspect.X), int(c.suspect.Y)).In(image.Rectangle{Max: v.Size}.Inset(edge))
-	switch {
-	case blankWall && arrived && atEdge, !blankWall && (stayed < unlike || shifted > stayed+clearly):
-		c.active = false
+	if arrived && c.arrived.IsZero() {
+		c.arrived = f.Captured
+	}
+	if !arrived || f.Captured.Sub(c.arrived) < c.arrived.Sub(c.began)/2 {
+		return inDoubt
+	}
+	c.active = false
+	if c.restMoved(w, f, v) {
 		return alone
-	case blankWall && !arrived:
-		return undecided
 	}
 	return withAll
+}
+
+func (c *overlayCheck) inPlace(w *witness, f *camera.Frame) bool {
+	const alike = 0.5
+	c.drawPatch(w, &c.now, f)
+	shift, likeness := c.patch.bestIn(&c.now, image.Rect(-1, -1, 1, 1))
+	return likeness > alike && shift == image.Point{}
+}
+
+func (c *overlayCheck) restMoved(w *witness, f *camera.Frame, v View) bool {
+	const unlike, clearly = 0.3, 0.1
+	c.drawRest(w, &c.now, f)
+	if !c.rest.detailed() && !c.now.detailed() { // a blank wall cannot tell
+		return c.suspect.isLikely(v.Size)
+	}
+	stayed := c.rest.likeness(&c.now, image.Point{})
+	_, shifted := c.rest.bestIn(&c.now, shiftsNear(dueShift(c.from, v)))
+	return stayed < unlike || shifted > stayed+clearly
+}
+
+// suspect starts the check of a target that the head, at rest, is about to be sent to.
+// One beyond the limits that looks like an overlay gets a move away from it, once, for which
+// suspect returns the pose.
+func (n *neck) suspect(f *camera.Frame, v View, target overlay, wanted actuator.Pose) (away actuator.Pose, test bool) {
+	if n.overlay.active || !n.bearing.AtRest() || !n.limpUntil.IsZero() {
+		return away, false
+	}
+	opts, to, last := n.Head.Opts(), v, n.overlay.suspect
+	if to.Pose = opts.Clamp(wanted); target.wouldMove(v, to) {
+		n.overlay.begin(&n.witness, f, v, target)
+		return away, false
+	}
+	checked := math.Hypot(target.X-last.X, target.Y-last.Y) < target.Height
+	if to.Pose == wanted || checked || n.target.moving || n.bearing.State != actuator.Arrived || !target.isLikely(v.Size) {
+		return away, false
+	}
+	n.overlay.begin(&n.witness, f, v, target)
+	n.overlay.deliberate = true
+	share := 2 * target.enough(v) / v.Focal * 180 / math.Pi / wanted.Distance(v.Pose)
+	back := func(at, wanted physic.Angle) physic.Angle { return at - physic.Angle(share*float64(wanted-at)) }
+	return actuator.Pose{Pan: back(v.Pose.Pan, wanted.Pan), Tilt: back(v.Pose.Tilt, wanted.Tilt)}, true
+}
+
+// watchSuspect goes on with that check, and learns an overlay that it shows up.
+func (n *neck) watchSuspect(f *camera.Frame, v View) stay {
+	result := n.overlay.see(&n.witness, f, v, n.bearing.State == actuator.Arrived)
+	if result == alone {
+		n.witness.overlays = n.witness.overlays.with(n.overlay.suspect)
+	}
+	return result
 }

@@ -102,6 +102,10 @@ func (c *calibrateCommand) calibrate(ctx context.Context, settings config.Config
 		Start: settings.Calibration.Start, Limits: settings.Limits(c.head()), MaxSpeed: limits.MaxSpeed, MaxAcceleration: limits.MaxAcceleration,
 		MayTurn: c.Rotation == nil, Clock: actuator.RealTime{}, Say: func(stage string) { fmt.Fprintln(os.Stderr, stage) },
 	}
+	job.Limits.Upright = job.Limits.Upright || c.Rotation != nil || c.Mirror != nil
+	if kit, ok := config.Kits[c.Preset]; ok {
+		job.Start = job.Limits.StartWithin(kit.Start, kit.Low, kit.High)
+	}
 	if c.Sim {
 		world, _, err := c.world(sim.Room)
 		if err != nil {

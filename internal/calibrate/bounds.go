@@ -13,6 +13,9 @@ type Limits struct {
 	Pan, Tilt actuator.Axis
 	// Measured says that the mounting is from an earlier calibration, and so can be trusted.
 	Measured bool
+	// Upright says that the picture's orientation has been seen to. Otherwise left may be
+	// right and up down, so the nearer limit holds on both sides.
+	Upright bool
 	// KeepAhead keeps pan's straight ahead where it is, as its limits count from there.
 	KeepAhead bool
 }
@@ -30,24 +33,51 @@ func spanOf(a actuator.Axis) span {
 	return span{min(x, y), max(x, y)}
 }
 
-// room returns how far either motor may go from a start, before it is known which is which.
-func (l *Limits) room(start float64) (float64, error) {
-	const least, mostGain = 5, 1.5 // that of a servo that turns 270°
-	room := math.Inf(1)
+// eitherWay returns the part of a range that is also in its mirror image.
+func eitherWay(r actuator.Range) actuator.Range {
+	nearer := max(min(-r.Min, r.Max), 0)
+	return actuator.Range{Min: -nearer, Max: nearer}
+}
+
+// blindSpan returns the angles that either motor may have, before it is known which is which.
+func (l *Limits) blindSpan() span {
+	const mostGain = 1.5 // that of a servo that turns 270°
+	safe := unbounded[0]
 	if l == nil {
-		return room, nil
+		return safe
 	}
-	for i, a := range [2]actuator.Axis{l.Pan, l.Tilt} {
-		typed := a.Range
-		if nearer := min(-a.Min, a.Max); !l.Measured { // it may turn either way
-			a.Min, a.Max, a.Gain = -max(nearer, 0), max(nearer, 0), max(a.Gain, mostGain)
+	for _, a := range [2]actuator.Axis{l.Pan, l.Tilt} {
+		if !l.Measured {
+			a.Range, a.Gain = eitherWay(a.Range), max(a.Gain, mostGain)
 		}
 		own := spanOf(a)
-		if room = min(room, start-own.low, own.high-start); room < least {
-			return 0, fmt.Errorf("head.%s's limits of %g° to %g° leave too little room: each motor must turn %d° either way from calibration.start_deg = %g, "+
-				"before it is known how far that turns the head; free the head and widen them while you calibrate",
-				[2]string{"pan", "tilt"}[i], actuator.InDegrees(typed.Min), actuator.InDegrees(typed.Max), least, start)
-		}
+		safe = span{max(safe.low, own.low), min(safe.high, own.high)}
+	}
+	return safe
+}
+
+// StartWithin returns the start that is nearest to a kit's usual one, and has most room
+// within both the limits and the angles at which that kit's motors are free.
+func (l *Limits) StartWithin(usual, low, high float64) float64 {
+	const ample = 10
+	safe := l.blindSpan()
+	low, high = max(low, safe.low), min(high, safe.high)
+	if low > high {
+		return usual // which is refused
+	}
+	room := min(ample, (high-low)/2)
+	return span{low + room, high - room}.clamp(usual)
+}
+
+// room returns how far either motor may go from a start.
+func (l *Limits) room(start float64) (float64, error) {
+	const least = 5
+	safe := l.blindSpan()
+	room := min(start-safe.low, safe.high-start)
+	if room < least {
+		return 0, fmt.Errorf("your limits leave too little room: until it is known which motor is which and how far it turns, they allow both "+
+			"only from %.0f° to %.0f° of their own, and each must turn %d° either way from %g°; name the kit with --preset, "+
+			"change calibration.start_deg, or unhook what is in the way and widen min_deg and max_deg while you calibrate", safe.low, safe.high, least, start)
 	}
 	return room, nil
 }
@@ -63,6 +93,9 @@ func (l *Limits) spans(g *geometry) [2]span {
 		a := l.Pan
 		if motor != g.pan {
 			a.Range, a.Centre = l.Tilt.Range, actuator.Angle(g.level)
+		}
+		if !l.Upright {
+			a.Range = eitherWay(a.Range)
 		}
 		a.Reversed, a.Gain = g.sign[motor] < 0, doubt*g.gain[motor]
 		spans[motor] = spanOf(a)

@@ -141,7 +141,7 @@ func TestItCalibratesASlowZoomedHeadBehindASlowStream(t *testing.T) {
 }
 
 func limited(pan, tilt actuator.Range) *calibrate.Limits {
-	return &calibrate.Limits{Pan: actuator.Axis{Range: pan, Gain: 1}, Tilt: actuator.Axis{Range: tilt, Gain: 1}, KeepAhead: true}
+	return &calibrate.Limits{Pan: actuator.Axis{Range: pan, Gain: 1}, Tilt: actuator.Axis{Range: tilt, Gain: 1}, Upright: true, KeepAhead: true}
 }
 
 func between(low, high float64) actuator.Range {
@@ -173,12 +173,32 @@ func TestItKeepsToTheOwnersLimitsHoweverTheRigIsWired(t *testing.T) {
 	}
 }
 
+func TestItKeepsToThemWhileThePictureMayBeUpsideDown(t *testing.T) {
+	t.Parallel()
+	spec := smallSpec(16)
+	spec.ClockError = 0
+	setup := drill.Known(spec, room)
+	setup.Orientation, setup.Limits = camera.Upright, limited(between(-15, 35), between(-30, 15))
+	setup.Limits.Upright = false
+	if _, _, err := setup.Calibrated(t.Context(), 1); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAKitStartsWhereItsMotorsAreFreeAndTheLimitsAllow(t *testing.T) {
+	for limit, want := range map[float64]float64{360: -45, 60: -30, 30: -15} {
+		if got := limited(between(-limit, limit), between(-360, 360)).StartWithin(-45, -80, -10); math.Abs(got-want) > 0.01 {
+			t.Errorf("with pan within %g°, it starts at %g", limit, got)
+		}
+	}
+}
+
 func TestItMovesNothingWithinLimitsThatLeaveNoRoom(t *testing.T) {
 	var stand *drill.Stand
 	_, _, err := run(t.Context(), t, drill.Known(smallSpec(0), room), func(s *drill.Stand, job *calibrate.Job) {
 		stand, job.Limits = s, limited(between(-360, 360), between(-2, 40))
 	})
-	if err == nil || !strings.Contains(err.Error(), "head.tilt's limits") || stand.Log().Pulses > 0 {
+	if err == nil || !strings.Contains(err.Error(), "too little room") || stand.Log().Pulses > 0 {
 		t.Errorf("%v, after %d pulses", err, stand.Log().Pulses)
 	}
 }

@@ -66,7 +66,9 @@ func (b *bench) shuttle(ctx context.Context, motor int, from, to float64) (begin
 		for last > 1 && b.view.same(film[last-1]) {
 			last--
 		}
-		if first < 1 {
+		if b.view.dark() && first < 1 {
+			return 0, 0, errDark
+		} else if first < 1 {
 			return 0, 0, errStopped
 		}
 		between := func(i int) float64 {

@@ -33,9 +33,10 @@ func (c Calibration) isFor(head string) bool {
 // Limits returns the owner's limits, for calibrating a head.
 func (c Config) Limits(head string) *calibrate.Limits {
 	pan, tilt := c.Head.Pan, c.Head.Tilt
+	measured := c.Calibration.isFor(head)
 	return &calibrate.Limits{
 		Pan: pan.between(pan.Min, pan.Max), Tilt: tilt.between(tilt.Min, tilt.Max),
-		Measured: c.Calibration.isFor(head), KeepAhead: pan.Min > -unset || pan.Max < unset,
+		Measured: measured, Upright: measured, KeepAhead: pan.Min > -unset || pan.Max < unset,
 	}
 }
 
@@ -74,15 +75,15 @@ func (c Config) Calibrated(head string, r calibrate.Result) Config {
 // Kit is a pan-tilt kit whose servos have less travel than their pulses allow.
 type Kit struct {
 	Head string
-	// Start is the middle of the motors' own angles that its maker gives for both axes.
-	Start float64
+	// Low to High are the motors' own angles at which both axes are free, by its maker. Start is well within them.
+	Start, Low, High float64
 }
 
 // Kits holds them by the names that --preset takes. The makers' own examples disagree
 // on the order of the channels, so calibration finds that out.
 var Kits = map[string]Kit{
-	"waveshare":  {"pca9685", -45}, // 10 to 170, and below 80, of 180
-	"arducam":    {"pca9685", -10}, // 15 to 145
-	"sunfounder": {"pwm", -10},     // tilt ends at 30 from the middle
-	"pimoroni":   {"pimoroni", 0},
+	"waveshare":  {"pca9685", -45, -80, -10},
+	"arducam":    {"pca9685", -10, -75, 55},
+	"sunfounder": {"pwm", -10, -90, 30},
+	"pimoroni":   {"pimoroni", 0, -80, 70},
 }

@@ -49,7 +49,8 @@ func (r Report) String() string {
 	}
 	fmt.Fprintf(&text, "test moves were within %.1f°; wrote %s after %.0f s\n", r.Miss, events.Printable(r.File), r.Seconds)
 	if slices.Contains(append(r.result.Ends[0][:], r.result.Ends[1][:]...), calibrate.AtLimit) {
-		text.WriteString("Your limits are min_deg and max_deg in that file. For more travel, widen or delete them, and calibrate again.\n")
+		text.WriteString("Your limits are min_deg and max_deg in that file; after widening them, calibrate again. " +
+			"If an axis's two differ, a first calibration keeps to the nearer, so check the picture and run it again.\n")
 	}
 	if r.result.Turned {
 		fmt.Fprintf(&text, "The camera is on its side, so its rotation is now %d.\n", camera.Rotation)

@@ -64,7 +64,7 @@ func (j *Job) faults(ctx context.Context) error {
 				side := func() physic.Angle { return actuator.Angle(least + (most-least)*rng.Float64()) }
 				return actuator.Axis{Min: -side(), Max: side(), Gain: 1}
 			}
-			setup.Limits = &calibrate.Limits{Pan: within(15, 60), Tilt: within(33, 40), KeepAhead: true}
+			setup.Limits = &calibrate.Limits{Pan: within(15, 60), Tilt: within(33, 40), Upright: true, KeepAhead: true}
 		}
 		setup, _, err := setup.Calibrated(ctx, rng.Uint64())
 		return setup, err

@@ -20,9 +20,10 @@ import (
 type Remote struct {
 	*controller.Remote
 
-	mu   sync.Mutex // keeps the file in the order of the commands
 	path string
 
+	mu      sync.Mutex // keeps the file in the order of the commands
+	saved   bool
 	unsaved atomic.Pointer[error]
 }
 
@@ -50,27 +51,47 @@ func (r *Remote) Recall(folder, rig string) (stopped time.Time, err error) {
 
 // Send passes a command on. When it returns from a stop or a resume, the disk agrees.
 func (r *Remote) Send(c controller.Command) error {
-	if r.path == "" || c.Kind != controller.StopRig && c.Kind != controller.Resume {
-		return r.Remote.Send(c)
+	switch {
+	case r.path != "" && c.Kind == controller.StopRig:
+		return r.stop(c)
+	case r.path != "" && c.Kind == controller.Resume:
+		return r.resume(c)
 	}
-	err := r.Remote.Send(c) // first, so that a slow disk cannot hold up a stop
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	// Another command may have come since, so it is the hold that counts.
-	if c.Kind == controller.StopRig && errors.Is(err, controller.ErrEnded) || r.Hold() == controller.Stopped {
-		unsaved := r.mark()
-		r.unsaved.Store(&unsaved)
-		return errors.Join(err, unsaved)
-	}
-	r.unsaved.Store(nil)
-	if errRemove := os.Remove(r.path); errRemove != nil && !errors.Is(errRemove, fs.ErrNotExist) {
-		return fmt.Errorf("the rig has resumed, but would start stopped again: %w", errRemove)
-	}
-	return err
+	return r.Remote.Send(c)
 }
 
-// mark makes the file, and waits until it would outlast a power cut.
-func (r *Remote) mark() error {
+// stop lets neither a slow disk nor a failing head hold up the other's part.
+func (r *Remote) stop(c controller.Command) error {
+	var saving sync.WaitGroup
+	saving.Go(r.save)
+	err := r.Remote.Send(c)
+	saving.Wait()
+	r.save() // in case a resume has come in between
+	return errors.Join(err, r.Unsaved())
+}
+
+// resume waits for the disk while the head is still stopped.
+func (r *Remote) resume(c controller.Command) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.Remote.Send(c); err != nil {
+		return err
+	}
+	r.unsaved.Store(nil)
+	r.saved = false
+	if err := os.Remove(r.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("the rig has resumed, but would start stopped again: %w", err)
+	}
+	return nil
+}
+
+// save makes the file, and waits until it would outlast a power cut.
+func (r *Remote) save() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.saved {
+		return
+	}
 	folder := filepath.Dir(r.path)
 	err := os.MkdirAll(folder, 0o700)
 	if err == nil {
@@ -82,9 +103,10 @@ func (r *Remote) mark() error {
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("the rig is stopped, but would forget that at a restart: %w", err)
+		err = fmt.Errorf("the rig is stopped, but would forget that at a restart: %w", err)
 	}
-	return nil
+	r.saved = err == nil
+	r.unsaved.Store(&err)
 }
 
 func flush(path string) error {
