@@ -2,7 +2,10 @@ package main
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -105,6 +108,27 @@ func stopMeansStop(t *testing.T, page tab) {
 		page.shows("stopped", "servos are released")
 	})
 
+	page.part("nothing follows a stop that is not confirmed", func(page tab) {
+		page.open(rig)
+		tryEverything := func() {
+			page.evaluate("delay = new Promise(resolve => window.letGo = resolve); sent.length = 0")
+			page.press("s")
+			page.shows("stopped", "Stopping…")
+			page.press("rphl", kb.Enter, "f", kb.ArrowDown)
+			page.click("stage")
+			page.evaluate("letGo()")
+			if sent := page.sent(); !slices.Equal(sent, []string{"stop"}) {
+				page.t.Errorf("the page sent %v", sent)
+			}
+		}
+		tryEverything()
+		page.click("resume")
+		page.until("!$('pause').disabled")
+		page.press("p")
+		page.shows("pause", "Resume")
+		tryEverything()
+	})
+
 	page.part("in mid-drag", func(page tab) {
 		page.open(rig)
 		page.press("t")
@@ -195,6 +219,22 @@ func warnsOfAFailedRelease(t *testing.T, page tab) {
 	page.shows("resume", "Resume")
 	page.until("document.body.innerText.includes('Cut their power') && !document.body.innerText.includes('servos are released')")
 	page.shoot("unreleased")
+}
+
+func warnsOfAnUnsavedStop(t *testing.T, page tab) {
+	rig := startLinked(t, "--sim")
+	link := filepath.Join(rig.settings, "stopped")
+	must(0, os.Symlink("missing/stopped", link))
+	rig.expect(http.StatusInternalServerError, "POST /api/stop", "")
+	page.run(chromedp.Navigate(rig.url))
+	page.shows("stopped", "servos are released")
+	if notice := must(chromedp.Run(page.ctx, chromedp.Evaluate[string]("stopped.innerText"))); !strings.Contains(notice, link) || strings.Contains(notice, "until you resume") {
+		t.Errorf("the notice says %q", notice)
+	}
+	page.fits("unsaved")
+	must(0, os.Remove(link))
+	page.press("s")
+	page.shows("stopped", "nothing moves until you resume")
 }
 
 func warnsOfAStalledCamera(t *testing.T, page tab) {

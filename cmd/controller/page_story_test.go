@@ -61,6 +61,14 @@ func showsThePapersNetworks(t *testing.T, page tab) {
 		page.untilf(`((c, zoom = Math.min(c.width, c.height) / 128) => c.getContext('2d')
 			.getImageData(c.width / 2 + (%v - 64) * zoom, c.height / 2 + (%v - 64) * zoom, 1, 1).data.join())($('stage')) === '255,180,84,255'`, gaze.X, gaze.Y)
 	})
+	page.part("no rise between equal figures", func(page tab) {
+		page.evaluate(`void import('./story.js').then(({tell}) => window.told = tell(
+			{saccades: 0, guesses: [], answers: [], cost: 0.01, steps: [{now: 0.989, next: 0.9902, gain: 0.02}]}))`)
+		page.until("window.told")
+		if told := must(chromedp.Run(page.ctx, chromedp.Evaluate[string]("told"))); strings.Contains(told, "from 99") {
+			page.t.Error(told)
+		}
+	})
 	page.part("names", tab.namesItsControls)
 	page.part("focus", tab.keepsTheFocusInView)
 	page.shoot("reference")

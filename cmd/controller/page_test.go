@@ -26,7 +26,7 @@ func TestPage(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, tab){
 		"synthetic": explainsThePaper, "sim": steersTheRig, "token": asksForTheToken, "crowd": stopsInACrowd, "other site": keepsOtherSitesOut,
 		"teaching": teachesFromABox, "story": tellsTheTruth, "reference": showsThePapersNetworks, "stop": stopMeansStop,
-		"failed release": warnsOfAFailedRelease, "stall": warnsOfAStalledCamera, "stuck": warnsOfAStuckLoop,
+		"failed release": warnsOfAFailedRelease, "stall": warnsOfAStalledCamera, "stuck": warnsOfAStuckLoop, "unsaved": warnsOfAnUnsavedStop,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, tab{t, browser.ctx}.newTab()) })
 	}

@@ -1,12 +1,12 @@
 // The header's controls, and the one that leaves a stop.
 
 import {$, say} from './draw.js';
-import {rig, send, stop} from './rig.js';
+import {rig, send, stop, stopUnconfirmed} from './rig.js';
 
 let labels;
 
 // canTurn reports whether the rig would take Look and Home. The paper's display does in a pause too.
-export const canTurn = ({hold, display}) => !hold || hold === 'paused' && Boolean(display);
+export const canTurn = ({hold, display}) => !stopUnconfirmed() && (!hold || hold === 'paused' && Boolean(display));
 
 export function start() {
   $('stop').onclick = () => {
@@ -29,18 +29,18 @@ function showFinder(status) {
     delete $('find').dataset.sought;
   }
   if ($('find').dataset.sought !== status.find) $('find').value = $('find').dataset.sought = status.find;
-  $('find').disabled = status.hold === 'stopped' && Boolean(status.display);
+  $('find').disabled = stopUnconfirmed() || status.hold === 'stopped' && Boolean(status.display);
 }
 
-export function show({status, locked, stopping}) {
+export function show({status, locked}) {
   $('controls').hidden = $('keys').hidden = locked;
   if (!status) return;
   for (const control of document.querySelectorAll('[data-needs]')) control.hidden = locked || !status.commands.includes(control.dataset.needs);
-  const paused = status.hold === 'paused', stopped = status.hold === 'stopped';
+  const paused = status.hold === 'paused', stopped = status.hold === 'stopped', stopping = stopUnconfirmed();
   say($('pause'), paused ? 'Resume' : 'Pause');
   $('pause').classList.toggle('primary', paused);
   $('pause').disabled = stopped || stopping;
   $('resume').hidden = !stopped || stopping || locked;
-  $('home').disabled = !canTurn(status) || stopping;
+  $('home').disabled = !canTurn(status);
   showFinder(status);
 }

@@ -1,7 +1,7 @@
 // The controls of the paper's display.
 
 import {$, say} from './draw.js';
-import {send} from './rig.js';
+import {send, stopUnconfirmed} from './rig.js';
 
 const varied = -1; // the eccentricity slider's first notch
 let touched = -Infinity;
@@ -29,7 +29,7 @@ function showValues() {
 
 export function showDisplay({display, hold}) {
   $('demo').hidden = !display;
-  $('demo-controls').disabled = hold === 'stopped';
+  $('demo-controls').disabled = hold === 'stopped' || stopUnconfirmed();
   // A reply that was under way must not pull a slider back.
   if (!display || performance.now() - touched < 1000 || $('demo').querySelector('input:active')) return;
   $('eccentricity').max = display.max_eccentricity;

@@ -61,7 +61,7 @@ export function write(pen, text, x, y, tone, textAlign) {
 }
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-export const percent = share => `${(100 * share).toFixed(share > 0.99 && share < 0.9995 ? 1 : 0)}%`;
+export const percent = share => `${Number((100 * share).toFixed(share > 0.99 ? 1 : 0))}%`;
 export const millis = micros => `${(micros / 1000).toFixed(micros < 9995 ? 2 : 1)} ms`;
 export const signed = (value, decimals) => (value < 0 ? '−' : '+') + Math.abs(value).toFixed(decimals);
 export const count = (n, noun) => `${n} ${noun}${n === 1 ? '' : 's'}`;

@@ -1,14 +1,14 @@
 // The keys. Stop works wherever the focus is, and no key leaves a stop.
 
 import {$} from './draw.js';
-import {rig, send} from './rig.js';
+import {rig} from './rig.js';
 
 // A control that is hidden or disabled has no key either.
 const press = id => $(id).checkVisibility() && $(id).click();
 
 const letters = {
   'p': () => press('pause'),
-  'r': () => rig.status?.hold === 'paused' && send('unpause'),
+  'r': () => rig.status?.hold === 'paused' && press('pause'),
   'h': () => press('home'),
   't': () => press('teach'),
   'f': () => $('find').focus(),

@@ -1,6 +1,7 @@
 // Says what state the rig is in, and dims the panels whenever they may be out of date.
 
 import {$, notify, say} from './draw.js';
+import {servos, stopUnconfirmed} from './rig.js';
 
 // How long a refusal and a fault stay in view, in seconds.
 const refusalTime = 6, faultTime = 15;
@@ -28,23 +29,20 @@ function outage({status, silent, blocked}) {
   return blocked ? {text: `${blocked}. The controls still work.`} : null;
 }
 
-// servosOf leaves out those of a replay, which nobody can help any more.
-const servosOf = status => status?.commands.includes('stop') ? status.servos : 'none';
-
-function stopText({status, stopping}) {
-  const servos = servosOf(status), stopped = status?.hold === 'stopped';
-  if (servos === 'unreleased') return 'The servos could not be released. Cut their power. The rig keeps trying.';
-  if (!stopping && !stopped) return '';
-  if (servos === 'none') return stopping ? 'Stopping… The rig has not confirmed it yet.' : 'Stopped. Nothing is searched until you resume.';
-  if (stopping || servos !== 'released') return 'Stopping… The rig has not confirmed it yet. If this lasts, cut the servos’ power.';
-  return 'Stopped. The servos are released, and nothing moves until you resume.';
+function stopText({status}) {
+  const unsaved = status?.stop_unsaved ? ` ${sentence(status.stop_unsaved)}.` : '', none = servos() === 'none';
+  if (servos() === 'unreleased') return `The servos could not be released. Cut their power. The rig keeps trying.${unsaved}`;
+  if (stopUnconfirmed()) return `Stopping… The rig has not confirmed it yet.${none ? '' : ' If this lasts, cut the servos’ power.'}${unsaved}`;
+  if (status?.hold !== 'stopped') return '';
+  if (unsaved) return `${none ? 'Nothing is searched' : 'The servos are released'} for now.${unsaved}`;
+  return `Stopped. ${none ? 'Nothing is searched' : 'The servos are released, and nothing moves'} until you resume.`;
 }
 
 // pill returns the tone and the text of the state.
-function pill({status, locked, stopping}, out) {
+function pill({status, locked}, out) {
   if (locked) return ['offline', 'locked'];
-  if (servosOf(status) === 'unreleased') return ['stopped', 'not released'];
-  if (stopping || status?.hold === 'stopped' && status.servos === 'releasing') return ['stopped', 'stopping'];
+  if (servos() === 'unreleased') return ['stopped', 'not released'];
+  if (stopUnconfirmed()) return ['stopped', 'stopping'];
   if (out?.word) return ['offline', out.word];
   const state = status?.hold || status?.state || 'connecting';
   return [state, state === 'following' ? `following ${status.targets[0]?.label ?? ''}` : state];

@@ -19,6 +19,12 @@ let asked = 0, newest = 0, stops = 0;
 
 export const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
 
+// servos leaves out those of a replay, which nobody can help any more.
+export const servos = () => rig.status?.commands.includes('stop') ? rig.status.servos : 'none';
+
+// stopUnconfirmed lasts from a press of Stop until the rig has said what came of it.
+export const stopUnconfirmed = () => rig.stopping || rig.status?.hold === 'stopped' && ['driven', 'releasing'].includes(servos());
+
 // onChange sets the function that shows the rig.
 export function onChange(show) {
   changed = show;
@@ -54,6 +60,7 @@ const refused = text => update({refusal: {text, at: performance.now()}});
 
 // send returns the reply to a command, or shows why there is none.
 export async function send(command, body) {
+  if (stopUnconfirmed()) return refused(`“${command}” was not sent, since the rig has not confirmed the stop.`);
   try {
     const reply = await call('POST', command, body);
     update({refusal: null});
@@ -75,7 +82,7 @@ export async function stop() {
         throw error;
       });
       await ask('status');
-      if (refusal && rig.status.servos !== 'unreleased') refused(refusal.message);
+      if (refusal && servos() !== 'unreleased' && !rig.status.stop_unsaved) refused(refusal.message); // those two have a notice
       if (turn === stops) update({stopping: false});
       return;
     } catch {
