@@ -20,6 +20,8 @@ var (
 	regConfig = register{address: 0x00, size: 1, most: 0x1F}
 	// regPulse holds a pulse in microseconds.
 	regPulse = [2]register{{address: 0x01, size: 2, most: 20000}, {address: 0x03, size: 2, most: 20000}}
+	// regShow updates the lights when it is given 1.
+	regShow = register{address: 0x4E, size: 1}
 )
 
 // bothServos is in regConfig, whose other bits are the lights'.
@@ -34,64 +36,75 @@ type hat struct {
 	conn    i2c.Dev
 	retrier servo.Retrier
 
-	lights    uint16 // their bits of regConfig, as last believed
-	setpoints int    // since the last call of Holds
+	pulses    servo.Pulses // as last written
+	lights    uint16       // their bits of regConfig, as last believed
+	setpoints int          // since the last call of Holds
+	starting  bool         // from Start until the Holds that follows it
 }
 
+// find falls back on a write that asks for nothing, which only a HAT that is there takes.
 func (h *hat) find() error {
-	err := h.retrier.Do(func() error { _, err := h.readOnce(regConfig); return err })
-	if err == nil {
-		h.readConfig()
+	if _, ok := h.readConfig(); ok {
+		return nil
 	}
+	return h.write(regShow, 0)
+}
+
+func (h *hat) Start(pulses servo.Pulses) error {
+	err := h.drive(pulses)
+	h.starting = err == nil
 	return err
 }
 
-// Start enables the servos last, since the pulse registers may hold anything.
-func (h *hat) Start(pulses servo.Pulses) error {
-	h.readConfig()
-	for motor, pulse := range pulses {
-		if err := h.Change(motor, pulse); err != nil {
-			return err
+// drive enables the servos last, since the pulse registers may hold anything.
+func (h *hat) drive(pulses servo.Pulses) error {
+	for range 2 { // again if the pulses are gone, so that a reset's are not enabled
+		for motor, pulse := range pulses {
+			if err := h.Change(motor, pulse); err != nil {
+				return err
+			}
 		}
-	}
-	// A reset since the first write would otherwise be enabled.
-	if got, ok := h.read(regPulse[0], micros(pulses[0])); ok && got != micros(pulses[0]) {
-		return servo.ErrReset
+		h.readConfig()
+		if same, ok := h.readPulse(0); same || !ok {
+			break
+		}
 	}
 	return h.write(regConfig, h.lights|bothServos)
 }
 
 // Change writes one servo: the firmware is not known to take a burst across both.
 func (h *hat) Change(motor int, pulse time.Duration) error {
+	h.pulses[motor] = pulse
 	return h.write(regPulse[motor], micros(pulse))
 }
 
-// Running looks as a move begins, and then only now and again.
+// Running looks as a move begins, and then only now and again. A doubt counts as a
+// reset, since starting again does no harm.
 func (h *hat) Running() error {
 	due := h.setpoints%setpointsPerRead == 0
 	h.setpoints++
-	if due && h.readConfig() {
+	if !due {
+		return nil
+	}
+	if enabled, _ := h.readConfig(); !enabled {
 		return servo.ErrReset
 	}
 	return nil
 }
 
+// Holds reports a reset only if reads are shown to work, and never to a Set, which
+// garbage could then fail. In any other doubt it writes everything again.
 func (h *hat) Holds(pulses servo.Pulses) error {
-	h.setpoints = 0
-	for motor, pulse := range pulses {
-		got, ok := h.read(regPulse[motor], micros(pulse))
-		if !ok { // writing the same again tells a HAT that has gone from one that reads badly
-			if err := h.Change(motor, pulse); err != nil {
-				return err
-			}
-		} else if got != micros(pulse) {
-			return servo.ErrReset
-		}
-	}
-	if h.readConfig() {
+	starting := h.starting
+	h.setpoints, h.starting = 0, false
+	same, ok := h.readAll()
+	switch {
+	case same:
+		return nil
+	case ok && !starting && h.echoes():
 		return servo.ErrReset
 	}
-	return nil
+	return h.drive(pulses)
 }
 
 func (h *hat) Stop() error {
@@ -99,13 +112,41 @@ func (h *hat) Stop() error {
 	return h.write(regConfig, h.lights)
 }
 
-// readConfig notes the lights, and reports whether a servo is known to be disabled.
-func (h *hat) readConfig() (disabled bool) {
-	config, ok := h.read(regConfig, h.lights|bothServos)
-	if ok {
-		h.lights = config &^ bothServos
+// echoes reports whether a pulse that has just been written reads back.
+func (h *hat) echoes() bool {
+	if h.Change(0, h.pulses[0]) != nil {
+		return false
 	}
-	return ok && config&bothServos != bothServos
+	same, _ := h.readPulse(0)
+	return same
+}
+
+func (h *hat) readAll() (same, ok bool) {
+	for motor := range h.pulses {
+		if same, ok = h.readPulse(motor); !same {
+			return false, ok
+		}
+	}
+	return h.readConfig()
+}
+
+func (h *hat) readPulse(motor int) (same, ok bool) {
+	written := micros(h.pulses[motor])
+	got, ok := h.read(regPulse[motor], written)
+	return ok && got == written, ok
+}
+
+// readConfig also notes a change of the lights, unless a pulse shows that reads are garbage.
+func (h *hat) readConfig() (enabled, ok bool) {
+	config, ok := h.read(regConfig, h.lights|bothServos)
+	if lights := config &^ bothServos; ok && lights != h.lights {
+		if h.pulses[0] == 0 {
+			h.lights = lights
+		} else if same, _ := h.readPulse(0); same {
+			h.lights = lights
+		}
+	}
+	return config&bothServos == bothServos, ok
 }
 
 // read believes the expected value at once, and another if it comes several times in a row.

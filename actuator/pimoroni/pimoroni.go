@@ -33,7 +33,7 @@ type Opts struct {
 // DefaultOpts allows the maker's whole range.
 var DefaultOpts = Opts{Pulses: servo.DefaultBounds}
 
-// New finds the HAT and writes nothing to it. The caller keeps the bus and closes it.
+// New finds the HAT and changes nothing in it. The caller keeps the bus and closes it.
 func New(bus i2c.Bus, opts Opts) (*servo.Driver, error) {
 	if err := opts.Pulses.Check(); err != nil {
 		return nil, fmt.Errorf("pimoroni: %w", err)
