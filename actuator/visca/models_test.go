@@ -3,6 +3,7 @@ package visca_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -145,6 +146,25 @@ func TestASonysScaleAndReachNeedNoSetting(t *testing.T) {
 				must(t, camera.Set(degrees(way*180, way*180)))
 				wantGoal(t, server, way*170, tilts[i])
 			}
+		})
+	}
+}
+
+func TestAPassingLossDoesNotChangeASonysScale(t *testing.T) {
+	lose := func(after, lost int) []viscatest.Fault {
+		return append(make([]viscatest.Fault, after), slices.Repeat([]viscatest.Fault{viscatest.LoseRequest}, lost)...)
+	}
+	for name, faults := range map[string][]viscatest.Fault{
+		"of its version": lose(2, 5), "of its flip": lose(3, 5), "twice": append(lose(2, 5), lose(2, 2)...),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			model := viscatest.Sony
+			model.FixedPort = false
+			server := viscatest.Start(t, model)
+			server.Inject(faults...)
+			must(t, connect(t, server, visca.DefaultOpts).Set(degrees(30, -90)))
+			wantGoal(t, server, 30, -20)
 		})
 	}
 }

@@ -95,13 +95,19 @@ func (l *link) identify() (model, error) {
 }
 
 // inquire is ask for what a camera need not know. It fails only if the camera has gone.
+//
+// Silence may be a passing loss, so it asks again straight after the camera has answered
+// something else. Those turns are brief, since some cameras never answer.
 func (l *link) inquire(req request, wanted ...replyKind) (reply, error) {
-	l.allow(greetLimit)
-	r, err := l.ask(req, wanted...)
-	if err == nil || r.kind == refused {
-		return r, nil
+	for _, limit := range []time.Duration{greetLimit, 2 * resendAfter, 2 * resendAfter} {
+		l.allow(limit)
+		if r, err := l.ask(req, wanted...); err == nil || errors.Is(err, errSyntax) {
+			return r, nil
+		}
+		l.allow(greetLimit)
+		if _, err := l.locate(); err != nil {
+			return reply{}, err
+		}
 	}
-	l.allow(greetLimit)
-	_, err = l.locate()
-	return reply{}, err
+	return reply{}, nil
 }
