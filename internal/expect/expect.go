@@ -105,7 +105,8 @@ func Read(path string) (File, error) {
 		text, err = tomlfile.AsUTF8(text)
 	}
 	if err == nil {
-		f.comments, err = commentsIn(string(text)), tomlfile.Decode(path, text, &f)
+		err = tomlfile.Decode(path, text, &f)
+		f.comments = commentsIn(string(text), f.Answers)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -126,5 +127,5 @@ func (f File) Write(path string) error {
 	if err != nil {
 		return err
 	}
-	return Kind.WriteBytes(path, []byte(withComments(string(data), f.comments)))
+	return Kind.WriteBytes(path, []byte(withComments(string(data), f.Answers, f.comments)))
 }
