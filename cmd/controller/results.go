@@ -21,6 +21,7 @@ type resultFile struct {
 type results struct {
 	dir       string
 	files     []resultFile
+	omitted   []resultFile // which only an earlier run can have made
 	fixations *output.File // written as the trials run
 }
 
@@ -31,8 +32,11 @@ func beginResults(dir string, job *eval.Job) (_ *results, err error) {
 		{"results.jsonl", eval.JSONFile, (*eval.Report).WriteJSON},
 		{"reliability.png", figure.File, figure.Reliability},
 	}}
-	if !job.Scans() {
-		r.files = append(r.files, resultFile{"accuracy.png", figure.File, figure.Accuracy}, resultFile{"saccades.png", figure.File, figure.Saccades})
+	plots := []resultFile{{"accuracy.png", figure.File, figure.Accuracy}, {"saccades.png", figure.File, figure.Saccades}}
+	if job.Scans() {
+		r.omitted = plots
+	} else {
+		r.files = append(r.files, plots...)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -59,5 +63,13 @@ func (r *results) commit(report *eval.Report) error {
 		}
 		drafts = append(drafts, draft)
 	}
-	return output.Commit(drafts...)
+	if err := output.Commit(drafts...); err != nil {
+		return err
+	}
+	for _, f := range r.omitted {
+		if err := f.kind.Remove(filepath.Join(r.dir, f.name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -11,8 +11,10 @@ import (
 	"example.org/saccade/internal/output"
 )
 
-// Copy is the kind of an input's annotated copy.
-var Copy = output.Sealed("an annotated copy")
+// CopyOf returns the kind of an input's annotated copy. It goes by the input's name alone, so that its folder can move.
+func CopyOf(input string) output.Kind {
+	return output.SealedOf("an annotated copy", filepath.Base(input))
+}
 
 // Path returns where in dir the annotated copy of an input goes.
 func Path(dir, name string, video bool) string {
@@ -33,7 +35,7 @@ func PagePath(dir, name string, frame uint64) string {
 	return Path(dir, fmt.Sprintf("%s.%d", name, frame), false)
 }
 
-// WritePicture writes a picture to a path from Path.
-func WritePicture(path string, picture *image.RGBA) error {
-	return Copy.WriteWith(path, func(draft string) error { return opencv.WritePicture(draft, picture) })
+// WritePicture writes an input's picture to a path from Path.
+func WritePicture(path, input string, picture *image.RGBA) error {
+	return CopyOf(input).WriteWith(path, func(draft string) error { return opencv.WritePicture(draft, picture) })
 }

@@ -117,7 +117,7 @@ func (r *run) planCopies() (err error) {
 		if err := os.MkdirAll(filepath.Dir(wanted), 0o777); err != nil {
 			return err
 		}
-		if r.copies[i], err = r.plan.Claim(annotate.Copy, wanted, path); err != nil {
+		if r.copies[i], err = r.plan.Claim(annotate.CopyOf(path), wanted, path); err != nil {
 			return err
 		}
 	}
@@ -138,7 +138,7 @@ func (r *run) read(ctx context.Context, index int, yield func(*item) bool) bool 
 	}
 	defer func() { _ = video.Close() }()
 	if r.Out != "" && kind == capture.Video {
-		file.video = &annotate.Video{Path: file.copy, Kind: annotate.Copy, FrameRate: video.FrameRate()}
+		file.video = &annotate.Video{Path: file.copy, Kind: annotate.CopyOf(path), FrameRate: video.FrameRate()}
 	}
 	for {
 		next := file
@@ -149,7 +149,7 @@ func (r *run) read(ctx context.Context, index int, yield func(*item) bool) bool 
 		_, oneFrame := errors.AsType[*camera.BadFrameError](next.fault)
 		last := next.fault != nil && !oneFrame
 		if r.Out != "" && kind == capture.Pages && next.fault == nil && next.frame.Seq > 0 {
-			next.copy, next.refusal = r.plan.Claim(annotate.Copy, annotate.PagePath(r.Out, file.Name, next.frame.Seq), path)
+			next.copy, next.refusal = r.plan.Claim(annotate.CopyOf(path), annotate.PagePath(r.Out, file.Name, next.frame.Seq), path)
 		}
 		if next.video != nil {
 			next.pixels = min(int64(next.frame.Width*next.frame.Height), maxWaiting)
@@ -206,7 +206,7 @@ func (r *run) search(worker int, it *item) error {
 		return nil
 	}
 	if it.annotated, err = annotate.Draw(&frame, it.Answers); err == nil && it.video == nil {
-		it.fault, it.annotated = annotate.WritePicture(it.copy, it.annotated), nil
+		it.fault, it.annotated = annotate.WritePicture(it.copy, it.path, it.annotated), nil
 	}
 	return err
 }

@@ -121,8 +121,8 @@ func (f *File) finish() error {
 	if err != nil {
 		return err
 	}
-	if f.kind.sealed {
-		if err := seal(f.draft, f.kind.Name); err != nil {
+	if f.kind.seal != nil {
+		if err := f.kind.seal.put(f.draft); err != nil {
 			return failure(f.path, err)
 		}
 	}

@@ -26,7 +26,7 @@ type Kind struct {
 	// Owns reports whether a regular file is earlier output of this kind.
 	Owns func(path string) bool
 
-	sealed bool
+	seal *seal
 }
 
 // New replaces no file that has anything in it.
@@ -105,6 +105,15 @@ func (k Kind) WriteWith(path string, write func(draft string) error) error {
 		return err
 	}
 	return file.End(write(file.Draft()))
+}
+
+// Remove deletes earlier output of this kind, or a link to it, and leaves anything else at the path.
+func (k Kind) Remove(path string) error {
+	old, _ := k.replaces(path) // none, if it is not ours
+	if old == nil || old.Size() == 0 {
+		return nil
+	}
+	return os.Remove(path)
 }
 
 // replaces returns the file that writing to a path would replace, or nil if there is none.

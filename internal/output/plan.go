@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 )
@@ -12,6 +13,7 @@ import (
 type Plan struct {
 	inputs  map[identity]string
 	sources map[string]string // by where their outputs go
+	folding map[string]bool   // whether a folder ignores case
 }
 
 // identity is the same for a file by whichever link or mount it is reached.
@@ -24,7 +26,7 @@ func identify(info fs.FileInfo) identity {
 
 // NewPlan begins a run that reads some files.
 func NewPlan(inputs []string) *Plan {
-	p := &Plan{map[identity]string{}, map[string]string{}}
+	p := &Plan{map[identity]string{}, map[string]string{}, map[string]bool{}}
 	for _, path := range inputs {
 		if info, err := os.Stat(path); err == nil {
 			p.inputs[identify(info)] = path
@@ -33,8 +35,8 @@ func NewPlan(inputs []string) *Plan {
 	return p
 }
 
-// Claim checks and returns the path for what is made of a source. If another
-// source has the wanted one, it is the first of its numbered forms that none has.
+// Claim checks and returns the path for what is made of a source. If another source has
+// the wanted one, in this run or by its seal, it is the first of its numbered forms that none has.
 func (p *Plan) Claim(k Kind, wanted, source string) (string, error) {
 	for n := 1; ; n++ {
 		path := numbered(wanted, n)
@@ -42,8 +44,8 @@ func (p *Plan) Claim(k Kind, wanted, source string) (string, error) {
 		if err != nil {
 			return "", failure(path, err)
 		}
-		target = strings.ToLower(target) // as on FAT, or a Mac
-		if other, claimed := p.sources[target]; claimed && other != source {
+		target = p.folded(target)
+		if other, claimed := p.sources[target]; claimed && other != source || k.ofAnotherSubject(path) {
 			continue
 		}
 		if info, err := os.Stat(path); err == nil && p.inputs[identify(info)] != "" {
@@ -52,4 +54,27 @@ func (p *Plan) Claim(k Kind, wanted, source string) (string, error) {
 		p.sources[target] = source
 		return path, k.Check(path)
 	}
+}
+
+// folded returns a path in lower case if its folder ignores case, as on FAT or a Mac.
+func (p *Plan) folded(path string) string {
+	dir := filepath.Dir(path)
+	if _, known := p.folding[dir]; !known {
+		p.folding[dir] = ignoresCase(dir)
+	}
+	if p.folding[dir] {
+		return strings.ToLower(path)
+	}
+	return path
+}
+
+func ignoresCase(dir string) bool {
+	probe, err := os.CreateTemp(dir, ".saccade-")
+	if err != nil {
+		return false // nor can any output be written there
+	}
+	defer func() { _ = os.Remove(probe.Name()) }()
+	_ = probe.Close()
+	_, err = os.Lstat(filepath.Join(dir, strings.ToUpper(filepath.Base(probe.Name()))))
+	return err == nil
 }

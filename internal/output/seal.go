@@ -7,29 +7,63 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"strings"
 )
 
 // Sealed returns a kind of PNG, JPEG or MP4 file. Each ends in a comment with the kind's
 // name, which therefore must never change, and a checksum of all before it. An editor
 // may keep the comment, but what it saves is the user's, and fails the checksum.
-func Sealed(name string) Kind {
-	return Kind{Name: name, sealed: true, Owns: func(path string) bool {
-		file, err := os.Open(path)
-		if err != nil {
-			return false
-		}
-		defer file.Close()
-		f, size, err := formatOf(file)
-		if err != nil {
-			return false
-		}
-		body := size - int64(len(f.ending(name, 0)))
-		sum, err := checksum(file, body)
-		return err == nil && holds(file, body, f.ending(name, sum))
+func Sealed(name string) Kind { return SealedOf(name, "") }
+
+// SealedOf is Sealed for what is made of one subject, and replaces only what was made of the same.
+func SealedOf(name, subject string) Kind {
+	own := seal{name, crc32.ChecksumIEEE([]byte(subject))}
+	return Kind{Name: name, seal: &own, Owns: func(path string) bool {
+		found, ok := readSeal(path, name)
+		return ok && found == own
 	}}
 }
 
-func seal(file *os.File, name string) error {
+// ofAnotherSubject reports whether a file is of this kind, but for its subject.
+func (k Kind) ofAnotherSubject(path string) bool {
+	if info, err := os.Stat(path); k.seal == nil || err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	found, ok := readSeal(path, k.Name)
+	return ok && found != *k.seal
+}
+
+type seal struct {
+	kind    string
+	subject uint32 // a checksum, so that a kind's seals have one length
+}
+
+// readSeal returns a file's seal, if that is of the given kind and unbroken.
+func readSeal(path, kind string) (s seal, ok bool) {
+	file, err := os.Open(path)
+	if err != nil {
+		return s, false
+	}
+	defer file.Close()
+	f, size, err := formatOf(file)
+	if err != nil {
+		return s, false
+	}
+	s.kind = kind
+	ending := make([]byte, len(f.ending(s, 0)))
+	body := size - int64(len(ending))
+	if _, err := file.ReadAt(ending, body); err != nil {
+		return s, false
+	}
+	_, rest, _ := strings.Cut(string(ending), kind)
+	if _, err := fmt.Sscanf(rest, " of %8x", &s.subject); err != nil {
+		return s, false
+	}
+	sum, err := checksum(file, body)
+	return s, err == nil && string(ending) == f.ending(s, sum)
+}
+
+func (s seal) put(file *os.File) error {
 	f, size, err := formatOf(file)
 	if err != nil {
 		return err
@@ -37,7 +71,7 @@ func seal(file *os.File, name string) error {
 	body := size - int64(len(f.end))
 	sum, err := checksum(file, body)
 	if err == nil {
-		_, err = file.WriteAt([]byte(f.ending(name, sum)), body)
+		_, err = file.WriteAt([]byte(f.ending(s, sum)), body)
 	}
 	return err
 }
@@ -56,9 +90,9 @@ var formats = []format{
 	{4, "ftyp", mp4FreeBox, ""},
 }
 
-func (f format) ending(name string, sum uint32) string {
+func (f format) ending(s seal, sum uint32) string {
 	const version = 1
-	return string(f.comment(fmt.Sprintf("Saccade seal %d: %s, %08x", version, name, sum))) + f.end
+	return string(f.comment(fmt.Sprintf("Saccade seal %d: %s of %08x, %08x", version, s.kind, s.subject, sum))) + f.end
 }
 
 func pngText(text string) []byte {
@@ -90,7 +124,7 @@ func formatOf(file *os.File) (f format, size int64, err error) {
 
 func checksum(file io.ReaderAt, length int64) (uint32, error) {
 	sum := crc32.NewIEEE()
-	_, err := io.Copy(sum, io.NewSectionReader(file, 0, max(length, 0)))
+	_, err := io.Copy(sum, io.NewSectionReader(file, 0, length))
 	return sum.Sum32(), err
 }
 

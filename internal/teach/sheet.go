@@ -3,6 +3,7 @@ package teach
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"image"
 	"image/color"
@@ -24,18 +25,25 @@ import (
 // SheetFile is the contact sheet in a taught pack's folder.
 const SheetFile = "sheet.png"
 
-// sheetIn returns the kind of a pack's sheet. One is known by its width and the pack beside it.
+// sheetIn returns the kind of a pack's sheet. Only an older pack's may have no seal.
 func sheetIn(dir string) map[string]output.Kind {
-	return map[string]output.Kind{SheetFile: {Name: "a contact sheet", Owns: func(path string) bool {
-		file, err := os.Open(path)
-		if err != nil {
-			return false
-		}
-		defer file.Close()
-		picture, err := png.DecodeConfig(file)
-		_, trained := train.Trained(dir)
-		return err == nil && trained && picture.Width == corner(0, given+shown).X
-	}}}
+	sealed := output.Sealed("a contact sheet")
+	kind := sealed
+	kind.Owns = func(path string) bool { return sealed.Owns(path) || train.Unsealed(dir) && looksUntouched(path) }
+	return map[string]output.Kind{SheetFile: kind}
+}
+
+// looksUntouched reports whether a file has a sheet's width, and begins as Go's encoder
+// left it: with 32 kB of pixels, or all of them. Editors put other chunks first, or use other sizes.
+func looksUntouched(path string) bool {
+	const header, frame = 33, 57 // the bytes before the first chunk of pixels, and all that surround a lone one
+	file, err := os.ReadFile(path)
+	if err != nil || len(file) < frame {
+		return false
+	}
+	picture, err := png.DecodeConfig(bytes.NewReader(file))
+	first := append(binary.BigEndian.AppendUint32(nil, uint32(min(len(file)-frame, 1<<15))), "IDAT"...)
+	return err == nil && picture.Width == corner(0, given+shown).X && bytes.HasPrefix(file[header:], first)
 }
 
 // The sheet's layout, in pixels and in tiles.

@@ -30,10 +30,19 @@ func Trained(dir string) (m models.Manifest, ok bool) {
 	return m, err == nil && m.Training["recipe"] != nil
 }
 
+// sealedKey marks the manifest of a pack whose Folder.More were sealed.
+const sealedKey = "sealed"
+
+// Unsealed reports whether a folder has a trained pack whose further files were given no seal.
+func Unsealed(dir string) bool {
+	m, trained := Trained(dir)
+	return trained && m.Training[sealedKey] == nil
+}
+
 // Folder is where a pack goes. Files that are not the pack's are left alone.
 type Folder struct {
 	Dir string
-	// More has the kinds of the files that Job.Review adds, by their names.
+	// More has the sealed kinds of the files that Job.Review adds, by their names.
 	More map[string]output.Kind
 }
 

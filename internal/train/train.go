@@ -137,6 +137,9 @@ func newRun(job Job) (*run, error) {
 		Where:    models.Where{Model: models.Model{Input: "retina", Output: "where"}},
 		Training: map[string]any{"recipe": e.Recipe, "seed": e.Seed, "clutter": e.Clutter, "train": e.Train},
 	}}
+	if job.More != nil {
+		r.manifest.Training[sealedKey] = true
+	}
 	for label := range 10 {
 		r.manifest.Labels = append(r.manifest.Labels, strconv.Itoa(label))
 	}
