@@ -107,7 +107,7 @@ func (l *Loop) belongings(origin time.Time) map[string]any {
 	} {
 		all["neck."+name] = place
 	}
-	all["camera.overlays"], all["camera.suspect"], all["camera.frozen"] = &w.overlays, &n.overlay.suspect, &n.frozen
+	all["camera.overlays"], all["camera.tested"], all["camera.frozen"] = &w.overlays, &n.overlay.tested, &n.frozen
 	all["camera.repeats"], all["camera.repeats.arrived"] = &n.repeats, at(&n.repeats.arrived)
 	if e, ours := n.Explorer.(*explorer); ours {
 		all["explorer"] = &e.odds

@@ -69,6 +69,7 @@ type overlayCheck struct {
 	active      bool
 	deliberate  bool // the move is for this check alone
 	suspect     overlay
+	tested      overlay // the last suspect that has had such a move
 	from        View
 	began       time.Time
 	arrived     time.Time // or zero
@@ -97,7 +98,7 @@ func (c *overlayCheck) begin(w *witness, f *camera.Frame, v View, suspect overla
 }
 
 func (c *overlayCheck) drawPatch(w *witness, s *sketch, f *camera.Frame) {
-	const heights = 3 // so that it outlasts a clock's tick
+	const heights = 6 // so that it outlasts a clock's tick
 	g := camera.Gaze{X: c.suspect.X, Y: c.suspect.Y, Scale: heights * c.suspect.Height / sketchSize}
 	w.draw(s, f, g)
 	// The picture's own edge stays put too.
@@ -157,17 +158,17 @@ func (n *neck) suspect(f *camera.Frame, v View, target overlay, wanted actuator.
 	if n.overlay.active || !n.bearing.AtRest() || !n.limpUntil.IsZero() {
 		return away, false
 	}
-	opts, to, last := n.Head.Opts(), v, n.overlay.suspect
+	opts, to, last := n.Head.Opts(), v, n.overlay.tested
 	if to.Pose = opts.Clamp(wanted); target.wouldMove(v, to) {
 		n.overlay.begin(&n.witness, f, v, target)
 		return away, false
 	}
-	checked := math.Hypot(target.X-last.X, target.Y-last.Y) < target.Height
-	if to.Pose == wanted || checked || n.target.moving || n.bearing.State != actuator.Arrived || !target.isLikely(v.Size) {
+	tested := math.Hypot(target.X-last.X, target.Y-last.Y) < target.Height
+	if to.Pose == wanted || tested || n.target.moving || n.bearing.State != actuator.Arrived || !target.isLikely(v.Size) {
 		return away, false
 	}
 	n.overlay.begin(&n.witness, f, v, target)
-	n.overlay.deliberate = true
+	n.overlay.deliberate, n.overlay.tested = true, target
 	share := 2 * target.enough(v) / v.Focal * 180 / math.Pi / wanted.Distance(v.Pose)
 	back := func(at, wanted physic.Angle) physic.Angle { return at - physic.Angle(share*float64(wanted-at)) }
 	return actuator.Pose{Pan: back(v.Pose.Pan, wanted.Pan), Tilt: back(v.Pose.Tilt, wanted.Tilt)}, true

@@ -162,7 +162,7 @@ func TestHealthFollowsTheCameraAndItsPasswordNeverShows(t *testing.T) {
 	_ = camera.end(syscall.SIGKILL)
 	rig.reaches("blind")
 	shown := rig.expect(http.StatusServiceUnavailable, "GET /healthz", "") + rig.expect(http.StatusOK, "GET /api/status", "") + rig.expect(http.StatusOK, "GET /metrics", "")
-	if !strings.Contains(shown, "camera has stalled") || !strings.Contains(shown, "//me@") || strings.Contains(shown+rig.stderr.String(), password) {
+	if !strings.Contains(shown, "camera has stalled") || !strings.Contains(shown, camera.url) || strings.Contains(shown+rig.stderr.String(), password) {
 		t.Errorf("it shows %s", shown)
 	}
 }
