@@ -24,7 +24,7 @@ var (
 
 // Opts says what is wanted of a Decoder.
 type Opts struct {
-	// Grey leaves the colour out.
+	// Grey leaves the colour out, and gives the luma of the video's own matrix.
 	Grey bool
 	// AllCores decodes several frames at once. That is sooner done, but costs a fifth
 	// more, and each core beyond the first holds the picture back by a frame.
@@ -102,7 +102,7 @@ func (w *stdinWriter) Write(p []byte) (int, error) {
 	return n, nil
 }
 
-// Next returns the next frame, which is full-range, and at last io.EOF or the input's own error.
+// Next returns the next frame, which is full-range BT.601, and at last io.EOF or the input's own error.
 func (d *Decoder) Next(ctx context.Context) (camera.Frame, error) {
 	if d.ended != nil {
 		return camera.Frame{}, d.ended
@@ -167,6 +167,9 @@ func (d *Decoder) finish() camera.Frame {
 		}
 		f.Format = camera.YUV420
 		f.Planes[1], f.Planes[2] = camera.Plane{Pix: chroma[:len(chroma)/2], Stride: stride}, camera.Plane{Pix: chroma[len(chroma)/2:], Stride: stride}
+		if m, ok := otherMatrices[l.matrix]; ok {
+			m.toBT601(f)
+		}
 	}
 	f.Seq, f.Time, f.PixelAspect = d.frames, l.time, l.pixelAspect
 	d.frames++

@@ -30,6 +30,7 @@ type Encoder struct {
 func Encode(path string, f Format) (*Encoder, error) {
 	cmd, err := command("error", []string{"-nofind_stream_info", "-f", "ivf", "-threads", "1", "-i", "pipe:"}, []string{
 		"-vf", fmt.Sprintf("pad=%d:%d,setsar=r=%g:max=10000,format=yuv420p", (f.Size.X+1)&^1, (f.Size.Y+1)&^1, cmp.Or(f.PixelAspect, 1)),
+		"-colorspace", "smpte170m", "-color_range", "tv", // the scaler's BT.601: unless told, players take a large video for BT.709
 		// Looking ahead would keep some sixty frames in memory.
 		"-c:v", "libx264", "-preset", "veryfast", "-tune", "zerolatency", "-x264-params", fmt.Sprintf("fps=%g", f.FrameRate),
 		"-enc_time_base", "1:90000", "-bsf:v", fmt.Sprintf("setts=duration=1/(%g*TB)", f.FrameRate), // which counts for the last frame alone

@@ -40,6 +40,7 @@ type layout struct {
 	width, height int
 	fullRange     bool
 	is422         bool // else 4:2:0
+	matrix        string
 	time          time.Duration
 	pixelAspect   float64
 	frameRate     float64
@@ -74,6 +75,7 @@ func (l *logReader) Write(p []byte) (int, error) {
 			l.describe(line)
 		case l.describing && strings.Contains(line, "color_range:"):
 			l.next.fullRange = l.next.fullRange || strings.Contains(line, "color_range:pc")
+			l.next.matrix = field(line, "color_space")
 			l.layouts, l.describing = append(l.layouts, l.next), false
 		default:
 			l.note(strings.TrimSpace(line))
@@ -83,20 +85,21 @@ func (l *logReader) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+func field(line, name string) string {
+	_, value, _ := strings.Cut(line, " "+name+":")
+	value, _, _ = strings.Cut(strings.TrimSpace(value), " ")
+	return value
+}
+
 func (l *logReader) describe(line string) {
-	field := func(name string) string {
-		_, value, _ := strings.Cut(line, " "+name+":")
-		value, _, _ = strings.Cut(strings.TrimLeft(value, " "), " ")
-		return value
-	}
-	width, height, _ := strings.Cut(field("s"), "x")
+	width, height, _ := strings.Cut(field(line, "s"), "x")
 	l.next.width, _ = strconv.Atoi(width) // a zero is refused later
 	l.next.height, _ = strconv.Atoi(height)
-	if micros, err := strconv.ParseInt(field("pts"), 10, 64); err == nil { // else it has no time, and keeps the last
+	if micros, err := strconv.ParseInt(field(line, "pts"), 10, 64); err == nil { // else it has no time, and keeps the last
 		l.next.time = time.Duration(micros) * time.Microsecond
 	}
-	l.next.fullRange, l.next.is422 = strings.HasPrefix(field("fmt"), "yuvj"), field("fmt") == "yuvj422p"
-	l.next.pixelAspect = ratio(field("sar"))
+	l.next.fullRange, l.next.is422 = strings.HasPrefix(field(line, "fmt"), "yuvj"), field(line, "fmt") == "yuvj422p"
+	l.next.pixelAspect = ratio(field(line, "sar"))
 	if l.next.pixelAspect == 1 {
 		l.next.pixelAspect = 0
 	}

@@ -1,0 +1,64 @@
+package capture
+
+import (
+	"image"
+	"image/color"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"example.org/saccade/internal/ffmpeg"
+)
+
+// bars has strong colours, on which the matrices differ most, in blocks that halved chroma leaves whole.
+func bars(size image.Point) *image.RGBA {
+	colours := []color.RGBA{{230, 20, 20, 255}, {20, 230, 20, 255}, {20, 20, 230, 255}, {230, 230, 20, 255}, {128, 128, 128, 255}}
+	picture := image.NewRGBA(image.Rectangle{Max: size})
+	for i := range size.X * size.Y {
+		x, y := i%size.X, i/size.X
+		picture.SetRGBA(x, y, colours[(x/32+y/32)%len(colours)])
+	}
+	return picture
+}
+
+func TestEveryMatrixGivesTrueColours(t *testing.T) {
+	even, odd := image.Pt(160, 64), image.Pt(159, 63)
+	for _, c := range []struct {
+		size    image.Point
+		options string
+	}{
+		{even, "-vf scale=out_color_matrix=bt709 -colorspace bt709 -c:v libx264 -qp 0 -pix_fmt yuv420p"},
+		{even, "-vf scale=out_color_matrix=bt709 -colorspace bt709 -c:v libx264 -qp 0 -pix_fmt yuvj420p"},
+		{even, "-vf scale=out_color_matrix=bt709 -colorspace bt709 -c:v libx264 -qp 0 -pix_fmt yuvj422p"},
+		{odd, "-vf scale=out_color_matrix=bt709 -colorspace bt709 -c:v ffv1 -pix_fmt yuv444p"},
+		{even, "-vf scale=out_color_matrix=bt2020 -colorspace bt2020nc -c:v ffv1 -pix_fmt yuv420p10le"},
+		{even, "-vf scale=out_color_matrix=smpte240m -colorspace smpte240m -c:v ffv1 -pix_fmt yuv420p"},
+		{even, "-vf scale=out_color_matrix=bt601 -colorspace smpte170m -c:v ffv1 -pix_fmt yuv420p"},
+		{even, "-colorspace bt709 -c:v ffv1 -pix_fmt bgr0"},
+	} {
+		dir, want := t.TempDir(), bars(c.size)
+		path := filepath.Join(dir, "bars.mkv")
+		runFFmpeg(t, slices.Concat([]string{"-i", write(t, dir, "bars.png", encodePNG(want))}, strings.Fields(c.options), []string{path})...)
+		frames, _, _ := play(t, must(Open(t.Context(), path)))
+		if d := difference(t, frames[0], want); d > lossy {
+			t.Errorf("%s differs by %.1f levels", c.options, d)
+		}
+	}
+}
+
+// A player takes a large video that names no matrix for BT.709.
+func TestAWrittenVideoNamesItsMatrix(t *testing.T) {
+	path, want := filepath.Join(t.TempDir(), "bars.mp4"), bars(image.Pt(160, 64))
+	video := must(ffmpeg.Encode(path, ffmpeg.Format{Size: want.Rect.Size(), FrameRate: 25}))
+	video.Write(want, 0)
+	must(0, video.Close())
+	if said, _ := exec.Command("ffmpeg", "-i", path).CombinedOutput(); !strings.Contains(string(said), "yuv420p(tv, smpte170m") {
+		t.Errorf("no matrix is named in %s", said)
+	}
+	frames, _, _ := play(t, must(Open(t.Context(), path)))
+	if d := difference(t, frames[0], want); d > lossy {
+		t.Errorf("it differs by %.1f levels", d)
+	}
+}
