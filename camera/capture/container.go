@@ -5,7 +5,10 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // ending is how a video file ends.
@@ -22,8 +25,26 @@ const (
 func endingOf(r *fields) ending {
 	zeros := trailingZeros(r)
 	switch head := r.text(0, int(min(r.size, 8))); {
-	case len(head) < 8, head == "YUV4MPEG": // in which zeros are black
+	case len(head) < 8:
 		return whole
+	case head == "YUV4MPEG":
+		needY4M(r)
+		zeros = 0 // which are black
+	case head[:4] == "DKIF":
+		needIVF(r)
+		needFilled(r)
+	case head[:4] == "\x30\x26\xb2\x75":
+		needASF(r)
+		needFilled(r)
+	case head[:4] == "OggS":
+		needOgg(r)
+		needFilled(r)
+	case head[:4] == mxfKey:
+		needMXF(r)
+		needFilled(r)
+	case head[:3] == "FLV":
+		needFLV(r)
+		needFilled(r)
 	case head[:4] == "RIFF":
 		needAVI(r, zeros > 0)
 	case head[:4] == "\x1a\x45\xdf\xa3":
@@ -147,5 +168,120 @@ func needBoxes(r *fields, kinds ...string) {
 		if slices.Contains(kinds, kind) {
 			r.need(at)
 		}
+	}
+}
+
+// needY4M steps over the frames, whose size follows from the header.
+func needY4M(r *fields) {
+	line := func(at int64) string {
+		text, _, ended := strings.Cut(r.text(at, int(min(r.size-at, 256))), "\n")
+		r.require(ended)
+		return text
+	}
+	header := line(0)
+	size := y4mFrameSize(header)
+	for at := int64(len(header) + 1); size > 0 && at < r.size && r.err == nil; {
+		at += int64(len(line(at))+1) + size
+		r.need(at)
+	}
+}
+
+var y4mColours = regexp.MustCompile(`^(mono|411|420|422|444alpha|444)p?(\d*)`)
+
+// y4mFrameSize is 0 for a header that makes no sense.
+func y4mFrameSize(header string) int64 {
+	values := map[byte]string{'C': "420"}
+	for field := range strings.FieldsSeq(header) {
+		values[field[0]] = field[1:]
+	}
+	width, _ := strconv.ParseUint(values['W'], 10, 16)
+	height, _ := strconv.ParseUint(values['H'], 10, 16)
+	colours := y4mColours.FindStringSubmatch(values['C'])
+	if colours == nil {
+		return 0
+	}
+	samples := width*height + map[string]uint64{
+		"411": 2 * ((width + 3) / 4) * height, "420": 2 * ((width + 1) / 2) * ((height + 1) / 2), "422": 2 * ((width + 1) / 2) * height,
+		"444": 2 * width * height, "444alpha": 3 * width * height,
+	}[colours[1]]
+	if depth, _ := strconv.Atoi(colours[2]); depth > 8 {
+		samples *= 2
+	}
+	return int64(samples)
+}
+
+// needIVF wants whole frames, and as many as the header counts.
+func needIVF(r *fields) {
+	const headerSize, frameHeaderSize = 32, 12
+	r.littleEndian = true
+	var frames, span int64
+	for at, first := int64(headerSize), r.number(headerSize+4, 8); at < r.size && r.err == nil; frames++ {
+		span = r.number(at+4, 8) - first
+		at += frameHeaderSize + r.number(at, 4)
+		r.need(at)
+	}
+	declared := r.number(24, 4)
+	isDuration := frames > 1 && declared == span*frames/(frames-1) // which FFmpeg 5.1 writes there
+	r.require(frames >= declared || isDuration || declared == math.MaxUint32)
+}
+
+// needASF wants the data object, which follows the header, at its stated size. A broadcast states none.
+func needASF(r *fields) {
+	const fileProperties, broadcast = "\xa1\xdc\xab\x8c\x47\xa9\xcf\x11", 1
+	r.littleEndian = true
+	if at := strings.Index(r.head(), fileProperties); at >= 0 && r.number(int64(at)+88, 1)&broadcast == 0 {
+		data := r.number(16, 6)
+		r.need(data + r.number(data+16, 6))
+	}
+}
+
+// needOgg wants the last page whole, and marked as the end of its stream.
+func needOgg(r *fields) {
+	const longestPage, headerSize, endOfStream = 1 << 16, 27, 4
+	from := max(r.size-longestPage, 0)
+	found := bytes.LastIndex(r.bytes(from, int(r.size-from)), []byte("OggS"))
+	if found < 0 {
+		return
+	}
+	page := from + int64(found)
+	r.require(r.number(page+5, 1)&endOfStream != 0)
+	end := page + headerSize
+	for _, segment := range r.bytes(end, int(r.number(end-1, 1))) {
+		end += 1 + int64(segment)
+	}
+	r.need(end)
+}
+
+const mxfKey = "\x06\x0e\x2b\x34"
+
+// needMXF wants every item whole, and the footer if the header says where it is.
+func needMXF(r *fields) {
+	const keySize, longForm = 16, 0x80
+	for at := int64(0); at < r.size && r.text(at, len(mxfKey)) == mxfKey && r.err == nil; {
+		value, length := at+keySize+1, r.number(at+keySize, 1)
+		if length >= longForm {
+			width := min(length-longForm, 8)
+			value, length = value+width, r.number(value, int(width))&(1<<62-1)
+		}
+		if at == 0 {
+			r.need(r.number(value+24, 8) + keySize)
+		}
+		at = value + length
+		r.need(at)
+	}
+}
+
+// needFLV goes by the size in the metadata or, where a live recorder has left that out, steps over the tags.
+func needFLV(r *fields) {
+	const sizeField, tagHeaderSize, trailerSize = "\x00\x08filesize\x00", 11, 4
+	if at := strings.Index(r.head(), sizeField); at >= 0 {
+		if size := math.Float64frombits(uint64(r.number(int64(at+len(sizeField)), 8))); size > 0 {
+			r.require(size <= float64(r.size))
+			return
+		}
+	}
+	for at := r.number(5, 4) + trailerSize; at < r.size && r.number(at, 1) != 0; at += trailerSize {
+		at += tagHeaderSize + r.number(at+1, 3)
+		r.need(at)
 	}
 }

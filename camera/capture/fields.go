@@ -43,6 +43,9 @@ func (r *fields) require(holds bool) {
 // tailSize is more than any format pads its end with.
 const tailSize = 16 << 10
 
+// head returns as much of the start as tail does of the end.
+func (r *fields) head() string { return r.text(0, int(min(r.size, tailSize))) }
+
 func (r *fields) tail() []byte { return r.bytes(max(r.size-tailSize, 0), int(min(r.size, tailSize))) }
 
 func (r *fields) bytes(at int64, n int) []byte {
