@@ -96,7 +96,7 @@ func recognise(r *fields) (pictureFormat, error) {
 	case strings.HasPrefix(magic, "RIFF") && magic[8:12] == "WEBP":
 		return pictureFormat{name: "WebP", header: webpHeader, decode: decodeWithOpenCV}, nil
 	case strings.HasPrefix(magic, "II*\x00"), strings.HasPrefix(magic, "MM\x00*"):
-		return pictureFormat{name: "TIFF", header: tiffHeader, decode: decodeWithOpenCV, pages: tiffPages}, nil
+		return pictureFormat{name: "TIFF", header: tiffHeader, decode: decodeTIFF, pages: tiffPages}, nil
 	case strings.HasPrefix(magic, "GIF8"):
 		return pictureFormat{name: "GIF", header: gifHeader, decode: decodeGIF, animated: gifAnimated}, nil
 	case magic[4:8] == "ftyp" && heifBrands[magic[8:12]] != "":

@@ -195,10 +195,11 @@ func TestUnusableFilesAreExplained(t *testing.T) {
 		write(t, dir, "text.bmp", []byte("BMW drivers' club notes")): "damaged",
 		filepath.Join(dir, "missing.png"):                            "no such file",
 		filepath.Join(dir, "empty.png", "below.png"):                 "not a directory",
-		dir:                      "not an ordinary file",
-		pipe:                     "not an ordinary file",
-		"testdata/float.tif":     "over 16 bits",
-		"testdata/planar-16.tif": "cannot be read",
+		dir:                              "not an ordinary file",
+		pipe:                             "not an ordinary file",
+		"testdata/float.tif":             "over 16 bits",
+		"testdata/planar-16.tif":         "cannot be read",
+		"testdata/planar-grey-alpha.tif": "cannot be read",
 	}
 	if os.Geteuid() != 0 { // root can read anything
 		locked := write(t, dir, "locked.png", fixture("grey.png"))

@@ -13,11 +13,15 @@ const (
 	tagWidth        = 256
 	tagHeight       = 257
 	tagBits         = 258
+	tagCompression  = 259
+	tagPhotometric  = 262
 	tagStripOffsets = 273
 	tagOrientation  = 274
 	tagSamples      = 277
 	tagStripSizes   = 279
 	tagPlanar       = 284
+	tagPredictor    = 317
+	tagTileWidth    = 322
 	tagTileOffsets  = 324
 	tagTileSizes    = 325
 	tagExtraSamples = 338
@@ -25,6 +29,9 @@ const (
 )
 
 const tiffEntrySize = 12
+
+// The values of tagPhotometric for grey.
+const whiteIsZero, blackIsZero = 0, 1
 
 func firstDirectory(r *fields) int64 {
 	r.littleEndian = r.text(0, 2) == "II"
@@ -65,25 +72,35 @@ func tiffPages(r *fields) (pages []pictureFormat) {
 	return pages
 }
 
-// tiffPage makes a directory the file's first, which is the only one that OpenCV decodes from memory.
 func tiffPage(directory int64) pictureFormat {
 	return pictureFormat{
 		name:   "TIFF",
 		header: func(r *fields) (header, error) { return tiffHeaderAt(r, directory) },
-		decode: func(file []byte, grey bool) (opencv.Pixels, error) {
-			var order binary.ByteOrder = binary.BigEndian
-			if file[0] == 'I' {
-				order = binary.LittleEndian
-			}
-			order.PutUint32(file[4:], uint32(directory))
-			return decodeWithOpenCV(file, grey)
-		},
+		decode: func(file []byte, _ bool) (opencv.Pixels, error) { return decodeTIFFAt(file, directory) },
 	}
+}
+
+func decodeTIFF(file []byte, _ bool) (opencv.Pixels, error) {
+	return decodeTIFFAt(file, firstDirectory(inMemory(file)))
+}
+
+// decodeTIFFAt makes a directory the file's first, which is the only one that OpenCV decodes from memory.
+func decodeTIFFAt(file []byte, directory int64) (opencv.Pixels, error) {
+	r := inMemory(file)
+	var order binary.ByteOrder = binary.BigEndian
+	if file[0] == 'I' {
+		order, r.littleEndian = binary.LittleEndian, true
+	}
+	order.PutUint32(file[4:], uint32(directory))
+	if tags := lastValues(r, directory); r.err == nil && hasGreyAlpha(tags) {
+		return decodeGreyAlpha(file, order, directory, tags)
+	}
+	return decodeWithOpenCV(file, false)
 }
 
 func tiffHeader(r *fields) (header, error) { return tiffHeaderAt(r, firstDirectory(r)) }
 
-// tiffHeaderAt leaves the orientation out, because OpenCV always applies a TIFF's.
+// tiffHeaderAt leaves the orientation out wherever OpenCV sees it, because that always applies a TIFF's.
 func tiffHeaderAt(r *fields, directory int64) (header, error) {
 	const associatedAlpha, separatePlanes = 1, 2
 	tags := lastValues(r, directory)
@@ -95,12 +112,17 @@ func tiffHeaderAt(r *fields, directory int64) (header, error) {
 	if r.err == nil && tags[tagPlanar] == separatePlanes && tags[tagSamples] > 1 && tags[tagBits] > 8 {
 		return header{}, errDamaged // OpenCV would take the planes for interleaved pixels
 	}
-	return header{
-		width:  int(tags[tagWidth]),
-		height: int(tags[tagHeight]),
-		// libtiff premultiplies whatever it reads as 8 bits.
-		transparency: transparency{premultiplied: tags[tagBits] <= 8 || tags[tagExtraSamples] == associatedAlpha},
-	}, r.err
+	h := header{width: int(tags[tagWidth]), height: int(tags[tagHeight])}
+	h.transparency.premultiplied = tags[tagExtraSamples] == associatedAlpha
+	switch {
+	case !hasGreyAlpha(tags): // libtiff premultiplies whatever it reads as 8 bits
+		h.transparency.premultiplied = h.transparency.premultiplied || tags[tagBits] <= 8
+	case r.err == nil && tags[tagPlanar] == separatePlanes:
+		return header{}, errDamaged
+	default:
+		h.orientation = orientations[tags[tagOrientation]]
+	}
+	return h, r.err
 }
 
 // exifOrientation returns the orientation in EXIF data, or upright if it has none.
@@ -108,13 +130,16 @@ func exifOrientation(r *fields) camera.Orientation {
 	if prefix := "Exif\x00\x00"; r.text(0, len(prefix)) == prefix {
 		r = r.section(int64(len(prefix)), r.size-int64(len(prefix)))
 	}
-	return map[int64]camera.Orientation{
-		2: camera.MirrorX,
-		3: camera.Rotate180,
-		4: camera.MirrorY,
-		5: camera.Transpose,
-		6: camera.Rotate90,
-		7: camera.Rotate180 | camera.Transpose,
-		8: camera.Rotate270,
-	}[lastValues(r, firstDirectory(r))[tagOrientation]]
+	return orientations[lastValues(r, firstDirectory(r))[tagOrientation]]
+}
+
+// orientations has the meaning of each value of tagOrientation.
+var orientations = map[int64]camera.Orientation{
+	2: camera.MirrorX,
+	3: camera.Rotate180,
+	4: camera.MirrorY,
+	5: camera.Transpose,
+	6: camera.Rotate90,
+	7: camera.Rotate180 | camera.Transpose,
+	8: camera.Rotate270,
 }
