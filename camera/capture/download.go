@@ -32,10 +32,15 @@ func (o Opts) download(ctx context.Context, name string, connect func(context.Co
 	if err != nil {
 		return nil, err
 	}
-	context.AfterFunc(fetching, func() { _ = connection.Close() })
 	if playlist, ok := connection.(stream.Playlist); ok {
-		return o.startVideo(ctx, ffmpeg.Playlist(playlist.URL, false), name, whole)
+		v, err := o.startVideo(ctx, ffmpeg.Playlist(playlist.URL, false), name, whole)
+		if err != nil {
+			return nil, errors.Join(err, playlist.Close())
+		}
+		v.playlist = playlist
+		return v, nil
 	}
+	context.AfterFunc(fetching, func() { _ = connection.Close() })
 	file, ok := connection.(*stream.File)
 	if !ok {
 		return nil, errBrokenOff

@@ -66,7 +66,7 @@ func (o Opts) decode(connection stream.Stream) (link, error) {
 		input = ffmpeg.Container(c)
 	case stream.Playlist:
 		if c.Ended {
-			return nil, errNotLive
+			return nil, errors.Join(errNotLive, c.Close())
 		}
 		input = ffmpeg.Playlist(c.URL, true)
 	case *stream.File:

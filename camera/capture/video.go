@@ -15,8 +15,9 @@ import (
 // video plays a video file.
 type video struct {
 	*ffmpeg.Decoder
-	name   string
-	ending ending
+	name     string
+	ending   ending
+	playlist io.Closer // unless it is a file
 
 	ahead   camera.Frame // the next good frame, unless it has been played
 	seq     uint64
@@ -88,6 +89,13 @@ func (v *video) Next(ctx context.Context) (camera.Frame, error) {
 		return camera.Frame{}, &camera.BadFrameError{Seq: seq, Err: err}
 	}
 	return v.ahead, nil
+}
+
+func (v *video) Close() error {
+	if v.playlist != nil {
+		defer v.playlist.Close()
+	}
+	return v.Decoder.Close()
 }
 
 // end leaves io.EOF to a video that was whole.

@@ -67,6 +67,7 @@ func Decode(in Input, o Opts) (*Decoder, error) {
 	if err != nil {
 		return nil, err
 	}
+	cmd.Env = append(cmd.Environ(), in.env...)
 	d := &Decoder{opts: o, secret: in.secret, fed: make(chan error, 1)}
 	if err := d.start(cmd, in.feed); err != nil {
 		return nil, fmt.Errorf("cannot run ffmpeg (%w); install it again", err)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +16,7 @@ type Input struct {
 	args []string
 	// feed, if set, writes the program's standard input. It must return once its own source is closed.
 	feed   func(io.Writer) error
+	env    []string
 	secret bool // the program's complaints may hold a password
 }
 
@@ -64,7 +66,7 @@ func Container(r io.Reader) Input {
 	}
 }
 
-// Playlist is an HLS or DASH stream, which the program fetches itself. A live one comes
+// Playlist is an HLS or DASH stream, which the program fetches itself, from loopback. A live one comes
 // in bursts, and is slowed to its own speed. The URL goes in a script on standard input,
 // since any user can read a command line.
 func Playlist(url string, live bool) Input {
@@ -78,6 +80,7 @@ func Playlist(url string, live bool) Input {
 			_, err := fmt.Fprintf(pipe, "ffconcat version 1.0\nfile '%s'\n", strings.ReplaceAll(url, "'", "%27"))
 			return err
 		},
+		env:    []string{"no_proxy=127.0.0.1," + os.Getenv("no_proxy")}, // which it would not think of
 		secret: true,
 	}
 }

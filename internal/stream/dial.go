@@ -16,18 +16,6 @@ var ErrLost = errors.New("the camera or stream has gone away; check its cable or
 // dialer leaves time for Linux to find that a neighbour is missing, which takes 3 s, and for a second name server.
 var dialer = net.Dialer{Timeout: 8 * time.Second}
 
-// tlsConfig checks the certificate of any host but a local one, since cameras sign their own.
-func tlsConfig(host string) *tls.Config {
-	config := &tls.Config{ServerName: host, InsecureSkipVerify: isLocal(host)}
-	if config.InsecureSkipVerify { // nor is their firmware young
-		config.MinVersion = tls.VersionTLS10
-		for _, suite := range append(tls.CipherSuites(), tls.InsecureCipherSuites()...) {
-			config.CipherSuites = append(config.CipherSuites, suite.ID)
-		}
-	}
-	return config
-}
-
 func dialTLS(ctx context.Context, network, address string) (net.Conn, error) {
 	host, _, err := net.SplitHostPort(address)
 	if err != nil {

@@ -45,12 +45,11 @@ func openHTTP(life context.Context, end context.CancelFunc, a Address, pollEvery
 	case holdsFile:
 		return &File{body{r.content, closer(end), io.EOF}, r.ContentLength, r.extension()}, nil
 	case holdsPlaylist:
-		defer end()
-		playlist := *r.Request.URL
-		if c.isFor(playlist.Scheme, playlist.Hostname()) {
-			playlist.User = a.user
+		relayed, err := c.relay(life, *r.Request.URL)
+		if err != nil {
+			return nil, err
 		}
-		return Playlist{playlist.String(), c.hasEnded(life, r)}, nil
+		return Playlist{closer(end), relayed, c.hasEnded(life, r)}, nil
 	case holdsText:
 		return nil, errors.New("it gives a web page or text, not video; look the stream's path up in the camera's manual")
 	}

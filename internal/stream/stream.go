@@ -25,12 +25,10 @@ type File struct {
 
 // Playlist is an HLS or DASH stream.
 type Playlist struct {
-	URL   string // with its password
+	io.Closer
+	URL   string // on loopback, with a password of its own, until it is closed
 	Ended bool   // it is not live
 }
-
-// Close implements Stream.
-func (Playlist) Close() error { return nil }
 
 // Open connects. A URL that gives one picture is asked again at each pollEvery. ctx covers the opening only.
 func Open(ctx context.Context, a Address, pollEvery time.Duration) (s Stream, err error) {
