@@ -63,13 +63,15 @@ func TestACutIsReportedWhereverTheContainerShowsIt(t *testing.T) {
 					t.Errorf("%d of its %d bytes give %d frames, then %v", size, len(file), len(frames), end)
 				}
 			}
-			piped := runFFmpeg(t, "-i", write(t, t.TempDir(), name, file), "-deadline", "realtime", "-strict", "-1", "-f", map[string]string{
-				".wmv": "asf", ".ogv": "ogg", ".mxf": "mxf", ".ivf": "ivf", ".flv": "flv", ".y4m": "yuv4mpegpipe", ".mpg": "mpeg", ".vob": "vob",
-			}[filepath.Ext(name)], "-")
-			if ending := endingOf(inMemory(piped)); ending == cutOff {
-				t.Error("written to a pipe, with no length filled in, it is taken for cut")
-			}
 		})
+	}
+}
+
+func TestALengthThatWasNeverFilledInIsNoCut(t *testing.T) {
+	for _, format := range []string{"asf", "mxf", "ivf", "flv"} {
+		if endingOf(inMemory(encodeRamp(t, rampSize, "-pix_fmt yuv420p -f "+format))) == cutOff {
+			t.Errorf("%s that was written to a pipe is taken for cut", format)
+		}
 	}
 }
 

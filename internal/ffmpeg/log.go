@@ -20,7 +20,7 @@ var (
 	// Many complaints are harmless, so damage is known by its words, in FFmpeg 5.1 to 9.
 	lossPattern   = regexp.MustCompile(`Error while decoding stream|Decoding error|Error submitting packet to decoder`)
 	damagePattern = regexp.MustCompile(`(?i)corrupt decoded frame|error while decoding MB|concealing \d+ DC|invalid as first byte of an EBML|CRC mismatch|Packet mismatch|Failed to open segment`)
-	cutPattern    = regexp.MustCompile(`partial file|File ended prematurely|\[(?:mpeg|dhav) @ \w+\] \[warning\] Packet corrupt`)
+	cutPattern    = regexp.MustCompile(`partial file|File ended prematurely|\b(?:mpeg|dhav) @ \w+\] \[warning\] Packet corrupt`)
 	codecPattern  = regexp.MustCompile(`Decoder \(codec \w+\) not found|no decoder found|Unknown decoder`)
 	errorPattern  = regexp.MustCompile(`\[(?:error|fatal|panic)\] (.*\w)`)
 )
