@@ -30,7 +30,9 @@ func tlsConfig(host string) *tls.Config {
 func verifyLocal(host string, shown []*x509.Certificate) error {
 	own, err := ownCertificates()
 	if err == nil && len(own) > 0 && !slices.ContainsFunc(own, shown[0].Equal) {
-		_, err = shown[0].Verify(x509.VerifyOptions{DNSName: host, Roots: poolOf(own), Intermediates: poolOf(shown[1:])})
+		if _, err = shown[0].Verify(x509.VerifyOptions{DNSName: host, Roots: poolOf(own), Intermediates: poolOf(shown[1:])}); err != nil {
+			err = fmt.Errorf("it is none of those that you named, and %w", err)
+		}
 	}
 	if err != nil {
 		return &tls.CertificateVerificationError{UnverifiedCertificates: shown, Err: err}
