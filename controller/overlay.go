@@ -97,12 +97,18 @@ func (c *overlayCheck) begin(w *witness, f *camera.Frame, v View, suspect overla
 	w.startFrom(f, v)
 }
 
+// patchWidth is in the suspect's heights.
+const patchWidth = 6
+
+func (c *overlayCheck) patchGaze() camera.Gaze {
+	return camera.Gaze{X: c.suspect.X, Y: c.suspect.Y, Scale: patchWidth * c.suspect.Height / sketchSize}
+}
+
 func (c *overlayCheck) drawPatch(w *witness, s *sketch, f *camera.Frame) {
-	const heights = 6 // so that it outlasts a clock's tick
-	g := camera.Gaze{X: c.suspect.X, Y: c.suspect.Y, Scale: heights * c.suspect.Height / sketchSize}
+	g := c.patchGaze()
 	w.draw(s, f, g)
 	// The picture's own edge stays put too.
-	s.crop(inSketch(c.suspect.box(heights, 0.55), g).Intersect(inSketch(image.Rectangle{Max: c.from.Size}, g).Inset(surround)))
+	s.crop(inSketch(c.suspect.box(patchWidth, 0.55), g).Intersect(inSketch(image.Rectangle{Max: c.from.Size}, g).Inset(surround)))
 }
 
 func (c *overlayCheck) drawRest(w *witness, s *sketch, f *camera.Frame) {
@@ -133,11 +139,20 @@ func (c *overlayCheck) see(w *witness, f *camera.Frame, v View, arrived bool) st
 	return withAll
 }
 
+// inPlace goes by the suspect's neighbours too, as a clock ticks, or else by it alone, as it may have none.
 func (c *overlayCheck) inPlace(w *witness, f *camera.Frame) bool {
-	const alike = 0.5
 	c.drawPatch(w, &c.now, f)
-	shift, likeness := c.patch.bestIn(&c.now, image.Rect(-1, -1, 1, 1))
-	return likeness > alike && shift == image.Point{}
+	stays := func(was *sketch, alike float64) bool {
+		shift, likeness := was.bestIn(&c.now, image.Rect(-1, -1, 1, 1))
+		return likeness > alike && shift == image.Point{}
+	}
+	if stays(&c.patch, 0.5) {
+		return true
+	}
+	own, box := c.patch, inSketch(c.suspect.box(0.5, 0.55), c.patchGaze())
+	own.crop(box)
+	c.now.crop(box)
+	return stays(&own, 0.8)
 }
 
 func (c *overlayCheck) restMoved(w *witness, f *camera.Frame, v View) bool {
