@@ -219,6 +219,9 @@ func (l *Loop) letGo() (err error) {
 	if l.held.active {
 		err = (&watch{Loop: l, start: time.Now()}).lose()
 	}
+	if l.neck != nil {
+		l.neck.overlay.active = false
+	}
 	l.searching, l.found.active, l.spent, l.bidden, l.heeded = false, false, Result{}, nil, false
 	l.lull.wake()
 	return err
