@@ -15,14 +15,12 @@ type mosaic [3][]byte
 
 func (m *mosaic) read(f *camera.Frame) {
 	for i := range m {
-		bytes, rows := f.Width, f.Height
+		bytes, rows := rowBytes(f), f.Height
 		switch {
 		case i > 0 && f.Format == camera.YUV420:
 			bytes, rows = bytes/2, rows/2
 		case i > 0:
 			rows = 0
-		case f.Format == camera.BGR:
-			bytes *= 3
 		}
 		m[i] = appendMeans(m[i][:0], f.Planes[i], bytes, rows)
 	}

@@ -182,6 +182,20 @@ func TestHomeAssistantEndsAPauseWithoutUndoingAStop(t *testing.T) {
 	}
 }
 
+// isOffline checks that a rig which cannot hear commands says why, and still sends its answers.
+func isOffline(t *testing.T, home *subscriber, rig *linked, logged, refusal string) {
+	t.Helper()
+	if shown := home.hears(`saccade/left/availability (\w+)`)[1]; shown != "offline" {
+		t.Fatalf("the rig is %s", shown)
+	}
+	rig.says(logged)
+	home.hears(`saccade/left/refusal .*` + refusal)
+	home.hears(`saccade/left/answer `)
+	if rig.metrics()["mqtt_connected"] != 0 {
+		t.Error("the metrics show a link")
+	}
+}
+
 // Mosquitto's plugin for access rules refuses in SUBACK, as its acl_file does not.
 func TestARigThatMayNotHearCommandsIsNotOnline(t *testing.T) {
 	t.Parallel()
@@ -200,15 +214,7 @@ func TestARigThatMayNotHearCommandsIsNotOnline(t *testing.T) {
 	b.configure("allow_anonymous true", "plugin "+plugins[0], "plugin_opt_config_file "+rules)
 	b.start()
 	home, rig := b.subscribe(), startLinked(t, "--synthetic", "--mqtt", b.url(), "--mqtt-name", "left")
-	if shown := home.hears(`saccade/left/availability (\w+)`)[1]; shown != "offline" {
-		t.Fatalf("the rig is %s", shown)
-	}
-	rig.says("refuses the subscription to saccade/left/command")
-	home.hears(`saccade/left/refusal .*refuses the subscription`)
-	home.hears(`saccade/left/answer `)
-	if rig.metrics()["mqtt_connected"] != 0 {
-		t.Error("the metrics show a link")
-	}
+	isOffline(t, home, rig, "refuses the subscription to saccade/left/command", "refuses the subscription")
 
 	home.publish("$CONTROL/dynamic-security/v1", `{"commands": [{"command": "setDefaultACLAccess", "acls": [{"acltype": "subscribe", "allow": true}]}]}`, false)
 	home.hears(`saccade/left/availability online`)
@@ -226,15 +232,7 @@ func TestARigWhoseCommandsAreDroppedIsNotOnline(t *testing.T) {
 	b.configure("allow_anonymous true", "acl_file "+rules)
 	b.start()
 	home, rig := b.subscribe(), startLinked(t, "--synthetic", "--mqtt", "mqtt://porch@"+b.address, "--mqtt-name", "left")
-	if shown := home.hears(`saccade/left/availability (\w+)`)[1]; shown != "offline" {
-		t.Fatalf("the rig is %s", shown)
-	}
-	rig.says("read and write saccade/left/command")
-	home.hears(`saccade/left/refusal .*not even stop`)
-	home.hears(`saccade/left/answer `)
-	if rig.metrics()["mqtt_connected"] != 0 {
-		t.Error("the metrics show a link")
-	}
+	isOffline(t, home, rig, "read and write saccade/left/command", "not even stop")
 
 	must(0, os.WriteFile(rules, []byte(writeOnly+"topic read saccade/left/command\n"), 0o600))
 	must(0, b.cmd.Process.Signal(syscall.SIGHUP))

@@ -43,7 +43,7 @@ func TestAKilledRecordingReplays(t *testing.T) {
 				info, err := os.Stat(steps)
 				return err == nil && info.Size() > 0
 			})
-			time.Sleep(time.Duration(rng.Int64N(int64(2 * time.Second))))
+			time.Sleep(rng.N(2 * time.Second))
 			_ = run.end(os.Kill) // which says that it was killed
 			said, err := exec.Command("controller", "replay", folder).CombinedOutput()
 			if err != nil || !bytes.Contains(said, []byte("exactly as recorded")) || !bytes.HasSuffix(said, []byte("cut off\n")) {

@@ -55,9 +55,10 @@ func parseDiscreetly(args []string, parse func([]string) (*kong.Context, error))
 	var shown []string
 	var url string
 	for _, arg := range args {
-		shown = append(shown, withoutSecrets(arg))
-		if withoutSecrets(arg) != arg {
-			url = withoutSecrets(arg)
+		masked := withoutSecrets(arg)
+		shown = append(shown, masked)
+		if masked != arg {
+			url = masked
 		}
 	}
 	if url == "" {

@@ -24,6 +24,8 @@ func open(path string, text []byte) ([]byte, Config, error) {
 		if text, err = tomlfile.Set(text, "visca.counts_per_deg", 14.4); err != nil {
 			return nil, c, err
 		}
+	default:
+		return text, c, nil
 	}
 	c, err = decode(path, text)
 	return text, c, err

@@ -106,10 +106,9 @@ type act struct {
 
 // plan picks the acts.
 func (a *abuse) plan(rng *rand.Rand) {
-	upTo := func(d time.Duration) time.Duration { return time.Duration(rng.Int64N(int64(d))) }
 	for range rng.IntN(6) {
-		away := upTo(time.Second)
-		a.acts = append(a.acts, act{upTo(a.lasts), []func() error{
+		away := rng.N(time.Second)
+		a.acts = append(a.acts, act{rng.N(a.lasts), []func() error{
 			a.stop, a.stop, a.resume, a.meddle, func() error { return a.suspend(away) },
 			func() error { return a.kill(away) }, func() error { return a.kill(away) },
 		}[rng.IntN(7)]})

@@ -21,24 +21,23 @@ import (
 // Beset starts a rig with a card that moves at random, and with random faults, for a
 // run that should last for the time returned, which is up to longest.
 func (s Setup) Beset(clock actuator.Clock, rng *rand.Rand, card Exhibit, longest time.Duration) (*Stand, time.Duration, error) {
-	upTo := func(d time.Duration) time.Duration { return time.Duration(rng.Int64N(int64(d))) }
 	stand, err := s.Build(clock, rng.Uint64())
 	if err != nil {
 		return nil, 0, err
 	}
-	lasts, place := longest/4+upTo(longest*3/4), s.Within(rng)
+	lasts, place := longest/4+rng.N(longest*3/4), s.Within(rng)
 	if rng.IntN(2) == 0 { // in view at first; else anywhere, and perhaps out of reach
 		place = s.InView(rng)
 	} else {
 		place = sim.Direction{Pan: 1.2 * place.Pan, Tilt: 1.2 * place.Tilt}
 	}
-	card.Path = Moving([]string{"still", "swing", "wander"}[rng.IntN(3)], place, upTo(lasts), rng.Uint64()).Between(0, upTo(2*lasts))
+	card.Path = Moving([]string{"still", "swing", "wander"}[rng.IntN(3)], place, rng.N(lasts), rng.Uint64()).Between(0, rng.N(2*lasts))
 	stand.Show(card.Target)
 	for range 1 + rng.IntN(4) {
-		f := sim.Fault{Trouble: sim.Troubles[rng.IntN(len(sim.Troubles))], At: upTo(lasts), For: upTo(2 * time.Second)}
+		f := sim.Fault{Trouble: sim.Troubles[rng.IntN(len(sim.Troubles))], At: rng.N(lasts), For: rng.N(2 * time.Second)}
 		switch f.Trouble {
 		case sim.BusErrors:
-			f.For = upTo(map[bool]time.Duration{false: 60 * time.Millisecond, true: 900 * time.Millisecond}[rng.IntN(8) == 0])
+			f.For = rng.N(map[bool]time.Duration{false: 60 * time.Millisecond, true: 900 * time.Millisecond}[rng.IntN(8) == 0])
 		case sim.Overlay:
 			f.For = time.Hour
 		}

@@ -65,7 +65,7 @@ func New(spec Spec, world *Panorama, clock actuator.Clock, seed uint64) *Rig {
 		at := clamp(0, axis.MinStop, axis.MaxStop)
 		r.servos[i] = servo{Axis: axis, spec: &r.spec, sags: float64(i) * spec.Sag, motor: at, head: at, held: at + spec.Sag}
 	}
-	r.past[0], r.nextPulse = r.direction(), time.Duration(r.rng.Int64N(int64(20*time.Millisecond)))
+	r.past[0], r.nextPulse = r.direction(), r.rng.N(20*time.Millisecond)
 	return r
 }
 

@@ -150,7 +150,7 @@ func (r *rig) beginAct() {
 	card.Path = drill.Moving([]string{"still", "still", "swing", "still", "wander"}[act%5], r.setup.InView(r.rng), now+length/4, r.rng.Uint64()).Between(now, now+length*4/10)
 	r.stand.Show(card.Target)
 
-	fault := sim.Fault{Trouble: sim.Troubles[act%len(sim.Troubles)], At: now + time.Duration(r.rng.Int64N(int64(length/2))), For: 1500 * time.Millisecond}
+	fault := sim.Fault{Trouble: sim.Troubles[act%len(sim.Troubles)], At: now + r.rng.N(length/2), For: 1500 * time.Millisecond}
 	if fault.Trouble == sim.BusErrors {
 		fault.For = 3 * time.Millisecond
 	}
