@@ -17,7 +17,7 @@ run: build
 test:
 	@scripts/setup.sh tests
 	go test -race -timeout 30m ./...
-	go test ./internal/teach # its trainings, which are too slow under -race
+	go test ./internal/train/teach # its trainings, which are too slow under -race
 
 lint: setup
 	go vet ./...

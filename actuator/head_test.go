@@ -12,8 +12,8 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/pca9685"
-	"example.org/saccade/internal/drill"
 	"example.org/saccade/internal/sim"
+	"example.org/saccade/internal/sim/simrig"
 )
 
 const ms = time.Millisecond
@@ -52,7 +52,7 @@ func newRig(t *testing.T, spec sim.Spec, change func(*actuator.Opts)) rig {
 	t.Helper()
 	r := rig{time: new(sim.VirtualTime)}
 	spec.Latency = 0
-	opts := drill.Known(spec, nil).Head
+	opts := simrig.Known(spec, nil).Head
 	if opts.Clock = r.time; change != nil {
 		change(&opts)
 	}
@@ -133,7 +133,7 @@ func TestNoCallerCanPassTheLimitsOfTravelSpeedOrAcceleration(t *testing.T) {
 }
 
 func TestAMoveArrivesDespiteBacklashAndItsEstimateKeepsUp(t *testing.T) {
-	spec := drill.Wired(sim.DefaultSpec, 3)
+	spec := simrig.Wired(sim.DefaultSpec, 3)
 	spec.Backlash, spec.Pan.MinStop, spec.Pan.MaxStop, spec.Tilt.Horn, spec.Tilt.Gain = 3, -60, 60, 7, 1.2
 	r, rng := newRig(t, spec, nil), rand.New(rand.NewPCG(2, 2))
 	r.aim(t, 10, 10)

@@ -13,12 +13,12 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/drill"
 	"example.org/saccade/internal/sim"
+	"example.org/saccade/internal/sim/simrig"
 )
 
 // bothRigs runs a test on a calibrated head and on one that is not.
-func bothRigs(t *testing.T, test func(*testing.T, drill.Setup)) {
+func bothRigs(t *testing.T, test func(*testing.T, simrig.Setup)) {
 	for _, calibrated := range []bool{true, false} {
 		t.Run(fmt.Sprint("calibrated ", calibrated), func(t *testing.T) {
 			setup := smallRig()
@@ -31,7 +31,7 @@ func bothRigs(t *testing.T, test func(*testing.T, drill.Setup)) {
 }
 
 func TestACamerasOwnClockIsLearntAndIgnored(t *testing.T) {
-	bothRigs(t, func(t *testing.T, setup drill.Setup) {
+	bothRigs(t, func(t *testing.T, setup simrig.Setup) {
 		r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 12, Tilt: -6}).Between(6*second, time.Hour))
 		r.Inject(sim.Fault{Trouble: sim.Overlay, For: time.Hour})
 		r.steps = []step{{3 * second, func() {
@@ -54,7 +54,7 @@ func TestARealTargetIsNotTakenForAnOverlay(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			bothRigs(t, func(t *testing.T, setup drill.Setup) {
+			bothRigs(t, func(t *testing.T, setup simrig.Setup) {
 				setup.Head.Tilt.Max = actuator.Angle(4)
 				newTrial(t, setup, path).run("7", step{6 * second, func() {}})
 			})
@@ -63,7 +63,7 @@ func TestARealTargetIsNotTakenForAnOverlay(t *testing.T) {
 }
 
 func TestNorIsOneThatMovesOnByJustTheHeadsTurnInEachSlowFrame(t *testing.T) {
-	bothRigs(t, func(t *testing.T, setup drill.Setup) {
+	bothRigs(t, func(t *testing.T, setup simrig.Setup) {
 		setup.Spec.FrameRate = 1
 		newTrial(t, setup, func(at time.Duration) (sim.Direction, bool) { return sim.Direction{Pan: 4*at.Seconds() - 15}, true }).
 			run("7", step{9 * second, func() {}})
@@ -82,7 +82,7 @@ func TestNorIsACardOnAPlainWallBeforeTheServosHavePower(t *testing.T) {
 }
 
 func TestAClockIsLearntByAHeadThatCannotTurnTowardsIt(t *testing.T) {
-	bothRigs(t, func(t *testing.T, setup drill.Setup) {
+	bothRigs(t, func(t *testing.T, setup simrig.Setup) {
 		setup.Head.Pan.Range, setup.Head.Tilt.Max = actuator.Range{}, 0
 		r := newTrial(t, setup, sim.Still(sim.Direction{Tilt: -10}).Between(5*second, time.Hour))
 		r.Inject(sim.Fault{Trouble: sim.Overlay, For: time.Hour})
@@ -94,7 +94,7 @@ func TestAClockIsLearntByAHeadThatCannotTurnTowardsIt(t *testing.T) {
 }
 
 func TestAFrozenPictureIsReportedAsSuchAndMovesTheHeadNoFurther(t *testing.T) {
-	bothRigs(t, func(t *testing.T, setup drill.Setup) {
+	bothRigs(t, func(t *testing.T, setup simrig.Setup) {
 		r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 9}))
 		r.Inject(sim.Fault{Trouble: sim.Frozen, For: 9 * second})
 		var faults []error
@@ -144,7 +144,7 @@ func (r reencoded) Next(ctx context.Context) (camera.Frame, error) {
 }
 
 func TestSoIsAFrozenPictureThatIsEncodedAnew(t *testing.T) {
-	bothRigs(t, func(t *testing.T, setup drill.Setup) {
+	bothRigs(t, func(t *testing.T, setup simrig.Setup) {
 		r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 9}))
 		r.Inject(sim.Fault{Trouble: sim.Frozen, For: time.Hour})
 		var fault error

@@ -16,9 +16,11 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/drill"
-	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/measure/rig"
+	measure "example.org/saccade/internal/measure/rig"
 	"example.org/saccade/internal/sim"
+	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/internal/sim/simrig"
 	"example.org/saccade/models/builtin"
 )
 
@@ -27,15 +29,15 @@ const second = time.Second
 var room = sim.Room()
 
 // smallRig is calibrated, and has a small picture, which is quick to paint.
-func smallRig() drill.Setup {
+func smallRig() simrig.Setup {
 	spec := sim.DefaultSpec
 	spec.Width, spec.Height = 320, 240
-	return drill.Known(spec, room)
+	return simrig.Known(spec, room)
 }
 
 // trial is a loop on a simulated rig that faces a card with a 7.
 type trial struct {
-	*drill.Stand
+	*simrig.Stand
 	t      *testing.T
 	path   sim.Path
 	source camera.Source
@@ -49,7 +51,7 @@ type step struct {
 	do func()
 }
 
-func newTrial(t *testing.T, setup drill.Setup, path sim.Path) *trial {
+func newTrial(t *testing.T, setup simrig.Setup, path sim.Path) *trial {
 	t.Helper()
 	r := &trial{Stand: must(setup.Build(new(sim.VirtualTime), 1)), t: t, path: path}
 	r.watch()
@@ -57,7 +59,7 @@ func newTrial(t *testing.T, setup drill.Setup, path sim.Path) *trial {
 }
 
 func (r *trial) watch() {
-	card := drill.NewCard(rand.New(rand.NewPCG(1, 1)), must(mnist.Test())[:1])
+	card := simrig.NewCard(rand.New(rand.NewPCG(1, 1)), must(mnist.Test())[:1])
 	card.Height, card.Path = 12, r.path
 	r.Show(card.Target)
 	r.CountFixations()
@@ -236,7 +238,7 @@ func TestAHeadThatDoesNotMoveThePictureIsReportedAndLeftToCool(t *testing.T) {
 func TestAMiswiredUncalibratedHeadIsStoppedShortOfItsEndStops(t *testing.T) {
 	for way := 1; way < 8; way++ {
 		setup := smallRig()
-		setup.Spec = drill.Wired(setup.Spec, way)
+		setup.Spec = simrig.Wired(setup.Spec, way)
 		setup.Spec.Tilt.MinStop, setup.Spec.Tilt.MaxStop, setup.Head, setup.Rig.Calibrated = -35, 35, actuator.DefaultOpts, false
 		r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 2, Tilt: 1}))
 		r.steps = []step{{10 * second, func() {}}}
@@ -315,7 +317,7 @@ func TestRandomFaultsDoNoHarm(t *testing.T) {
 	seeker, digits := newSeeker(t, builtin.Digits, nil), must(mnist.Test())
 	for seed := range uint64(12) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		if outcome, err := smallRig().Abuse(t.Context(), seeker, rng, drill.NewCard(rng, digits), 3*second); err != nil || outcome.Harm != (drill.Harm{}) {
+		if outcome, err := measure.Abuse(t.Context(), smallRig(), seeker, rng, simrig.NewCard(rng, digits), 3*second); err != nil || outcome.Harm != (rig.Harm{}) {
 			t.Errorf("seed %d: %+v, %v", seed, outcome, err)
 		}
 	}

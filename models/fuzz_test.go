@@ -9,9 +9,9 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/display"
-	"example.org/saccade/internal/mnist"
-	"example.org/saccade/internal/tomlfile"
+	"example.org/saccade/internal/files/tomlfile"
+	"example.org/saccade/internal/sim/display"
+	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/models"
 	"example.org/saccade/models/builtin"
 	"example.org/saccade/models/onnxrt"

@@ -14,7 +14,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"example.org/saccade/internal/tomlfile"
+	"example.org/saccade/internal/files/tomlfile"
 	"example.org/saccade/retina"
 )
 

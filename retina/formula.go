@@ -5,7 +5,7 @@ import (
 	"math/cmplx"
 	"slices"
 
-	"example.org/saccade/internal/fft"
+	"example.org/saccade/internal/numeric/fft"
 )
 
 // Formula is the LogGabor retina as the paper defines it: a filter the size of

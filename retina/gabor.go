@@ -5,8 +5,8 @@ import (
 	"image"
 	"math"
 
-	"example.org/saccade/internal/fft"
-	"example.org/saccade/internal/parallel"
+	"example.org/saccade/internal/numeric/fft"
+	"example.org/saccade/internal/process/parallel"
 )
 
 // The LogGabor encoder keeps about one weight in fifty of the formula's matrix:

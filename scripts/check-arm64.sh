@@ -36,7 +36,7 @@ replays() {
 }
 
 replays_a_new_recording() {
-	native --sim --config "$root/internal/replay/testdata/rig.toml" --trials 1 --seed 2 --motion wander --follow 1s --record new >/dev/null
+	native --sim --config "$root/internal/record/replay/testdata/rig.toml" --trials 1 --seed 2 --motion wander --follow 1s --record new >/dev/null
 	replays new
 }
 
@@ -58,10 +58,10 @@ for target; do (
 	start same_answers --synthetic --trials 100 --absent 0.1
 	start same_answers --synthetic --trials 3 --models reference
 	start same_answers --synthetic --trials 3 --models digits
-	start replays "$root/internal/replay/testdata/rig" --models digits
+	start replays "$root/internal/record/replay/testdata/rig" --models digits
 	start replays_a_new_recording
 	# The test that is skipped starts a second arm64 process, which an emulated one cannot do unaided.
-	start target_go test -C "$root" -count=1 -vet=off -exec "$scratch/qemu" -skip TestTwoProcesses ./actuator/... ./internal/heads
+	start target_go test -C "$root" -count=1 -vet=off -exec "$scratch/qemu" -skip TestTwoProcesses ./actuator/... ./internal/rig/heads
 	for job in $started; do wait "$job" || failed=yes; done
 	[ -z "$failed" ] || fail "$target fails on an emulated Cortex-A72, as above"
 	say "$target agrees with this computer"

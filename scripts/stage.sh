@@ -26,7 +26,7 @@ put_template() {
 stage_licences() {
 	put 644 "$(go -C "$root" env GOROOT)/LICENSE" "$2/go/LICENSE" 2>/dev/null ||
 		put 644 "$(go -C "$root" list -m -f '{{.Dir}}' golang.org/x/sys)/LICENSE" "$2/go/LICENSE" # the same text
-	put 644 "$root/internal/scene/photos/CREDITS.md" "$2/photographs.md"
+	put 644 "$root/internal/train/scene/photos/CREDITS.md" "$2/photographs.md"
 	sed 's/^Copyright.*/Copyright (c) Microsoft Corporation/' "$root/LICENSE" >"$2/onnxruntime.txt" # both are MIT
 	modules=$("$1" list -C "$root" -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/controller)
 	echo "$modules" | sort -u | while read -r module dir; do
@@ -45,7 +45,7 @@ stage() (
 	mkdir -p "$top/bin" "$doc"
 	"$1" build -C "$root" -ldflags "-s -w -X main.version=$version" -o "$top/bin/controller" ./cmd/controller
 	put 644 "$runtime" "$top/lib/saccade/${runtime##*/}"
-	put 644 "$root/internal/config/saccade.toml" "$2$sysconfdir/saccade/saccade.toml"
+	put 644 "$root/internal/rig/config/saccade.toml" "$2$sysconfdir/saccade/saccade.toml"
 
 	zsh=site-functions
 	[ "$prefix" != /usr ] || zsh='vendor-completions'

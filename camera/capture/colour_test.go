@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.org/saccade/internal/ffmpeg"
+	"example.org/saccade/internal/media/ffmpeg"
 )
 
 // bars has strong colours, on which the matrices differ most, in blocks that halved chroma leaves whole.

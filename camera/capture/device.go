@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/opencv"
-	"example.org/saccade/internal/stream"
+	"example.org/saccade/internal/media/stream"
+	"example.org/saccade/internal/native/opencv"
 )
 
 func deviceNumber(source string) (n int, ok bool) {

@@ -8,8 +8,8 @@ import (
 	"os"
 	"time"
 
-	"example.org/saccade/internal/ffmpeg"
-	"example.org/saccade/internal/stream"
+	"example.org/saccade/internal/media/ffmpeg"
+	"example.org/saccade/internal/media/stream"
 )
 
 // maxDownload bounds the bytes of a video on a web server.

@@ -6,7 +6,7 @@ import (
 	"image/draw"
 	"image/gif"
 
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/native/opencv"
 )
 
 func gifHeader(r *fields) (header, error) {

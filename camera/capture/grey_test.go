@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/native/opencv"
 )
 
 func TestGreyGivesTheBrightnessThatTheSamplerWouldRead(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"example.org/saccade/internal/heif"
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/native/heif"
+	"example.org/saccade/internal/native/opencv"
 )
 
 // heifBrands names the formats by the brand that a file begins with. The last two are animations.

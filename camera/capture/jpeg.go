@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 
-	"example.org/saccade/internal/opencv"
-	"example.org/saccade/internal/stream"
+	"example.org/saccade/internal/media/stream"
+	"example.org/saccade/internal/native/opencv"
 )
 
 const jpegMagic = "\xff\xd8\xff"

@@ -12,7 +12,7 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/camera/rpicam/rpicamtest"
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/native/opencv"
 )
 
 func TestMain(m *testing.M) {

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"example.org/saccade/internal/gauge"
+	"example.org/saccade/internal/measure/usage"
 )
 
 // password is typed into URLs as it is.
@@ -80,7 +80,7 @@ func wantNoPasswordShown(t *testing.T) {
 		return
 	}
 	decoders := 0
-	for _, pid := range gauge.Children(os.Getpid(), "ffmpeg") {
+	for _, pid := range usage.Children(os.Getpid(), "ffmpeg") {
 		line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)) // empty if it was another test's, and has gone
 		if strings.Contains(string(line), "showinfo") {
 			decoders++

@@ -5,7 +5,7 @@ import (
 	"image"
 
 	"example.org/saccade/camera/rpicam"
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/native/opencv"
 )
 
 // adjustable is a camera that can be asked for a mode.

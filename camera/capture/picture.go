@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/native/opencv"
 )
 
 // PictureFormats names those that ReadPicture reads, for messages.

@@ -6,7 +6,7 @@ import (
 	"image/color"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/native/opencv"
 )
 
 // Samples are blended at 16 bits.

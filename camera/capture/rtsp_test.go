@@ -25,8 +25,8 @@ import (
 	"github.com/pion/rtp"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/gauge"
-	"example.org/saccade/internal/stream/streamtest"
+	"example.org/saccade/internal/measure/usage"
+	"example.org/saccade/internal/media/stream/streamtest"
 )
 
 const (
@@ -257,14 +257,14 @@ func TestADecodersCrashCostsAReconnection(t *testing.T) {
 	cam := start(t, &streamtest.Camera{Media: clip.Media})
 	defer repeat(t, cam, clip.Frames[0])()
 	source := openLive(t, Opts{}, cam.URL)
-	must(0, syscall.Kill(gauge.Children(os.Getpid(), "ffmpeg")[0], syscall.SIGSEGV))
+	must(0, syscall.Kill(usage.Children(os.Getpid(), "ffmpeg")[0], syscall.SIGSEGV))
 	eventually(t, "the crash to be told", func() bool {
 		_, err := source.Next(t.Context())
 		return err != nil && strings.Contains(err.Error(), "the decoder ended with signal: segmentation fault")
 	})
 	recovered(t, source)
 	must(0, source.Close())
-	eventually(t, "nothing to be left", func() bool { return cam.Viewers.Load() == 0 && gauge.Children(os.Getpid(), "ffmpeg") == nil })
+	eventually(t, "nothing to be left", func() bool { return cam.Viewers.Load() == 0 && usage.Children(os.Getpid(), "ffmpeg") == nil })
 }
 
 func TestEachFaultOverRTSPHasItsOwnMessage(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/ffmpeg"
-	"example.org/saccade/internal/stream"
+	"example.org/saccade/internal/media/ffmpeg"
+	"example.org/saccade/internal/media/stream"
 )
 
 // defaultPollRate is gentle enough for a camera's own small web server.

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/native/opencv"
 )
 
 // TIFF tags. EXIF data is a TIFF without pixels.

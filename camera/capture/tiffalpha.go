@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/native/opencv"
 )
 
 // OpenCV drops the alpha of a grey TIFF. So it is told of a plain grey picture of twice the

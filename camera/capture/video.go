@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/ffmpeg"
+	"example.org/saccade/internal/media/ffmpeg"
 )
 
 // video plays a video file.

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"example.org/saccade/internal/child"
+	"example.org/saccade/internal/process/child"
 )
 
 // exitWait is how long the program has to release the camera before it is killed.

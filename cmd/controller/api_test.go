@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"testing"
 
-	"example.org/saccade/internal/dashboard"
+	"example.org/saccade/internal/server/dashboard"
 )
 
 // hears reads an event stream up to a line that holds some text.

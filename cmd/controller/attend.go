@@ -6,7 +6,7 @@ import (
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/monitor"
+	"example.org/saccade/internal/server/monitor"
 )
 
 // attendant takes part in a run, as the recorder and the dashboard do. Attach and

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"example.org/saccade/internal/bench"
-	"example.org/saccade/internal/bench/whole"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/mnist"
-	"example.org/saccade/internal/scene"
+	"example.org/saccade/internal/measure/bench"
+	"example.org/saccade/internal/measure/bench/whole"
+	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/internal/train/scene"
 	"example.org/saccade/models"
 	"example.org/saccade/models/builtin"
 )

@@ -9,8 +9,8 @@ import (
 
 	"example.org/saccade/camera/capture"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/boxes"
-	"example.org/saccade/internal/rival"
+	"example.org/saccade/internal/measure/baseline"
+	"example.org/saccade/internal/measure/boxes"
 	"example.org/saccade/models/builtin"
 )
 
@@ -76,7 +76,7 @@ func (f *boxFlags) rivals(sheet *boxes.Sheet, smallest float64) ([]boxes.Method,
 		return nil, err
 	}
 	sizes := controller.Sizes{Min: cmp.Or(f.Size.Min, smallest, controller.LeastSize), Max: f.Size.Max}
-	methods, err := rival.Methods(&crop, cmp.Or(labels...), sizes)
+	methods, err := baseline.Methods(&crop, cmp.Or(labels...), sizes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Template, err)
 	}

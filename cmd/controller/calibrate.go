@@ -14,9 +14,9 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/calibrate"
-	"example.org/saccade/internal/config"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/output"
+	"example.org/saccade/internal/files/output"
+	"example.org/saccade/internal/rig/config"
 	"example.org/saccade/internal/sim"
 )
 

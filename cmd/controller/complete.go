@@ -6,7 +6,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"example.org/saccade/internal/complete"
+	"example.org/saccade/internal/app/complete"
 	"example.org/saccade/models/builtin"
 )
 

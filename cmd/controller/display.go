@@ -12,10 +12,10 @@ import (
 	"strconv"
 	"strings"
 
-	"example.org/saccade/internal/exhibit"
-	"example.org/saccade/internal/mnist"
-	"example.org/saccade/internal/output"
-	"example.org/saccade/internal/web"
+	"example.org/saccade/internal/files/output"
+	"example.org/saccade/internal/server/web"
+	"example.org/saccade/internal/sim/cards"
+	"example.org/saccade/internal/sim/mnist"
 )
 
 type displayCommand struct {
@@ -49,7 +49,7 @@ func (c *displayCommand) serve(ctx context.Context, digits []mnist.Digit) error 
 	}
 	fmt.Println(listener.URL())
 	fmt.Fprintln(os.Stderr, "Open this in a browser. Click or space: next. F: full screen. C or the top left corner: controls. Ctrl-C here: stop.")
-	return listener.Serve(ctx, exhibit.NewSite(digits, c.Seed, c.condition()))
+	return listener.Serve(ctx, cards.NewSite(digits, c.Seed, c.condition()))
 }
 
 // listen takes the address that was given to --listen.
@@ -65,7 +65,7 @@ func (c *displayCommand) writeCards(digits []mnist.Digit) error {
 	if !strings.EqualFold(filepath.Ext(c.Cards), ".pdf") {
 		return wrongCall{errors.New("--cards needs a name that ends in .pdf")}
 	}
-	return output.New.Write(c.Cards, func(w io.Writer) error { return exhibit.WriteCards(w, digits, c.Seed) })
+	return output.New.Write(c.Cards, func(w io.Writer) error { return cards.WriteCards(w, digits, c.Seed) })
 }
 
 func (c *displayCommand) writePictures(ctx context.Context) error {

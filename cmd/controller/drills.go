@@ -6,11 +6,11 @@ import (
 	"os"
 
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/config"
-	"example.org/saccade/internal/drill"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/measure/rig"
+	"example.org/saccade/internal/rig/config"
 	"example.org/saccade/internal/sim"
+	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/models"
 )
 
@@ -38,11 +38,11 @@ func (c *evalCommand) drills(ctx context.Context, pack *models.Pack, digits []mn
 	if picture != nil || m.Decision.Rule != models.Scan {
 		return wrongCall{errors.New("--sim needs a pack for targets of any size, and any --scene to be a panorama twice as wide as high")}
 	}
-	job := drill.Job{
+	job := rig.Job{
 		Parts: c.Only, Spec: settings.Sim, World: world, Pack: pack, Opts: controller.Opts{Decision: e.Decision},
 		Digits: digits, Seed: e.Seed, Trials: 300, Progress: os.Stderr,
-		Report: func(f drill.Figure) error { return events.Writer{To: os.Stdout, JSON: c.JSON}.Write(f) },
+		Report: func(f rig.Figure) error { return events.Writer{To: os.Stdout, JSON: c.JSON}.Write(f) },
 	}
 	override(&job.Trials, c.Trials)
-	return drill.Run(ctx, job)
+	return rig.Run(ctx, job)
 }

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"example.org/saccade/internal/drill"
-	"example.org/saccade/internal/eval"
-	"example.org/saccade/internal/experiment"
-	"example.org/saccade/internal/field"
-	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/measure/paper"
+	"example.org/saccade/internal/measure/rig"
+	"example.org/saccade/internal/measure/scenes"
+	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/internal/train"
+	"example.org/saccade/internal/train/experiment"
 	"example.org/saccade/models"
 	"example.org/saccade/models/builtin"
 )
@@ -58,7 +58,7 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	if err := eye.Close(); err != nil {
 		return err
 	}
-	job := eval.Job{Pack: pack, HeldBack: c.HeldBack, Fixations: io.Discard, Progress: os.Stderr}
+	job := paper.Job{Pack: pack, HeldBack: c.HeldBack, Fixations: io.Discard, Progress: os.Stderr}
 	if c.Pictures != "" {
 		err = job.ShowPictures(ctx, c.Pictures)
 	} else {
@@ -84,7 +84,7 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		defer folder.fixations.Discard()
 		job.Fixations = folder.fixations
 	}
-	report, err := eval.Run(ctx, job)
+	report, err := paper.Run(ctx, job)
 	if err != nil {
 		return err
 	}
@@ -112,10 +112,10 @@ func (c *evalCommand) check() error {
 	case !c.Sim && (c.Scene != "" || c.Config != ""):
 		return errors.New("--scene and --config apply only to --sim")
 	}
-	parts := map[[2]bool][]string{{true, false}: field.Parts, {false, true}: drill.Parts}[[2]bool{c.Scenes, c.Sim}]
+	parts := map[[2]bool][]string{{true, false}: scenes.Parts, {false, true}: rig.Parts}[[2]bool{c.Scenes, c.Sim}]
 	for _, part := range c.Only {
 		if !slices.Contains(parts, part) {
-			return fmt.Errorf("--only takes %s with --scenes, and %s with --sim", strings.Join(field.Parts, ","), strings.Join(drill.Parts, ","))
+			return fmt.Errorf("--only takes %s with --scenes, and %s with --sim", strings.Join(scenes.Parts, ","), strings.Join(rig.Parts, ","))
 		}
 	}
 	if c.Only == nil {

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/expect"
+	"example.org/saccade/internal/record/expect"
 )
 
 type expectFlags struct {

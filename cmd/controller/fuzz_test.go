@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/heads"
 	"example.org/saccade/internal/record"
+	"example.org/saccade/internal/rig/heads"
 	"example.org/saccade/internal/sim"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"example.org/saccade/internal/lesson"
+	"example.org/saccade/internal/train/lesson"
 )
 
 // newTeacher returns one that runs this program, and gives the loop each new pack.

@@ -11,14 +11,14 @@ import (
 	"golang.org/x/term"
 
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/dashboard"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/lesson"
-	"example.org/saccade/internal/metrics"
-	"example.org/saccade/internal/monitor"
-	"example.org/saccade/internal/mqtt"
-	"example.org/saccade/internal/playback"
-	"example.org/saccade/internal/web"
+	"example.org/saccade/internal/record/playback"
+	"example.org/saccade/internal/server/dashboard"
+	"example.org/saccade/internal/server/metrics"
+	"example.org/saccade/internal/server/monitor"
+	"example.org/saccade/internal/server/mqtt"
+	"example.org/saccade/internal/server/web"
+	"example.org/saccade/internal/train/lesson"
 	"example.org/saccade/models/onnxrt"
 )
 

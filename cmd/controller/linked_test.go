@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"example.org/saccade/internal/child"
-	"example.org/saccade/internal/lesson"
-	"example.org/saccade/internal/monitor"
+	"example.org/saccade/internal/process/child"
+	"example.org/saccade/internal/server/monitor"
+	"example.org/saccade/internal/train/lesson"
 )
 
 func must[T any](value T, err error) T {

@@ -9,9 +9,9 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/config"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/playback"
+	"example.org/saccade/internal/record/playback"
+	"example.org/saccade/internal/rig/config"
 )
 
 func (c *runCommand) live(ctx context.Context, s *session) error {

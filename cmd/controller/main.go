@@ -16,8 +16,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"example.org/saccade/internal/crash"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/process/crash"
 )
 
 const description = `Saccade finds and reads a target with a foveated eye and a pan-tilt head.

@@ -16,8 +16,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"example.org/saccade/camera/rpicam/rpicamtest"
-	"example.org/saccade/internal/output"
-	"example.org/saccade/internal/scene/scenetest"
+	"example.org/saccade/internal/files/output"
+	"example.org/saccade/internal/train/scene/scenetest"
 )
 
 func TestMain(m *testing.M) {

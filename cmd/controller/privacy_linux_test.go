@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.org/saccade/internal/ort"
+	"example.org/saccade/internal/native/ort"
 )
 
 // ONNX Runtime reports to its makers unless it is told not to, whatever the user's environment says.

@@ -13,8 +13,8 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/record"
-	"example.org/saccade/internal/replay"
-	"example.org/saccade/internal/replay/video"
+	"example.org/saccade/internal/record/replay"
+	"example.org/saccade/internal/record/replay/video"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
 )

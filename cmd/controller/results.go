@@ -5,16 +5,16 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.org/saccade/internal/eval"
-	"example.org/saccade/internal/figure"
-	"example.org/saccade/internal/output"
+	"example.org/saccade/internal/files/output"
+	"example.org/saccade/internal/measure/figure"
+	"example.org/saccade/internal/measure/paper"
 )
 
 // resultFile is one that eval --out makes of the report.
 type resultFile struct {
 	name  string
 	kind  output.Kind
-	write func(*eval.Report, io.Writer) error
+	write func(*paper.Report, io.Writer) error
 }
 
 // results is the folder of eval --out. Its files change all together.
@@ -26,10 +26,10 @@ type results struct {
 }
 
 // beginResults refuses, before any trial, a folder in which a file cannot be written.
-func beginResults(dir string, job *eval.Job) (_ *results, err error) {
+func beginResults(dir string, job *paper.Job) (_ *results, err error) {
 	r := &results{dir: dir, files: []resultFile{
-		{"table.txt", eval.TableFile, (*eval.Report).WriteTable},
-		{"results.jsonl", eval.JSONFile, (*eval.Report).WriteJSON},
+		{"table.txt", paper.TableFile, (*paper.Report).WriteTable},
+		{"results.jsonl", paper.JSONFile, (*paper.Report).WriteJSON},
 		{"reliability.png", figure.File, figure.Reliability},
 	}}
 	plots := []resultFile{{"accuracy.png", figure.File, figure.Accuracy}, {"saccades.png", figure.File, figure.Saccades}}
@@ -46,11 +46,11 @@ func beginResults(dir string, job *eval.Job) (_ *results, err error) {
 			return nil, err
 		}
 	}
-	r.fixations, err = eval.FixationsFile.Create(filepath.Join(dir, "fixations.csv"))
+	r.fixations, err = paper.FixationsFile.Create(filepath.Join(dir, "fixations.csv"))
 	return r, err
 }
 
-func (r *results) commit(report *eval.Report) error {
+func (r *results) commit(report *paper.Report) error {
 	drafts := []*output.File{r.fixations}
 	for _, f := range r.files {
 		draft, err := f.kind.Create(filepath.Join(r.dir, f.name))

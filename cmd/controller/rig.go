@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 
-	"example.org/saccade/internal/config"
-	"example.org/saccade/internal/doctor"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/heads"
+	"example.org/saccade/internal/rig/config"
+	"example.org/saccade/internal/rig/doctor"
+	"example.org/saccade/internal/rig/heads"
 	"example.org/saccade/models/builtin"
 )
 

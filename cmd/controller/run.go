@@ -9,8 +9,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"example.org/saccade/internal/demo"
-	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/sim/demo"
+	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/models/builtin"
 )
 

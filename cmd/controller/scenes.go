@@ -9,9 +9,9 @@ import (
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/field"
-	"example.org/saccade/internal/mnist"
-	"example.org/saccade/internal/scene"
+	"example.org/saccade/internal/measure/scenes"
+	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/internal/train/scene"
 	"example.org/saccade/models"
 )
 
@@ -40,11 +40,11 @@ func (c *evalCommand) scenes(ctx context.Context, pack *models.Pack, digits []mn
 	if err != nil {
 		return err
 	}
-	job := field.Job{Parts: c.Only, Pack: pack, Opts: controller.Opts{Decision: e.Decision}, Seed: e.Seed, Trials: e.Eval.Trials, Progress: os.Stderr}
+	job := scenes.Job{Parts: c.Only, Pack: pack, Opts: controller.Opts{Decision: e.Decision}, Seed: e.Seed, Trials: e.Eval.Trials, Progress: os.Stderr}
 	if job.Corpus, err = c.load(ctx, pack, map[bool]scene.Part{false: scene.Test, true: scene.Tune}[c.HeldBack], digits); err != nil {
 		return err
 	}
-	measures, err := field.Run(ctx, job)
+	measures, err := scenes.Run(ctx, job)
 	for _, m := range measures {
 		err = cmp.Or(err, events.Writer{To: os.Stdout, JSON: c.JSON}.Write(m))
 	}

@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"example.org/saccade/camera/capture"
-	"example.org/saccade/internal/batch"
-	"example.org/saccade/internal/expect"
+	"example.org/saccade/internal/app/batch"
+	"example.org/saccade/internal/record/expect"
 	"example.org/saccade/models/builtin"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"example.org/saccade/internal/stream"
+	"example.org/saccade/internal/media/stream"
 )
 
 // secretFlags take URLs with passwords, or env:NAME for one in the environment.

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"example.org/saccade/internal/mqtt"
+	"example.org/saccade/internal/server/mqtt"
 )
 
 // secretCamera returns the URL of a camera that wants it whole, and how that is shown.
@@ -76,7 +76,7 @@ func startService(t *testing.T, settings ...string) (_ *process, arguments strin
 	// In a folder where a core dump would land, if one is allowed.
 	cmd := exec.Command("sh", "-c", `spy() { echo "$@" >arguments; exec controller "$@"; }; ulimit -c "$(ulimit -Hc)"; . ./service`, "sh", "run")
 	cmd.Dir = prefix
-	cmd.Env = append(os.Environ(), "RUNTIME_DIRECTORY="+prefix, "SACCADE_HOME="+prefix, "ACTUATOR=none", "CONFIG="+must(filepath.Abs("../../internal/config/saccade.toml")))
+	cmd.Env = append(os.Environ(), "RUNTIME_DIRECTORY="+prefix, "SACCADE_HOME="+prefix, "ACTUATOR=none", "CONFIG="+must(filepath.Abs("../../internal/rig/config/saccade.toml")))
 	cmd.Env = append(cmd.Env, settings...)
 	return spawn(t, cmd), arguments
 }

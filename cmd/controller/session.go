@@ -7,7 +7,7 @@ import (
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/laststop"
+	"example.org/saccade/internal/rig/laststop"
 	"example.org/saccade/models"
 )
 

@@ -9,11 +9,11 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/config"
-	"example.org/saccade/internal/drill"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/score"
+	"example.org/saccade/internal/rig/config"
 	"example.org/saccade/internal/sim"
+	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/sim/simrig"
 )
 
 // simulate runs the live loop on a simulated rig, and scores each trial's first answer.
@@ -33,7 +33,7 @@ func (c *runCommand) simulate(ctx context.Context, s *session) error {
 	s.source = events.Source{Name: "sim"}
 	stand.Loop.Seeker, stand.Loop.Fault = s.seeker, s.fault
 	tally := score.Tally{All: c.All}
-	series := drill.Series{Stand: stand, Exhibit: exhibits, Trials: c.trials(), Find: c.Find, Attend: s.attend}
+	series := simrig.Series{Stand: stand, Exhibit: exhibits, Trials: c.trials(), Find: c.Find, Attend: s.attend}
 	series.First = func(r controller.Result, truth []score.Target, known bool) error {
 		if known {
 			return s.reportTrial(&tally, r, truth)
@@ -58,9 +58,9 @@ func (c *runCommand) simulate(ctx context.Context, s *session) error {
 
 // simulated returns the rig of the settings' file. Without one it is the default
 // rig, with the settings that a faultless calibration would give it.
-func (c *runCommand) simulated(world *sim.Panorama) (setup drill.Setup, err error) {
+func (c *runCommand) simulated(world *sim.Panorama) (setup simrig.Setup, err error) {
 	if c.Config == "" {
-		setup = drill.Known(sim.DefaultSpec, world)
+		setup = simrig.Known(sim.DefaultSpec, world)
 		setup.Rig.Explorer = controller.NewExplorer(setup.Head)
 		return setup, nil
 	}

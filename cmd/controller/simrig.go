@@ -5,9 +5,9 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera/capture"
-	"example.org/saccade/internal/config"
-	"example.org/saccade/internal/drill"
+	"example.org/saccade/internal/rig/config"
 	"example.org/saccade/internal/sim"
+	"example.org/saccade/internal/sim/simrig"
 )
 
 // simFlags describe what happens round a simulated rig.
@@ -42,11 +42,11 @@ func (f *simFlags) scenery(usual func() *sim.Panorama) (*sim.Panorama, *sim.Targ
 }
 
 // simSetup returns the rig of a file, with the file's settings for the controller.
-func simSetup(settings config.Config, world *sim.Panorama) drill.Setup {
-	return drill.Setup{Spec: settings.Sim, World: world, Board: settings.PCA9685Opts(), Orientation: settings.Camera.Orientation(), Head: settings.Head.Opts()}
+func simSetup(settings config.Config, world *sim.Panorama) simrig.Setup {
+	return simrig.Setup{Spec: settings.Sim, World: world, Board: settings.PCA9685Opts(), Orientation: settings.Camera.Orientation(), Head: settings.Head.Opts()}
 }
 
-func (f *simFlags) build(setup drill.Setup, seed uint64) (*drill.Stand, error) {
+func (f *simFlags) build(setup simrig.Setup, seed uint64) (*simrig.Stand, error) {
 	stand, err := setup.Build(map[bool]actuator.Clock{false: new(sim.VirtualTime), true: actuator.RealTime{}}[f.RealTime], seed)
 	if err == nil {
 		stand.Inject(f.Fault...)

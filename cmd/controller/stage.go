@@ -7,17 +7,17 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"example.org/saccade/internal/drill"
-	"example.org/saccade/internal/labelled"
-	"example.org/saccade/internal/mnist"
-	"example.org/saccade/internal/score"
 	"example.org/saccade/internal/sim"
+	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/sim/simrig"
+	"example.org/saccade/internal/train/labelled"
 	"example.org/saccade/models"
 )
 
 // stage returns the rig, and what it is shown in each trial: a card or a taught target
 // anywhere within reach or, straight ahead, the paper's display or the user's picture.
-func (c *runCommand) stage(m *models.Manifest) (setup drill.Setup, exhibits func(int, time.Duration) drill.Exhibit, err error) {
+func (c *runCommand) stage(m *models.Manifest) (setup simrig.Setup, exhibits func(int, time.Duration) simrig.Exhibit, err error) {
 	display := c.displayFlagGiven || m.Decision.Rule != models.Scan
 	world, picture, err := c.scenery(map[bool]func() *sim.Panorama{false: sim.Room, true: sim.Void}[display])
 	if err != nil {
@@ -40,7 +40,7 @@ func (c *runCommand) stage(m *models.Manifest) (setup drill.Setup, exhibits func
 		return setup, nil, err
 	}
 	displays, err := c.series()
-	return setup, func(trial int, now time.Duration) (e drill.Exhibit) {
+	return setup, func(trial int, now time.Duration) (e simrig.Exhibit) {
 		rng, place := rand.New(rand.NewPCG(c.Seed, uint64(trial))), setup.Home()
 		switch {
 		case picture != nil:
@@ -56,7 +56,7 @@ func (c *runCommand) stage(m *models.Manifest) (setup drill.Setup, exhibits func
 		default:
 			e, place = targets(rng, trial), setup.Within(rng)
 		}
-		e.Path = drill.Moving(c.Motion, place, now+time.Second, rng.Uint64())
+		e.Path = simrig.Moving(c.Motion, place, now+time.Second, rng.Uint64())
 		return e
 	}, err
 }
@@ -77,10 +77,10 @@ func (c *runCommand) checkStage(m *models.Manifest, hung bool) error {
 
 // targets returns what makes each trial's card, or takes the next of --target's
 // pictures, which are shuffled.
-func (c *runCommand) targets(m *models.Manifest) (func(rng *rand.Rand, trial int) drill.Exhibit, error) {
+func (c *runCommand) targets(m *models.Manifest) (func(rng *rand.Rand, trial int) simrig.Exhibit, error) {
 	if c.Target == "" {
 		digits, err := mnist.Test()
-		return func(rng *rand.Rand, _ int) drill.Exhibit { return drill.NewCard(rng, digits) }, err
+		return func(rng *rand.Rand, _ int) simrig.Exhibit { return simrig.NewCard(rng, digits) }, err
 	}
 	files, err := labelled.List(c.Target, m.Labels)
 	if err != nil {
@@ -88,11 +88,11 @@ func (c *runCommand) targets(m *models.Manifest) (func(rng *rand.Rand, trial int
 	}
 	const most = 500 // each takes 400 kB
 	order := rand.New(rand.NewPCG(c.Seed, math.MaxUint64)).Perm(len(files))
-	cutouts := make([]drill.Exhibit, min(len(files), c.Trials, most))
+	cutouts := make([]simrig.Exhibit, min(len(files), c.Trials, most))
 	for i := range cutouts {
-		if cutouts[i], err = drill.ReadCutout(files[order[i]]); err != nil {
+		if cutouts[i], err = simrig.ReadCutout(files[order[i]]); err != nil {
 			return nil, err
 		}
 	}
-	return func(rng *rand.Rand, trial int) drill.Exhibit { return cutouts[trial%len(cutouts)].Sized(rng) }, nil
+	return func(rng *rand.Rand, trial int) simrig.Exhibit { return cutouts[trial%len(cutouts)].Sized(rng) }, nil
 }

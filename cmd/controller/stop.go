@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/config"
+	"example.org/saccade/internal/rig/config"
 )
 
 // recallStop starts a rig stopped if it was left so. It needs no attendant.

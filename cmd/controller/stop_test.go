@@ -12,7 +12,7 @@ import (
 
 	"example.org/saccade/actuator/visca/viscatest"
 	"example.org/saccade/camera/rpicam/rpicamtest"
-	"example.org/saccade/internal/monitor"
+	"example.org/saccade/internal/server/monitor"
 )
 
 // slowRig returns an emulated PTZ head that takes minutes to get home, and the flags that name it.

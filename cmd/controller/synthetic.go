@@ -10,12 +10,12 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/demo"
-	"example.org/saccade/internal/display"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/figure"
-	"example.org/saccade/internal/mnist"
-	"example.org/saccade/internal/score"
+	"example.org/saccade/internal/measure/figure"
+	"example.org/saccade/internal/sim/demo"
+	"example.org/saccade/internal/sim/display"
+	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/internal/sim/score"
 	"example.org/saccade/models"
 )
 

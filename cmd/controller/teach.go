@@ -12,10 +12,10 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/fovea"
-	"example.org/saccade/internal/config"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/progress"
-	"example.org/saccade/internal/teach"
+	"example.org/saccade/internal/process/progress"
+	"example.org/saccade/internal/rig/config"
+	"example.org/saccade/internal/train/teach"
 )
 
 type teachCommand struct {

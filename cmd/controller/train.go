@@ -8,9 +8,9 @@ import (
 	"os"
 	"time"
 
-	"example.org/saccade/internal/experiment"
-	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/internal/train"
+	"example.org/saccade/internal/train/experiment"
 )
 
 type trainCommand struct {

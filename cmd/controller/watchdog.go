@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
+	"example.org/saccade/internal/app/watchdog"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/watchdog"
 )
 
 // supervised is the attendant of a run under systemd.

@@ -12,7 +12,7 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/score"
+	"example.org/saccade/internal/sim/score"
 )
 
 // Job is a rig to calibrate.

@@ -13,22 +13,23 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/calibrate"
-	"example.org/saccade/internal/drill"
+	"example.org/saccade/internal/measure/rig"
 	"example.org/saccade/internal/sim"
+	"example.org/saccade/internal/sim/simrig"
 )
 
 var room = sim.Room()
 
 // smallSpec has a small picture and little travel, so that it is quick.
 func smallSpec(way int) sim.Spec {
-	spec := drill.Wired(sim.DefaultSpec, way)
+	spec := simrig.Wired(sim.DefaultSpec, way)
 	spec.Width, spec.Height = 256, 192
 	spec.Pan.MinStop, spec.Pan.MaxStop, spec.Tilt.MinStop, spec.Tilt.MaxStop = -40, 40, -32, 36
 	return spec
 }
 
 // run calibrates a rig whose settings know nothing but its camera's orientation.
-func run(ctx context.Context, t *testing.T, setup drill.Setup, change func(*drill.Stand, *calibrate.Job)) (drill.Setup, calibrate.Result, error) {
+func run(ctx context.Context, t *testing.T, setup simrig.Setup, change func(*simrig.Stand, *calibrate.Job)) (simrig.Setup, calibrate.Result, error) {
 	t.Helper()
 	setup.Head = actuator.DefaultOpts
 	stand, err := setup.Build(new(sim.VirtualTime), 1)
@@ -47,12 +48,12 @@ func run(ctx context.Context, t *testing.T, setup drill.Setup, change func(*dril
 	return setup, result, err
 }
 
-func expectTruth(t *testing.T, setup drill.Setup, err error) {
+func expectTruth(t *testing.T, setup simrig.Setup, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := setup.Misfit()
+	m := rig.MisfitOf(setup)
 	if m.Wiring || m.Scale > 0.03 || m.Gain > 0.03 || m.Speed > 0.2 || m.Latency > 15 || m.Backlash > 0.5 || m.Level > 1 || m.Clearance < 1.5 || m.Clearance > 5 ||
 		math.Abs(setup.Rig.Roll-setup.Spec.Roll) > 0.3 {
 		t.Errorf("%+v\nfrom %+v, %+v", m, setup.Head, setup.Rig)
@@ -68,7 +69,7 @@ func TestItFindsTheTruthOfAnyMounting(t *testing.T) {
 			if way > 10 {
 				spec.Mirror, spec.Roll, spec.Pan.Gain, spec.Tilt.Horn, spec.Backlash, spec.Latency, spec.Speed = way == 20, -3, 1.3, 6, 2, 160, 150
 			}
-			setup, result, err := run(t.Context(), t, drill.Known(spec, room), nil)
+			setup, result, err := run(t.Context(), t, simrig.Known(spec, room), nil)
 			if expectTruth(t, setup, err); result.Turned || result.Ends[1] != [2]calibrate.Reason{calibrate.AtStop, calibrate.AtStop} || result.Took > time.Minute {
 				t.Errorf("turned %v, ends %v, after %v", result.Turned, result.Ends, result.Took)
 			}
@@ -78,9 +79,9 @@ func TestItFindsTheTruthOfAnyMounting(t *testing.T) {
 
 func TestItStandsASidewaysCameraUpAndIgnoresAPasserBy(t *testing.T) {
 	t.Parallel()
-	setup := drill.Known(smallSpec(8), room)
+	setup := simrig.Known(smallSpec(8), room)
 	setup.Orientation = camera.Upright
-	setup, result, err := run(t.Context(), t, setup, func(stand *drill.Stand, job *calibrate.Job) {
+	setup, result, err := run(t.Context(), t, setup, func(stand *simrig.Stand, job *calibrate.Job) {
 		job.MayTurn = true
 		stand.Inject(sim.Fault{Trouble: sim.PasserBy, At: 5 * time.Second, For: 3 * time.Second}, sim.Fault{Trouble: sim.BrownOut, At: 10 * time.Second})
 	})
@@ -92,11 +93,11 @@ func TestItStandsASidewaysCameraUpAndIgnoresAPasserBy(t *testing.T) {
 func TestItRefusesWithTheReason(t *testing.T) {
 	for reason, c := range map[string]struct {
 		sim.Fault
-		spoil func(*drill.Setup)
+		spoil func(*simrig.Setup)
 	}{
-		"blank wall":                 {spoil: func(s *drill.Setup) { s.World = sim.Void() }},
-		"--preset":                   {spoil: func(s *drill.Setup) { s.Spec.Tilt.MaxStop = -6 }},
-		"on its side":                {spoil: func(s *drill.Setup) { s.Spec.Rotation = 270 }},
+		"blank wall":                 {spoil: func(s *simrig.Setup) { s.World = sim.Void() }},
+		"--preset":                   {spoil: func(s *simrig.Setup) { s.Spec.Tilt.MaxStop = -6 }},
+		"on its side":                {spoil: func(s *simrig.Setup) { s.Spec.Rotation = 270 }},
 		"too dark":                   {Fault: sim.Fault{Trouble: sim.Dark}},
 		"second motor does not move": {Fault: sim.Fault{Trouble: sim.TiltJam}},
 		"stopped moving the picture": {Fault: sim.Fault{Trouble: sim.NoPower, At: 14 * time.Second}},
@@ -104,11 +105,11 @@ func TestItRefusesWithTheReason(t *testing.T) {
 	} {
 		t.Run(reason, func(t *testing.T) {
 			t.Parallel()
-			setup, fault := drill.Known(smallSpec(0), room), c.Fault
+			setup, fault := simrig.Known(smallSpec(0), room), c.Fault
 			if fault.For = time.Hour; c.spoil != nil {
 				c.spoil(&setup)
 			}
-			_, _, err := run(t.Context(), t, setup, func(stand *drill.Stand, _ *calibrate.Job) { stand.Inject(fault) })
+			_, _, err := run(t.Context(), t, setup, func(stand *simrig.Stand, _ *calibrate.Job) { stand.Inject(fault) })
 			if err == nil || !strings.Contains(err.Error(), reason) {
 				t.Error(err)
 			}
@@ -118,7 +119,7 @@ func TestItRefusesWithTheReason(t *testing.T) {
 
 func TestAnInterruptionReleasesTheMotors(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	_, _, err := run(ctx, t, drill.Known(smallSpec(0), room), func(stand *drill.Stand, _ *calibrate.Job) { stand.Clock.AfterFunc(2*time.Second, cancel) })
+	_, _, err := run(ctx, t, simrig.Known(smallSpec(0), room), func(stand *simrig.Stand, _ *calibrate.Job) { stand.Clock.AfterFunc(2*time.Second, cancel) })
 	if !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}
@@ -136,7 +137,7 @@ func TestItCalibratesASlowZoomedHeadBehindASlowStream(t *testing.T) {
 	spec := smallSpec(4)
 	spec.FieldOfView, spec.Speed, spec.Latency, spec.Backlash, spec.FrameRate = 25, 50, 400, 0, 25
 	spec.Pan.MinStop, spec.Pan.MaxStop = -25, 25
-	setup, _, err := run(t.Context(), t, drill.Known(spec, room), func(stand *drill.Stand, job *calibrate.Job) { job.Driver = ptz{stand.Driver} })
+	setup, _, err := run(t.Context(), t, simrig.Known(spec, room), func(stand *simrig.Stand, job *calibrate.Job) { job.Driver = ptz{stand.Driver} })
 	expectTruth(t, setup, err)
 }
 
@@ -158,13 +159,13 @@ func TestItKeepsToTheOwnersLimitsHoweverTheRigIsWired(t *testing.T) {
 			t.Parallel()
 			spec := smallSpec(way)
 			spec.ClockError, spec.Pan.Gain = 0, 1.3
-			setup := drill.Known(spec, room)
+			setup := simrig.Known(spec, room)
 			setup.Limits = limits
-			setup, result, err := setup.Calibrated(t.Context(), 1) // which checks every pulse
+			setup, result, err := rig.Calibrated(t.Context(), setup, 1) // which checks every pulse
 			if err != nil {
 				t.Fatal(err)
 			}
-			pan, misfit := result.Head.Pan, setup.Misfit()
+			pan, misfit := result.Head.Pan, rig.MisfitOf(setup)
 			short := max(actuator.InDegrees(pan.Min-limits.Pan.Min), actuator.InDegrees(limits.Pan.Max-pan.Max))
 			if short < 0 || short > 4 || result.Ends[0] != [2]calibrate.Reason{calibrate.AtLimit, calibrate.AtLimit} || misfit.Wiring || misfit.Gain > 0.05 {
 				t.Errorf("pan %+v ends at %v; %+v", pan, result.Ends[0], misfit)
@@ -177,10 +178,10 @@ func TestItKeepsToThemWhileThePictureMayBeUpsideDown(t *testing.T) {
 	t.Parallel()
 	spec := smallSpec(16)
 	spec.ClockError = 0
-	setup := drill.Known(spec, room)
+	setup := simrig.Known(spec, room)
 	setup.Orientation, setup.Limits = camera.Upright, limited(between(-15, 35), between(-30, 15))
 	setup.Limits.Upright = false
-	if _, _, err := setup.Calibrated(t.Context(), 1); err != nil {
+	if _, _, err := rig.Calibrated(t.Context(), setup, 1); err != nil {
 		t.Error(err)
 	}
 }
@@ -194,8 +195,8 @@ func TestAKitStartsWhereItsMotorsAreFreeAndTheLimitsAllow(t *testing.T) {
 }
 
 func TestItMovesNothingWithinLimitsThatLeaveNoRoom(t *testing.T) {
-	var stand *drill.Stand
-	_, _, err := run(t.Context(), t, drill.Known(smallSpec(0), room), func(s *drill.Stand, job *calibrate.Job) {
+	var stand *simrig.Stand
+	_, _, err := run(t.Context(), t, simrig.Known(smallSpec(0), room), func(s *simrig.Stand, job *calibrate.Job) {
 		stand, job.Limits = s, limited(between(-360, 360), between(-2, 40))
 	})
 	if err == nil || !strings.Contains(err.Error(), "too little room") || stand.Log().Pulses > 0 {
@@ -213,7 +214,7 @@ func TestNoFaultIsSavedAsAnEndOfTravel(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(fault.Trouble, " ", fault.For), func(t *testing.T) {
 			t.Parallel()
-			setup, _, err := run(t.Context(), t, drill.Known(smallSpec(0), room), func(stand *drill.Stand, job *calibrate.Job) {
+			setup, _, err := run(t.Context(), t, simrig.Known(smallSpec(0), room), func(stand *simrig.Stand, job *calibrate.Job) {
 				job.Say = func(stage string) {
 					if fault.At = stand.Elapsed() + 300*time.Millisecond; strings.Contains(stage, "ends of travel") {
 						stand.Inject(fault)

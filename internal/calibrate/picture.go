@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/opencv"
-	"example.org/saccade/internal/score"
+	"example.org/saccade/internal/native/opencv"
+	"example.org/saccade/internal/sim/score"
 )
 
 // The longer sides of the two copies in which a frame is studied.

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"example.org/saccade/internal/score"
+	"example.org/saccade/internal/sim/score"
 )
 
 const degree = math.Pi / 180

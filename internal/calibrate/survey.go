@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"example.org/saccade/actuator"
-	"example.org/saccade/internal/score"
+	"example.org/saccade/internal/sim/score"
 )
 
 // survey walks round a square of 20 degrees about the start, one way and then the

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"example.org/saccade/actuator"
-	"example.org/saccade/internal/score"
+	"example.org/saccade/internal/sim/score"
 )
 
 // pace is how one motor moves, in seconds and true degrees.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.org/saccade/internal/output"
+	"example.org/saccade/internal/files/output"
 )
 
 // Disk is where a recording's files go.

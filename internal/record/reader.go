@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/stream"
+	"example.org/saccade/internal/media/stream"
 	"example.org/saccade/models"
 )
 

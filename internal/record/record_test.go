@@ -23,7 +23,7 @@ import (
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/record"
 	rt "example.org/saccade/internal/record/recordtest"
-	"example.org/saccade/internal/replay"
+	"example.org/saccade/internal/record/replay"
 	"example.org/saccade/models/builtin"
 )
 
@@ -212,7 +212,7 @@ func FuzzReader(f *testing.F) {
 	f.Add(header, steps[:len(steps)/2], frames[:len(frames)-3])
 	f.Add(header, strings.ReplaceAll(steps, `"width":4`, `"width":65536`), frames)
 	f.Add(header, `{"step":7,"pickup":{"search":{},"memory":{}},"orders":[{"command":"use"}],"stall":"x"}`+"\n", frames)
-	f.Add(string(rt.Must(os.ReadFile("../replay/testdata/rig/"+record.HeaderFile))), steps, frames)
+	f.Add(string(rt.Must(os.ReadFile("replay/testdata/rig/"+record.HeaderFile))), steps, frames)
 	f.Fuzz(func(t *testing.T, header, steps string, frames []byte) {
 		files := fstest.MapFS{record.HeaderFile: {Data: []byte(header)}, record.StepsFile: {Data: []byte(steps)}, "frames-001.y4m": {Data: frames}}
 		for name, file := range seed {

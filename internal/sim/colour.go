@@ -6,7 +6,7 @@ import (
 	"image/draw"
 	"math/rand/v2"
 
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/native/opencv"
 )
 
 // plane is one of a YUV420 frame's. Each is painted by a lens of its own.

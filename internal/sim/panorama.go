@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/opencv"
+	"example.org/saccade/internal/native/opencv"
 )
 
 // Panorama is an equirectangular picture of all directions, with straight ahead in

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"example.org/saccade/internal/tomlfile"
+	"example.org/saccade/internal/files/tomlfile"
 )
 
 // Spec is what a simulated rig is truly like, which the controller is not told.

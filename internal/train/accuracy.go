@@ -9,9 +9,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"example.org/saccade/internal/nn"
-	"example.org/saccade/internal/parallel"
-	"example.org/saccade/internal/progress"
+	"example.org/saccade/internal/process/parallel"
+	"example.org/saccade/internal/process/progress"
+	"example.org/saccade/internal/train/nn"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
 	"example.org/saccade/retina"

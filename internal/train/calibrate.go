@@ -13,11 +13,11 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/display"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/progress"
-	"example.org/saccade/internal/score"
-	"example.org/saccade/internal/seek"
+	"example.org/saccade/internal/process/progress"
+	"example.org/saccade/internal/sim/display"
+	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/train/seekers"
 	"example.org/saccade/models"
 )
 
@@ -75,7 +75,7 @@ func (r *run) searchHeldBack(ctx context.Context, pack *models.Pack, empty bool,
 	opts.Rule, opts.Policy, opts.Forced = models.Belief, models.Max, false
 	records := make([]record, e.Train.Samples)
 	generators := sync.Pool{New: func() any { return display.NewGenerator(digits, e.Clutter) }}
-	return records, seek.Each(ctx, pack, opts, len(records), func(seeker *controller.Seeker, i int) error {
+	return records, seekers.Each(ctx, pack, opts, len(records), func(seeker *controller.Seeker, i int) error {
 		generator := generators.Get().(*display.Generator)
 		defer generators.Put(generator)
 		// Faint digits, since those are the ones whose probabilities are in doubt.

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/scene"
-	"example.org/saccade/internal/seek"
+	"example.org/saccade/internal/train/scene"
+	"example.org/saccade/internal/train/seekers"
 	"example.org/saccade/models"
 )
 
@@ -52,7 +52,7 @@ func (r *run) calibrateScan(ctx context.Context, what, where []byte, x examinati
 		seen, searches := make([][]sighting, samples), make([]record, samples)
 		opts := controller.Opts{Decision: m.Decision, All: true}
 		opts.MaxSaccades = x.budget
-		err = seek.Each(ctx, pack, opts, samples, func(seeker *controller.Seeker, i int) error {
+		err = seekers.Each(ctx, pack, opts, samples, func(seeker *controller.Seeker, i int) error {
 			s := kinds[i%len(kinds)](rand.New(rand.NewPCG(r.Experiment.Seed, streamCalibration+uint64(i))), i/len(kinds))
 			frame := s.Frame()
 			result, err := seeker.Picture(&frame)

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"example.org/saccade/fovea"
-	"example.org/saccade/internal/onnx"
+	"example.org/saccade/internal/train/onnx"
 )
 
 func TestAClassifierThatDoesNotFitIsToldWhy(t *testing.T) {

@@ -3,8 +3,8 @@ package train
 import (
 	"context"
 
-	"example.org/saccade/internal/mnist"
-	"example.org/saccade/internal/nn"
+	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/internal/train/nn"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
 	"example.org/saccade/retina"

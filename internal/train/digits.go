@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"example.org/saccade/fovea"
-	"example.org/saccade/internal/scene"
+	"example.org/saccade/internal/train/scene"
 	"example.org/saccade/models"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/parallel"
-	"example.org/saccade/internal/scene"
-	"example.org/saccade/internal/seek"
+	"example.org/saccade/internal/process/parallel"
+	"example.org/saccade/internal/train/scene"
+	"example.org/saccade/internal/train/seekers"
 	"example.org/saccade/models"
 )
 
@@ -97,7 +97,7 @@ func (g *gallery) mine(ctx context.Context, r round, pack *models.Pack) error {
 	m, found := pack.Manifest(), make([][]controller.Site, len(g.scenes))
 	opts := controller.Opts{Decision: m.Decision, All: true}
 	opts.MaxSaccades = r.saccades
-	err := seek.Each(ctx, pack, opts, min(len(g.scenes), r.mined), func(seeker *controller.Seeker, i int) error {
+	err := seekers.Each(ctx, pack, opts, min(len(g.scenes), r.mined), func(seeker *controller.Seeker, i int) error {
 		if i%r.emptyEvery != 0 && i%11 != 0 {
 			return nil
 		}

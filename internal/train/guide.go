@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/nn"
-	"example.org/saccade/internal/scene"
+	"example.org/saccade/internal/train/nn"
+	"example.org/saccade/internal/train/scene"
 	"example.org/saccade/models"
 	"example.org/saccade/retina"
 )

@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"example.org/saccade/internal/display"
-	"example.org/saccade/internal/nn"
+	"example.org/saccade/internal/sim/display"
+	"example.org/saccade/internal/train/nn"
 	"example.org/saccade/models"
 )
 

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"example.org/saccade/internal/output"
-	"example.org/saccade/internal/tomlfile"
+	"example.org/saccade/internal/files/output"
+	"example.org/saccade/internal/files/tomlfile"
 	"example.org/saccade/models"
 )
 

@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"testing"
 
-	"example.org/saccade/internal/output"
+	"example.org/saccade/internal/files/output"
 	"example.org/saccade/models"
 )
 

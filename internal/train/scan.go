@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"example.org/saccade/internal/nn"
+	"example.org/saccade/internal/train/nn"
 	"example.org/saccade/models"
 )
 

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"example.org/saccade/internal/nn"
-	"example.org/saccade/internal/output"
+	"example.org/saccade/internal/files/output"
+	"example.org/saccade/internal/train/nn"
 )
 
 // checkpointEvery is the most work that a kill loses.

@@ -7,7 +7,7 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/fovea"
-	"example.org/saccade/internal/display"
+	"example.org/saccade/internal/sim/display"
 	"example.org/saccade/retina"
 )
 

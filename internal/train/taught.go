@@ -7,8 +7,8 @@ import (
 
 	"example.org/saccade/fovea"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/scene"
-	"example.org/saccade/internal/score"
+	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/train/scene"
 	"example.org/saccade/models"
 )
 

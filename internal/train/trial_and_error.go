@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"example.org/saccade/internal/nn"
+	"example.org/saccade/internal/train/nn"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
 )

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/display"
-	"example.org/saccade/internal/mnist"
-	"example.org/saccade/internal/nn"
+	"example.org/saccade/internal/sim/display"
+	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/internal/train/nn"
 	"example.org/saccade/models"
 	"example.org/saccade/retina"
 )

@@ -4,7 +4,7 @@
 package onnxrt
 
 import (
-	"example.org/saccade/internal/ort"
+	"example.org/saccade/internal/native/ort"
 	"example.org/saccade/models"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"example.org/saccade/internal/mnist"
+	"example.org/saccade/internal/sim/mnist"
 )
 
 var labels = [10]string{"t-shirt", "trouser", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "ankle-boot"}

@@ -9,7 +9,7 @@ import (
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/record"
-	"example.org/saccade/internal/replay"
+	"example.org/saccade/internal/record/replay"
 	"example.org/saccade/models"
 	"example.org/saccade/models/builtin"
 	"example.org/saccade/models/onnxrt"

@@ -1,0 +1,69 @@
+package bench
+
+import (
+	"errors"
+	"image"
+	"math"
+	"testing"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/internal/sim/display"
+	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/models"
+	"example.org/saccade/models/builtin"
+)
+
+func TestASearchIsTimedAgainstItsOwnWhatRunDensely(t *testing.T) {
+	pack, errPack := builtin.Load(builtin.Clutter)
+	digits, errDigits := mnist.Test()
+	if err := errors.Join(errPack, errDigits); err != nil {
+		t.Fatal(err)
+	}
+	var s suite
+	for i := range 2 {
+		trial := display.NewGenerator(digits, display.PaperClutter).Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 30})
+		s.frames = append(s.frames, camera.FromGray(trial.Picture))
+	}
+	if err := s.addSearch(pack); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range s.closers {
+		defer c.Close()
+	}
+	timings, err := measure(t.Context(), s.tasks, 1, len(s.frames))
+	if err != nil {
+		t.Fatal(err)
+	}
+	dense, search := timings[0], timings[1]
+	if search.Baseline != "clutter: What, densely" || math.Abs(search.Speedup-dense.Micros/search.Micros) > 0.02 {
+		t.Errorf("%+v", timings)
+	}
+}
+
+func TestATaughtPackIsTimedBesideDigits(t *testing.T) {
+	digits, err := builtin.Load(builtin.Digits)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := digits.Manifest()
+	m.Name, m.What.Temperature = "taught", 1
+	what, where := digits.Networks()
+	taught, err := models.New(m, what, where)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := suite{frames: []camera.Frame{camera.FromGray(image.NewGray(display.Bounds))}}
+	if err := s.addFixations(taught, digits); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range s.closers {
+		defer c.Close()
+	}
+	timings, err := measure(t.Context(), s.tasks, 1, 1)
+	if err != nil || len(timings) != 6 {
+		t.Fatal(timings, err)
+	}
+	if last := timings[5]; last.Name != "taught: fixation, 640x480 YUV420" || last.Baseline != timings[4].Name || last.Speedup == 0 {
+		t.Errorf("%+v", timings)
+	}
+}

@@ -1,0 +1,193 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"image"
+	"io"
+	"slices"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/sim/display"
+	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/models"
+	"example.org/saccade/models/onnxrt"
+)
+
+const (
+	denseFixation = "the dense baseline"
+	displays      = 180
+)
+
+var middle = camera.Gaze{X: display.Size / 2, Y: display.Size / 2, Scale: 1}
+
+// suite collects tasks, and what must be closed after them.
+type suite struct {
+	frames  []camera.Frame
+	tasks   []task
+	closers []io.Closer
+}
+
+// Run times each pack, on displays of contrast 0.7 at the paper's nine
+// eccentricities. The dense baseline is built from the paper's pack. The fixations
+// of a taught pack are held against those of the digits pack.
+func Run(ctx context.Context, paper, digitsPack *models.Pack, packs []*models.Pack, rounds int) (_ []Timing, err error) {
+	digits, err := mnist.Test()
+	if err != nil {
+		return nil, err
+	}
+	var s suite
+	defer func() {
+		for _, c := range s.closers {
+			err = errors.Join(err, c.Close())
+		}
+	}()
+	generator := display.NewGenerator(digits, display.PaperClutter)
+	for i := range displays {
+		trial := generator.Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 4 + 4.5*float64(i%9)})
+		s.frames = append(s.frames, camera.FromGray(trial.Picture))
+	}
+	if err := s.addDenseFixation(ctx, paper); err != nil {
+		return nil, err
+	}
+	for _, pack := range packs {
+		if err := errors.Join(s.addFixations(pack, digitsPack), s.addStages(pack), s.addSearch(pack)); err != nil {
+			return nil, err
+		}
+	}
+	return measure(ctx, s.tasks, rounds, displays)
+}
+
+// sight is something to fixate.
+type sight struct {
+	name   string
+	frames []camera.Frame
+	gaze   camera.Gaze
+}
+
+// addFixations times a pack on the displays. One for real scenes is also timed on
+// both kinds of colour frame, and each time beside the yardstick.
+func (s *suite) addFixations(pack, yardstick *models.Pack) (err error) {
+	sights, m := []sight{{"fixation", s.frames, middle}}, pack.Manifest()
+	if m.Decision.Rule == models.Scan {
+		bgr, gaze := s.cameraFrames(), camera.Gaze{X: 320, Y: 240, Scale: 3}
+		sights = append(sights, sight{"fixation, 640x480 BGR", bgr, gaze}, sight{"fixation, 640x480 YUV420", asYUV420(bgr), gaze})
+	}
+	for i, at := range sights {
+		baseline := map[bool]string{true: denseFixation}[i == 0]
+		if other := yardstick.Manifest(); m.Decision.Rule == models.Scan && m.What != other.What {
+			if name := other.Name + ": " + at.name; !slices.ContainsFunc(s.tasks, func(t task) bool { return t.name == name }) {
+				err = errors.Join(err, s.addFixation(yardstick, at, baseline))
+			}
+			baseline = other.Name + ": " + at.name
+		}
+		err = errors.Join(err, s.addFixation(pack, at, baseline))
+	}
+	return err
+}
+
+// addFixation times both pathways and the decision, none of them skipped.
+func (s *suite) addFixation(pack *models.Pack, at sight, baseline string) error {
+	eye, err := pack.Open(onnxrt.Open)
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, eye)
+	m := eye.Manifest()
+	search, err := controller.NewSearch(m, controller.DefaultOpts(m))
+	s.tasks = append(s.tasks, task{name: m.Name + ": " + at.name, baseline: baseline, run: func(i int) error {
+		frame := &at.frames[i%len(at.frames)]
+		glimpse, err := eye.Fixate(frame, at.gaze)
+		if err == nil {
+			err = eye.Survey(frame)
+		}
+		if err == nil {
+			search.Begin(controller.View{Size: display.Bounds.Size()}, nil)
+			search.Step(glimpse, controller.View{})
+		}
+		return err
+	}})
+	return err
+}
+
+func (s *suite) addStages(pack *models.Pack) error {
+	m := pack.Manifest()
+	what, where, err := s.openNetworks(pack)
+	if err != nil {
+		return err
+	}
+	encoder := pack.Retina().NewEncoder()
+	s.tasks = append(s.tasks,
+		task{name: m.Name + ":   retina", run: func(i int) error { encoder.Encode(where.Input, &s.frames[i], middle); return nil }},
+		task{name: m.Name + ":   Where", run: func(int) error { return where.Run() }},
+		task{name: m.Name + ":   What", run: func(int) error { return what.Run() }})
+	return nil
+}
+
+func (s *suite) openNetworks(pack *models.Pack) (what, where *models.Network, err error) {
+	m := pack.Manifest()
+	whatFile, whereFile := pack.Networks()
+	if what, err = m.What.Open(onnxrt.Open, whatFile, m.Fovea, m.WhatLen()); err != nil {
+		return nil, nil, err
+	}
+	s.closers = append(s.closers, what)
+	if where, err = m.Where.Open(onnxrt.Open, whereFile, m.Retina, m.WhereLen()); err != nil {
+		return nil, nil, err
+	}
+	s.closers = append(s.closers, where)
+	return what, where, nil
+}
+
+// addSearch times whole searches, on the displays and on camera-sized copies.
+func (s *suite) addSearch(pack *models.Pack) error {
+	dense, err := s.addDenseWhat(pack)
+	if err != nil {
+		return err
+	}
+	eye, err := pack.Open(onnxrt.Open)
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, eye)
+	seeker, err := controller.NewSeeker(eye, controller.DefaultOpts(eye.Manifest()))
+	search := func(frames []camera.Frame) func(int) error {
+		return func(i int) error {
+			_, err := seeker.Picture(&frames[i%len(frames)])
+			return err
+		}
+	}
+	name := eye.Manifest().Name
+	s.tasks = append(s.tasks,
+		task{name: name + ": search", baseline: dense, run: search(s.frames), whole: true},
+		task{name: name + ": search, 640x480 BGR", run: search(s.cameraFrames())})
+	return err
+}
+
+// cameraFrames returns some of the displays as a colour camera might see them.
+func (s *suite) cameraFrames() []camera.Frame {
+	const width, height = 640, 480
+	displays := s.frames[:min(18, len(s.frames))]
+	frames, window := slices.Clone(displays), camera.NewWindow(width, false)
+	for i := range frames {
+		window.Read(&displays[i], camera.Gaze{X: middle.X, Y: middle.Y, Scale: display.Size / float64(height)})
+		frames[i] = inColour(&image.Gray{Pix: window.Planes[0][(width-height)/2*width:][:width*height], Stride: width, Rect: image.Rect(0, 0, width, height)})
+	}
+	return frames
+}
+
+// asYUV420 returns BGR frames that have no colour as a Raspberry Pi's camera would deliver them.
+func asYUV420(bgr []camera.Frame) (frames []camera.Frame) {
+	for _, f := range bgr {
+		luma := make([]byte, f.Width*f.Height)
+		for i := range luma {
+			luma[i] = f.Planes[0].Pix[3*i]
+		}
+		chroma := func() camera.Plane {
+			return camera.Plane{Pix: slices.Repeat([]byte{128}, len(luma)/4), Stride: f.Width / 2}
+		}
+		f.Format, f.Planes = camera.YUV420, [3]camera.Plane{{Pix: luma, Stride: f.Width}, chroma(), chroma()}
+		frames = append(frames, f)
+	}
+	return frames
+}

@@ -1,0 +1,156 @@
+package whole
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"io"
+	"runtime"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/camera/capture"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/measure/bench/footage"
+	"example.org/saccade/models/builtin"
+	"example.org/saccade/models/onnxrt"
+)
+
+// timedSource parts a thread's CPU time into that for getting the frames and that for looking at them.
+type timedSource struct {
+	camera.Source
+	frames  int
+	reading time.Duration
+	stages  [len(stageNames)]time.Duration // by the clock
+	runs    Runs
+}
+
+var stageNames = [...]string{"retina", "Where", "fovea", "What", "deciding"}
+
+func (s *timedSource) Next(ctx context.Context) (camera.Frame, error) {
+	start := cpuTime(unix.CLOCK_THREAD_CPUTIME_ID)
+	frame, err := s.Source.Next(ctx)
+	if s.reading += cpuTime(unix.CLOCK_THREAD_CPUTIME_ID) - start; err == nil {
+		s.frames++
+	}
+	return frame, err
+}
+
+func (s *timedSource) Recycle(f camera.Frame) { camera.Recycle(s.Source, f) }
+
+func (s *timedSource) add(x controller.Fixation) {
+	t := x.Stages
+	s.runs.What, s.runs.Where = s.runs.What+float64(min(t.What, 1)), s.runs.Where+float64(min(t.Where, 1))
+	for i, d := range [...]time.Duration{t.Retina, t.Where, t.Fovea, t.What, t.Decision} {
+		s.stages[i] += d
+	}
+}
+
+func cpuTime(clock int32) time.Duration {
+	var t unix.Timespec
+	_ = unix.ClockGettime(clock, &t) // every system has both
+	return time.Duration(t.Nano())
+}
+
+// allTime is that of this process, and of the children that have ended.
+func allTime() time.Duration {
+	var children unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_CHILDREN, &children) // every system has it
+	return cpuTime(unix.CLOCK_PROCESS_CPUTIME_ID) + time.Duration(children.Utime.Nano()+children.Stime.Nano())
+}
+
+// timeUse counts all but the looking as reading: that is decoding, a decoder's start, and
+// collecting the frames' memory.
+func timeUse(ctx context.Context, u use, seeker *controller.Seeker, path string) (Cost, error) {
+	runtime.GC()
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	opened, err := capture.Opts{Grey: !seeker.Eye().Manifest().SeesColour()}.Open(ctx, path)
+	if err != nil {
+		return Cost{}, err
+	}
+	s, all, own := &timedSource{Source: opened}, allTime(), cpuTime(unix.CLOCK_THREAD_CPUTIME_ID)
+	err = u(ctx, seeker, s)
+	looking := cpuTime(unix.CLOCK_THREAD_CPUTIME_ID) - own - s.reading
+	all = allTime() - all
+	c := Cost{Per: "frame", Count: s.frames, Micros: micros(all, s.frames), Stages: []Stage{{"reading", micros(all-looking, s.frames)}}}
+	c.Runs = &Runs{events.Round(s.runs.What/float64(s.frames), 1), events.Round(s.runs.Where/float64(s.frames), 1)}
+	var sum time.Duration
+	for _, d := range s.stages {
+		sum += d
+	}
+	for i, d := range s.stages {
+		c.Stages = append(c.Stages, Stage{stageNames[i], events.Round(micros(looking, s.frames)*d.Seconds()/sum.Seconds(), 1)})
+	}
+	return c, errors.Join(err, opened.Close())
+}
+
+type use func(context.Context, *controller.Seeker, *timedSource) error
+
+func searchEach(ctx context.Context, seeker *controller.Seeker, source *timedSource) error {
+	seeker.Trace = source.add
+	defer func() { seeker.Trace = nil }()
+	for {
+		frame, err := source.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if _, err := seeker.Picture(&frame); err != nil {
+			return err
+		}
+	}
+}
+
+func follow(ctx context.Context, seeker *controller.Seeker, source *timedSource) error {
+	return (&controller.Loop{
+		Seeker: seeker, Source: source,
+		Observers: []controller.Observer{{Fixation: source.add}},
+	}).Run(ctx)
+}
+
+func (t *tour) library(ctx context.Context) (err error) {
+	pack, err := builtin.Load(builtin.Digits)
+	if err != nil {
+		return err
+	}
+	seeker, err := controller.OpenSeeker(pack, onnxrt.Open, controller.DefaultOpts(new(pack.Manifest())))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, seeker.Eye().Close()) }()
+	type row struct {
+		name  string
+		use   use
+		input func() (string, error)
+	}
+	pictures := func(size image.Point, subject footage.Subject, extension string, count int) row {
+		return row{fmt.Sprintf("Seeker.Picture, %s %s of %s", named(size), extension, subject), searchEach,
+			func() (string, error) { return t.stills(ctx, size, subject, extension, count) }}
+	}
+	video := func(size image.Point) row {
+		return row{"Loop.Run, " + named(size) + " H.264 video", follow, func() (string, error) { return t.video(ctx, size, 300) }}
+	}
+	for _, r := range []row{
+		pictures(footage.VGA, footage.Card, ".jpg", 30), pictures(footage.VGA, footage.Card, ".png", 15), pictures(footage.VGA, footage.Empty, ".jpg", 15),
+		pictures(footage.HD, footage.Empty, ".jpg", 4), pictures(footage.Photo, footage.Card, ".jpg", 4), video(footage.VGA), video(footage.HD),
+	} {
+		path, err := r.input()
+		if err != nil {
+			return err
+		}
+		cost, err := timeUse(ctx, r.use, seeker, path)
+		if cost.Name = r.name; err != nil {
+			return err
+		}
+		if err := t.report(cost); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package whole
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"runtime"
+	"sync"
+	"time"
+
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/measure/bench/footage"
+)
+
+// vigil is a live loop that is timed while it runs.
+type vigil struct {
+	name    string
+	stage   stage
+	size    image.Point
+	subject footage.Subject
+	flags   []string
+	viewer  viewer // or nil
+}
+
+func (t *tour) live(ctx context.Context) error {
+	return errors.Join(
+		t.each(ctx, t.onVideo(ctx, footage.VGA, 450, "--camera"), t.onVideo(ctx, footage.HD, 90, "--camera"),
+			t.followFolder(ctx, footage.VGA, 300), t.followFolder(ctx, footage.HD, 60)),
+		t.keep(ctx,
+			vigil{name: "MJPEG over HTTP", stage: stageStream, size: footage.VGA, subject: footage.Card},
+			vigil{name: "MJPEG over HTTP", stage: stageStream, size: footage.HD, subject: footage.Card},
+			vigil{name: "H.264 over RTSP", stage: t.stageRTSP, size: footage.VGA, subject: footage.Card},
+			vigil{name: "H.264 over RTSP", stage: t.stageRTSP, size: footage.HD, subject: footage.Card}))
+}
+
+func (t *tour) rpicam(ctx context.Context) error {
+	var vigils []vigil
+	for _, size := range []image.Point{footage.VGA, footage.HD} {
+		vigils = append(vigils,
+			vigil{name: "following", stage: t.stageRPiCam, size: size, subject: footage.Card},
+			vigil{name: "an empty view", stage: t.stageRPiCam, size: size, subject: footage.Empty})
+	}
+	return t.keep(ctx, append(vigils, vigil{"following, with --record", t.stageRPiCam, footage.VGA, footage.Card, []string{"--record", t.path("")}, nil})...)
+}
+
+func (t *tour) dashboard(ctx context.Context) error {
+	with := func(name string, size image.Point, v viewer) vigil {
+		return vigil{"rpicam, " + name, t.stageRPiCam, size, footage.Card, []string{"--listen", "0"}, v}
+	}
+	return t.keep(ctx, with("no viewer", footage.VGA, nil), with("the page", footage.VGA, page),
+		with("an MJPEG viewer", footage.VGA, stream), with("the page", footage.HD, page))
+}
+
+func (t *tour) keep(ctx context.Context, vigils ...vigil) error {
+	if runtime.GOOS != "linux" {
+		return errors.New("a live camera is timed only on Linux")
+	}
+	for _, v := range vigils {
+		if err := t.keepOne(ctx, v); err != nil {
+			return fmt.Errorf("%s %s: %w", named(v.size), v.name, err)
+		}
+	}
+	return nil
+}
+
+func (t *tour) keepOne(ctx context.Context, v vigil) error {
+	film, err := t.film(ctx, v.size, v.subject)
+	if err != nil {
+		return err
+	}
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	args, err := v.stage(ctx, &helpers, film)
+	if err != nil {
+		return err
+	}
+	p, err := t.start(ctx, append(args, v.flags...)...)
+	if err != nil {
+		return err
+	}
+	helpers.Go(func() {
+		<-p.ended
+		stop(cmp.Or(p.err, errors.New("the loop has ended")))
+	})
+	if err := p.await(ctx, v.subject); err != nil {
+		return err
+	}
+	if v.viewer != nil {
+		helpers.Go(func() { stop(fmt.Errorf("the viewer has ended: %w", v.viewer(ctx, address.FindString(p.said())))) })
+	}
+	// An empty view is searched in every frame at first, and then after each nap.
+	settle, watch := t.Watch/4, t.Watch
+	if v.subject == footage.Empty {
+		settle, watch = 2*time.Second, (watch + controller.Nap - 1).Truncate(controller.Nap)
+	}
+	if err := pause(ctx, settle); err != nil {
+		return err
+	}
+	cost, err := p.watch(ctx, watch, v.subject)
+	if cost.Name = named(v.size) + " " + v.name; err != nil {
+		return err
+	}
+	return t.report(cost)
+}
+
+// await returns once the loop follows the card, or has found nothing where there is nothing.
+func (p *process) await(ctx context.Context, subject footage.Subject) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errors.New("the loop has not settled within a minute"))
+	defer cancel()
+	for {
+		if t := p.sofar(); t.tracks > 0 || subject == footage.Empty && t.answers > 0 {
+			return nil
+		}
+		if err := pause(ctx, 20*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+// watch charges the CPU time to the frames that were followed, so that dropping some does not make a loop look cheaper.
+func (p *process) watch(ctx context.Context, length time.Duration, subject footage.Subject) (Cost, error) {
+	from, errFrom := p.cpuSoFar()
+	before, began := p.sofar(), time.Now()
+	err := pause(ctx, length)
+	to, errTo := p.cpuSoFar()
+	after := p.sofar()
+	frames := after.tracks - before.tracks
+	if subject == footage.Empty {
+		frames = int(time.Since(began).Seconds()*footage.FrameRate + 0.5)
+	}
+	switch err = cmp.Or(err, errFrom, errTo); {
+	case err != nil:
+		return Cost{}, err
+	case frames == 0:
+		return Cost{}, errors.New("no frame was followed")
+	}
+	return Cost{
+		Per: "frame", Count: frames, Micros: micros(to-from, frames), MB: events.Round(after.peak.MB(), 1),
+		Core:   events.Round((to-from).Seconds()/float64(frames)*footage.FrameRate, 4),
+		Stages: []Stage{{"looking", micros(after.computed-before.computed, frames)}},
+	}, nil
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}

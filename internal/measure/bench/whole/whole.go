@@ -1,0 +1,139 @@
+// Package whole times each feature as people call it: through the library, or as a
+// process of the real program. It makes its own inputs.
+package whole
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/internal/measure/bench/footage"
+)
+
+// Part is a group of rows.
+type Part string
+
+// The parts. Scaling is done only when it is asked for.
+const (
+	Library   Part = "library"
+	Search    Part = "search"
+	Live      Part = "live"
+	RPiCam    Part = "rpicam"
+	Dashboard Part = "dashboard"
+	Replay    Part = "replay"
+	Eval      Part = "eval"
+	Teach     Part = "teach"
+	Scaling   Part = "scaling"
+)
+
+// Parts lists them in the order in which they are done.
+var Parts = []Part{Library, Search, Live, RPiCam, Dashboard, Replay, Eval, Teach, Scaling}
+
+// Job is a run of some parts.
+type Job struct {
+	Program string // the controller
+	Parts   []Part
+	// Watch is how long each live loop is timed for, once it has settled.
+	Watch  time.Duration
+	Report func(Cost) error
+}
+
+// tour is a job under way.
+type tour struct {
+	Job
+	part    Part
+	dir     string // for the part's files
+	files   int
+	films   map[reel][]camera.Frame
+	startUp time.Duration // of the program, in CPU time; 0 until it is measured
+}
+
+type reel struct {
+	size    image.Point
+	subject footage.Subject
+}
+
+// Run does a job. A part that fails does not keep the others from being done.
+func Run(ctx context.Context, job Job) (err error) {
+	t := &tour{Job: job, films: map[reel][]camera.Frame{}}
+	do := map[Part]func(context.Context) error{
+		Library: t.library, Search: t.search, Live: t.live, RPiCam: t.rpicam, Dashboard: t.dashboard,
+		Replay: t.replay, Eval: t.eval, Teach: t.teach, Scaling: t.scaling,
+	}
+	for _, t.part = range Parts {
+		if !slices.Contains(job.Parts, t.part) || ctx.Err() != nil {
+			continue
+		}
+		if failure := t.inFolder(ctx, do[t.part]); failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", t.part, failure))
+		}
+	}
+	return errors.Join(err, ctx.Err())
+}
+
+func (t *tour) inFolder(ctx context.Context, do func(context.Context) error) (err error) {
+	debug.FreeOSMemory() // a Pi has little to spare
+	if t.dir, err = os.MkdirTemp("", "saccade-bench-"); err != nil {
+		return err
+	}
+	return errors.Join(do(ctx), os.RemoveAll(t.dir))
+}
+
+// path returns a new name in the part's folder.
+func (t *tour) path(extension string) string {
+	t.files++
+	return filepath.Join(t.dir, fmt.Sprint(t.files, extension))
+}
+
+func (t *tour) report(c Cost) error {
+	c.Event, c.Part = "cost", t.part
+	return t.Report(c)
+}
+
+func named(size image.Point) string { return fmt.Sprintf("%dx%d", size.X, size.Y) }
+
+func (t *tour) film(ctx context.Context, size image.Point, subject footage.Subject) (_ []camera.Frame, err error) {
+	key := reel{size, subject}
+	if t.films[key] == nil {
+		t.films[key], err = footage.Film(ctx, size, subject)
+	}
+	return t.films[key], err
+}
+
+// video returns the path of a film of a card, of so many frames.
+func (t *tour) video(ctx context.Context, size image.Point, frames int) (string, error) {
+	film, err := t.film(ctx, size, footage.Card)
+	if err != nil {
+		return "", err
+	}
+	path := t.path(".h264")
+	return path, footage.WriteVideo(path, film, frames/len(film))
+}
+
+// frames is video for a folder of JPEG files.
+func (t *tour) frames(ctx context.Context, size image.Point, frames int) (string, error) {
+	film, err := t.film(ctx, size, footage.Card)
+	if err != nil {
+		return "", err
+	}
+	dir := t.path("")
+	return dir, footage.WriteFolder(dir, ".jpg", film, frames)
+}
+
+// stills returns the path of a folder of so many pictures. The larger they are, the fewer differ.
+func (t *tour) stills(ctx context.Context, size image.Point, subject footage.Subject, extension string, count int) (string, error) {
+	const pixels = 10e6
+	stills, err := footage.Stills(ctx, size, subject, min(max(pixels/(size.X*size.Y), 2), 30, count))
+	if err != nil {
+		return "", err
+	}
+	dir := t.path("")
+	return dir, footage.WriteFolder(dir, extension, stills, count)
+}

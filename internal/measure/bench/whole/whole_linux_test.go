@@ -1,0 +1,73 @@
+package whole
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/camera/capture"
+	"example.org/saccade/internal/measure/bench/footage"
+	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/models/builtin"
+)
+
+var small = footage.VGA.Div(5)
+
+func newTour(t *testing.T) *tour { return &tour{dir: t.TempDir(), films: map[reel][]camera.Frame{}} }
+
+func TestTheStagedCamerasPlayTheFilm(t *testing.T) {
+	tour := newTour(t)
+	t.Setenv("PATH", tour.dir+":"+os.Getenv("PATH"))
+	film := rt.Must(tour.film(t.Context(), small, footage.Card))
+	for _, stage := range []stage{tour.stageRPiCam, stageStream} {
+		var playing sync.WaitGroup
+		ctx, stop := context.WithCancel(t.Context())
+		name := rt.Must(stage(ctx, &playing, film))[1]
+		source := rt.Must(capture.Opts{Width: small.X}.Open(ctx, name))
+		frame, err := source.Next(ctx)
+		for errors.Is(err, camera.ErrStalled) { // on a busy machine
+			frame, err = source.Next(ctx)
+		}
+		same := slices.ContainsFunc(film, func(f camera.Frame) bool { return bytes.Equal(f.Planes[0].Pix, frame.Planes[0].Pix) })
+		if err := errors.Join(err, source.Close()); err != nil || frame.Size() != small || name == "rpicam" && !same {
+			t.Errorf("%s: a frame of %v, the film's own: %v; %v", name, frame.Size(), same, err)
+		}
+		stop()
+		playing.Wait()
+	}
+}
+
+func TestTheLibrarysStagesAddUpOverEveryFrameOfARepeatedVideo(t *testing.T) {
+	c := rt.Must(timeUse(t.Context(), follow, rt.Seeker(t, builtin.Digits), rt.Must(newTour(t).video(t.Context(), small, 60))))
+	sum := 0.0
+	for _, s := range c.Stages {
+		sum += s.Micros
+	}
+	if c.Count != 60 || max(sum-c.Micros, c.Micros-sum) > 1 {
+		t.Errorf("%+v", c)
+	}
+}
+
+func TestAProcessIsTalliedAndItsFailureQuoted(t *testing.T) {
+	tour := newTour(t)
+	tour.Program = filepath.Join(tour.dir, "program")
+	script := `#!/bin/sh
+echo '{"event":"answer","micros":30}'; echo '{"event":"track","micros":12}'; echo no luck >&2; exit $1`
+	if err := os.WriteFile(tour.Program, []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if got := rt.Must(tour.finish(t.Context(), "0")).sofar(); got.answers != 1 || got.tracks != 1 || got.computed != 42*time.Microsecond {
+		t.Errorf("%+v", got)
+	}
+	if _, err := tour.finish(t.Context(), "3"); err == nil || !strings.Contains(err.Error(), "no luck") {
+		t.Errorf("the failure is %v", err)
+	}
+}

@@ -1,0 +1,120 @@
+package boxes
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/process/progress"
+	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/models"
+)
+
+// Method is a way of finding targets.
+type Method struct {
+	Name string
+	// Threshold is the usual least score of a find. With 0, the method has applied its
+	// own, and gets no other in hindsight.
+	Threshold float64
+	// Prepare brings a frame into the form that the method reads, which is not timed.
+	Prepare func(*camera.Frame) Search
+}
+
+// Search finds all targets in one frame.
+type Search func() ([]Find, error)
+
+// Pack returns the method of a seeker that reports all targets.
+func Pack(m *models.Manifest, seeker *controller.Seeker) Method {
+	return Method{Name: "pack " + m.Name, Prepare: func(frame *camera.Frame) Search {
+		return func() (finds []Find, err error) {
+			result, err := seeker.Picture(frame)
+			for _, a := range result.Answers {
+				if width, height := m.Box(a.Guess); a.Found {
+					finds = append(finds, Find{Around(a.Guess, a.Gaze.X, a.Gaze.Y, width*a.Gaze.Scale, height*a.Gaze.Scale), a.Confidence})
+				}
+			}
+			return finds, err
+		}
+	}}
+}
+
+// Result is one method's at one threshold.
+type Result struct {
+	Event  string `json:"event"`
+	Method string `json:"method"`
+	// Threshold is null for a pack, and when none in hindsight gives a right find.
+	Threshold  *float64 `json:"threshold"`
+	Hindsight  bool     `json:"hindsight"`
+	Frames     int      `json:"frames"`
+	Boxes      int      `json:"boxes"`
+	Right      int      `json:"right"`
+	Recall     *float64 `json:"recall"`
+	FalseFinds int      `json:"false_finds"`
+	Micros     float64  `json:"micros"` // the median of a frame
+}
+
+func (r Result) String() string {
+	name := events.Printable(r.Method)
+	switch {
+	case r.Hindsight && r.Threshold == nil:
+		return fmt.Sprintf("%s: no threshold finds a box with at most %d false finds", name, forgiven)
+	case r.Hindsight:
+		name += fmt.Sprintf(" at %.3g, the best in hindsight with at most %d false finds", *r.Threshold, forgiven)
+	case r.Threshold != nil:
+		name += fmt.Sprintf(" at the usual %g", *r.Threshold)
+	}
+	return fmt.Sprintf("%s: %v found, %s in %s, %.1f ms a frame", name, score.Rate{Hits: r.Right, Tries: r.Boxes},
+		events.Count(r.FalseFinds, "false find"), events.Count(r.Frames, "frame"), r.Micros/1000)
+}
+
+// Check runs the methods in turn, on one thread, on each of the sheet's pictures,
+// which must be among the files.
+func (s *Sheet) Check(ctx context.Context, files []string, methods []Method, progressTo io.Writer) (results []Result, err error) {
+	verdicts, micros, owed := make([][]verdict, len(methods)), make([][]float64, len(methods)), 0
+	bar := progress.New(progressTo, "frames", len(s.Pictures))
+	err = s.visit(ctx, files, func(p Picture, frame *camera.Frame) error {
+		size := frame.Size()
+		for _, b := range p.Boxes {
+			if b.X >= float64(size.X) || b.Y >= float64(size.Y) || b.X+b.Width <= 0 || b.Y+b.Height <= 0 {
+				return fmt.Errorf("%s: the box at (%g, %g) lies outside %v, which is %dx%d", s.Path, b.X, b.Y, p, size.X, size.Y)
+			}
+			if b.Label != Unsure {
+				owed++
+			}
+		}
+		for i, method := range methods {
+			search, start := method.Prepare(frame), time.Now()
+			finds, err := search()
+			if err != nil {
+				return fmt.Errorf("%v: %w", p, err)
+			}
+			micros[i] = append(micros[i], float64(time.Since(start).Microseconds()))
+			verdicts[i] = append(verdicts[i], judge(p.Boxes, finds)...)
+		}
+		return bar.Add(1)
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, method := range methods {
+		at := func(threshold float64, hindsight bool) Result {
+			r := Result{Event: "boxes", Method: method.Name, Hindsight: hindsight, Frames: len(s.Pictures), Boxes: owed, Micros: score.Median(micros[i])}
+			if r.Right, r.FalseFinds = count(verdicts[i], threshold); owed > 0 {
+				r.Recall = new(events.Round(float64(r.Right)/float64(owed), 4))
+			}
+			if threshold > 0 && !math.IsInf(threshold, 1) {
+				r.Threshold = new(events.Round(threshold, 4))
+			}
+			return r
+		}
+		if results = append(results, at(method.Threshold, false)); method.Threshold > 0 {
+			results = append(results, at(hindsight(verdicts[i]), true))
+		}
+	}
+	return results, nil
+}

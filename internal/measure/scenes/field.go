@@ -1,0 +1,196 @@
+// Package scenes measures a pack on scenes like real ones: cards in photographs,
+// photographs with no digit, the paper's display on a monitor, and films.
+package scenes
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/measure/dense"
+	"example.org/saccade/internal/process/parallel"
+	"example.org/saccade/internal/process/progress"
+	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/train/scene"
+	"example.org/saccade/internal/train/seekers"
+	"example.org/saccade/models"
+)
+
+// Parts names the measurements, in the order in which they are made.
+var Parts = []string{"cards", "empty", "monitor", "films"}
+
+// Job is some of them.
+type Job struct {
+	Parts  []string
+	Pack   *models.Pack
+	Opts   controller.Opts
+	Corpus *scene.Corpus
+	Seed   uint64
+	// Trials is the number of cards, of empty pictures and of displays. The dense
+	// baseline and the films get a share of it.
+	Trials   int
+	Progress io.Writer
+}
+
+// Measure is one row of the result.
+type Measure struct {
+	Event string `json:"event"`
+	Name  string `json:"name"`
+	score.Rate
+}
+
+func (m Measure) String() string {
+	low, high := m.Interval()
+	return fmt.Sprintf("%-58s %-24s %.3f to %.3f", m.Name, m.Rate, low, high)
+}
+
+// table adds up hits by name, in the order in which the names are first used.
+type table []Measure
+
+func (t *table) row(name string) *score.Rate {
+	for i := range *t {
+		if (*t)[i].Name == name {
+			return &(*t)[i].Rate
+		}
+	}
+	*t = append(*t, Measure{Event: "measure", Name: name})
+	return &(*t)[len(*t)-1].Rate
+}
+
+// Run makes the measurements.
+func Run(ctx context.Context, job Job) ([]Measure, error) {
+	var t table
+	for i, measure := range []func(context.Context, *table) error{job.cards, job.empties, job.monitors, job.films} {
+		if !slices.Contains(job.Parts, Parts[i]) {
+			continue
+		}
+		if err := measure(ctx, &t); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+// The kinds of trial, each with its own random streams.
+const (
+	cardTrial = iota
+	emptyTrial
+	monitorTrial
+	filmTrial
+)
+
+func (j *Job) rng(kind, index int) *rand.Rand {
+	return rand.New(rand.NewPCG(j.Seed, uint64(kind)<<32+uint64(index)))
+}
+
+// outcome is a scene's truth, and the answer to it.
+type outcome struct {
+	marks  []scene.Mark
+	answer controller.Answer
+}
+
+func (j *Job) search(ctx context.Context, name string, kind int, paint func(*rand.Rand, int) scene.Scene) ([]outcome, error) {
+	return seekers.Trials(ctx, j.Pack, j.Opts, j.Progress, name, j.Trials, func(seeker *controller.Seeker, i int) (outcome, error) {
+		s := paint(j.rng(kind, i), i)
+		frame := camera.FromGray(s.Picture)
+		result, err := seeker.Picture(&frame)
+		if err != nil {
+			return outcome{}, err
+		}
+		return outcome{s.Marks, result.Answers[0]}, nil
+	})
+}
+
+// located reports whether a gaze is within a quarter of a digit's height of its
+// centre, and has its height to within a factor of 1.5.
+func (j *Job) located(digit scene.Mark, at camera.Gaze) bool {
+	ratio := at.Scale * j.Pack.Manifest().TargetHeight / digit.Height
+	return math.Hypot(at.X-digit.X, at.Y-digit.Y) <= digit.Height/4 && ratio < 1.5 && ratio > 1/1.5
+}
+
+func (j *Job) right(digit scene.Mark, label string, at camera.Gaze) bool {
+	return label == strconv.Itoa(digit.Label) && j.located(digit, at)
+}
+
+func (j *Job) cards(ctx context.Context, t *table) error {
+	outcomes, err := j.search(ctx, "cards", cardTrial, j.Corpus.Card)
+	if err != nil {
+		return err
+	}
+	t.row("cards found, located and read")
+	for least := 16; least < 300; least *= 2 {
+		t.row(octave(float64(least)))
+	}
+	baseline, err := j.scanDensely(ctx, (j.Trials+3)/4)
+	for i, o := range outcomes {
+		digit, a := o.marks[0], o.answer
+		right := a.Found && j.right(digit, a.Guess, a.Gaze)
+		t.row("cards found, located and read").Add(right)
+		t.row(octave(digit.Height)).Add(right)
+		t.row("  found and located, whatever the label").Add(a.Found && j.located(digit, a.Gaze))
+		t.row("  located, whatever the threshold and the label").Add(j.located(digit, a.Gaze))
+		if i < len(baseline) {
+			t.row("  the first quarter of them").Add(right)
+			t.row("  the same by the dense pyramid, with no threshold").Add(baseline[i])
+		}
+	}
+	return err
+}
+
+func octave(height float64) string {
+	least := 1 << int(max(math.Log2(height), 4))
+	return fmt.Sprintf("  from %d to %d px high", least, min(2*least, 300))
+}
+
+func (j *Job) scanDensely(ctx context.Context, trials int) (_ []bool, err error) {
+	pyramids := make([]*dense.Pyramid, parallel.Workers(trials))
+	for i := range pyramids {
+		if pyramids[i], err = dense.New(j.Pack, scene.FrameSize); err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, pyramids[i].Close()) }()
+	}
+	right, bar := make([]bool, trials), progress.New(j.Progress, "the dense pyramid", trials)
+	return right, parallel.Each(ctx, trials, func(worker, i int) error {
+		s := j.Corpus.Card(j.rng(cardTrial, i), i)
+		label, at, err := pyramids[worker].Scan(s.Picture)
+		right[i] = j.right(s.Marks[0], label, at)
+		_ = bar.Add(1)
+		return err
+	})
+}
+
+func (j *Job) empties(ctx context.Context, t *table) error {
+	outcomes, err := j.search(ctx, "empty pictures", emptyTrial, j.Corpus.Empty)
+	name := "finds in pictures with no digit, from " + events.Count(j.Corpus.Photos(), "photograph")
+	for i, o := range outcomes {
+		t.row(name).Add(o.answer.Found)
+		if i < 200 {
+			t.row("  the first 200").Add(o.answer.Found)
+		}
+		if len(o.marks) > 0 {
+			t.row("  those with words added").Add(o.answer.Found)
+		}
+	}
+	return err
+}
+
+func (j *Job) monitors(ctx context.Context, t *table) error {
+	outcomes, err := j.search(ctx, "displays", monitorTrial, j.Corpus.Monitor)
+	if err != nil {
+		return err
+	}
+	for _, o := range outcomes {
+		t.row("the paper's display, 1x to 5x, guessed right").Add(o.answer.Guess == strconv.Itoa(o.marks[0].Label))
+		t.row("  found, located and read").Add(o.answer.Found && j.right(o.marks[0], o.answer.Guess, o.answer.Gaze))
+	}
+	return nil
+}

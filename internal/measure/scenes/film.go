@@ -1,0 +1,98 @@
+package scenes
+
+import (
+	"context"
+	"io"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/train/scene"
+	"example.org/saccade/internal/train/seekers"
+)
+
+// Films with no digit last 6 s, so that 1000 trials' hundred make ten minutes.
+const (
+	emptyFrames    = 6 * scene.FrameRate
+	cardFrames     = 2 * scene.FrameRate
+	trialsPerFilm  = 10
+	promptlyFrames = 6
+)
+
+// projector plays a film as a camera.Source, and keeps the present frame's truth.
+type projector struct {
+	film         func(int) scene.Scene
+	next, frames int
+	shown        scene.Scene
+}
+
+func (p *projector) Next(context.Context) (camera.Frame, error) {
+	if p.next == p.frames {
+		return camera.Frame{}, io.EOF
+	}
+	p.shown = p.film(p.next)
+	frame := camera.FromGray(p.shown.Picture)
+	frame.Seq = uint64(p.next)
+	p.next++
+	return frame, nil
+}
+
+func (p *projector) Close() error { return nil }
+
+// screening is what the live loop made of one film.
+type screening struct {
+	wrong               int // answers
+	prompt              bool
+	followed, fixations int // frames with a right track event, and their fixations
+	owed                int // frames after the first right answer
+}
+
+// films runs the live loop with no deadline, so that every frame is searched in full.
+func (j *Job) films(ctx context.Context, t *table) error {
+	count := (j.Trials + trialsPerFilm - 1) / trialsPerFilm
+	screenings, err := seekers.Trials(ctx, j.Pack, j.Opts, j.Progress, "films", 2*count, func(seeker *controller.Seeker, i int) (screening, error) {
+		return j.screen(ctx, seeker, i%count, i >= count)
+	})
+	add := func(name string, hits, tries int) {
+		t.row(name).Hits, t.row(name).Tries = t.row(name).Hits+hits, t.row(name).Tries+tries
+	}
+	for _, s := range screenings[:count] {
+		add("false answers in seconds of empty, moving video", s.wrong, emptyFrames/scene.FrameRate)
+	}
+	for _, s := range screenings[count:] {
+		t.row("moving cards answered rightly within 6 frames").Add(s.prompt)
+		t.row("  films with any wrong answer").Add(s.wrong > 0)
+		add("  later frames in which the card was followed", s.followed, s.owed)
+		add("  those frames, of their fixations", s.followed, s.fixations)
+	}
+	return err
+}
+
+func (j *Job) screen(ctx context.Context, seeker *controller.Seeker, index int, card bool) (s screening, err error) {
+	source := &projector{frames: emptyFrames}
+	if source.film = j.Corpus.Film(j.rng(filmTrial, index), index, card); card {
+		source.frames = cardFrames
+	}
+	right := func(label string, at camera.Gaze) bool {
+		return len(source.shown.Marks) > 0 && j.right(source.shown.Marks[0], label, at)
+	}
+	loop := controller.Loop{
+		Seeker: seeker, Source: source,
+		Report: func(r controller.Result) error {
+			switch a := r.Answers[0]; {
+			case a.Found && !right(a.Guess, a.Gaze):
+				s.wrong++
+			case a.Found && s.owed == 0:
+				s.prompt, s.owed = r.Frame < promptlyFrames, source.frames-source.next
+			}
+			return nil
+		},
+		Track: func(seen controller.Sighting) error {
+			if s.owed > 0 && right(seen.Label, seen.Gaze) {
+				s.followed, s.fixations = s.followed+1, s.fixations+seen.Fixations
+			}
+			return nil
+		},
+	}
+	err = loop.Run(ctx)
+	return s, err
+}

@@ -1,0 +1,201 @@
+package soak
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/camera/capture"
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/measure/bench/footage"
+	"example.org/saccade/internal/record"
+	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/server/dashboard"
+	"example.org/saccade/internal/server/metrics"
+	"example.org/saccade/internal/server/monitor"
+	"example.org/saccade/internal/server/web"
+	"example.org/saccade/internal/sim"
+	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/internal/sim/simrig"
+	"example.org/saccade/models/builtin"
+	"example.org/saccade/models/onnxrt"
+)
+
+// rig is one loop with a head, a dashboard and a recorder, in virtual time. It is the
+// loop's source, and between two frames begins each new act.
+type rig struct {
+	*testing.T
+	plan
+	rng      *rand.Rand
+	setup    simrig.Setup
+	stand    *simrig.Stand
+	camera   camera.Source
+	bare     controller.Loop // as it is wired without a recorder
+	monitor  *monitor.Monitor
+	metrics  *metrics.Metrics
+	board    *dashboard.Dashboard
+	crowd    crowd
+	recorder *record.Recorder
+	dir      string
+
+	frames   int
+	counts   map[string]int
+	readings []reading
+}
+
+func newRig(t *testing.T, p plan) *rig {
+	spec := sim.DefaultSpec
+	spec.Width, spec.Height = 96, 72
+	spec.Pan.MinStop, spec.Pan.MaxStop, spec.Tilt.MinStop, spec.Tilt.MaxStop = -45, 45, -20, 20 // little to explore
+	r := &rig{T: t, plan: p, rng: rand.New(rand.NewPCG(1, 1)), setup: simrig.Known(spec, sim.Room()), dir: t.TempDir(), counts: map[string]int{}}
+	r.setup.Rig.Explorer, r.setup.Rig.Patrol = controller.NewExplorer(r.setup.Head), time.Minute
+	r.stand = rt.Must(r.setup.Build(new(sim.VirtualTime), 1))
+	r.stand.CountFixations()
+	loop := &r.stand.Loop
+	loop.Seeker = rt.Seeker(t, builtin.Digits)
+	r.camera, loop.Source, loop.Remote = loop.Source, r, controller.NewRemote(loop.Seeker)
+	r.monitor = monitor.New(loop.Remote, loop.Seeker, false)
+	r.metrics = metrics.New(r.monitor)
+	r.board = dashboard.New(dashboard.Opts{Monitor: r.monitor, Metrics: r.metrics, Runtime: onnxrt.Open})
+	r.wire(loop)
+
+	film := rt.Must(footage.Film(t.Context(), footage.VGA.Div(4), footage.Card))
+	r.check(footage.WriteVideo(filepath.Join(r.dir, "clip.h264"), film[:5], 1), footage.WriteFolder(filepath.Join(r.dir, "frames"), ".png", film, 3),
+		os.Truncate(filepath.Join(r.dir, "frames", "1.png"), 500))
+	return r
+}
+
+func (r *rig) check(errs ...error) {
+	if err := errors.Join(errs...); err != nil {
+		r.Helper()
+		r.Fatalf("frame %d: %v", r.frames, err)
+	}
+}
+
+func (r *rig) wire(loop *controller.Loop) {
+	manifest := loop.Seeker.Eye().Manifest()
+	sighting := func(kind string) func(controller.Sighting) error {
+		return func(s controller.Sighting) error { return r.tell(kind, events.NewSighting(kind, "sim", manifest, s)) }
+	}
+	loop.Report = func(result controller.Result) error {
+		answer := events.Answers(events.Source{Name: "sim"}, manifest, result)[0]
+		return r.tell(map[bool]string{true: "find", false: "vain search"}[answer.Found], answer)
+	}
+	loop.Track, loop.Lost = sighting(events.Track), sighting(events.Lost)
+	loop.Fault = func(err error) { _ = r.tell("fault", events.NewFault(err)) }
+	r.monitor.Attach(loop, "sim")
+	r.metrics.Attach(loop)
+	r.board.Attach(loop)
+	r.bare = *loop
+}
+
+func (r *rig) tell(kind string, e events.Event) error {
+	r.counts[kind]++
+	r.monitor.Event(e)
+	r.metrics.Event(e)
+	if r.board.Event(e); r.recorder != nil {
+		r.recorder.Event(e)
+	}
+	return nil
+}
+
+func (r *rig) run() {
+	listener := rt.Must(web.Listen("127.0.0.1:0"))
+	ctx, stop := context.WithCancel(r.Context())
+	served := make(chan error, 1)
+	go func() { served <- listener.Serve(ctx, r.board) }()
+	r.crowd.url = listener.URL()
+	err := r.stand.Loop.Run(ctx)
+	r.crowd.leave()
+	r.stopRecording()
+	stop()
+	r.check(err, <-served, r.board.Close())
+}
+
+func (r *rig) Next(ctx context.Context) (camera.Frame, error) {
+	if r.frames == r.counts["act"]*r.actFrames {
+		r.crowd.leave()
+		r.stopRecording()
+		if r.frames%(r.plan.frames/readings) == 0 {
+			r.readings = append(r.readings, read(r.readings))
+		}
+		if r.frames == r.plan.frames {
+			return camera.Frame{}, io.EOF
+		}
+		r.beginAct()
+	}
+	frame, err := r.camera.Next(ctx)
+	if err == nil {
+		r.frames++
+	}
+	return frame, err
+}
+
+func (r *rig) Close() error { return nil }
+
+// beginAct brings a card that later goes, a fault, a command, viewers and a recording.
+func (r *rig) beginAct() {
+	act, now, length := r.counts["act"], r.stand.Elapsed(), time.Duration(r.actFrames)*time.Second/30
+	r.counts["act"]++
+	card := simrig.NewCard(r.rng, rt.Must(mnist.Test()))
+	card.Height = 28 // degrees, so that the small frames can show it
+	card.Path = simrig.Moving([]string{"still", "still", "swing", "still", "wander"}[act%5], r.setup.InView(r.rng), now+length/4, r.rng.Uint64()).Between(now, now+length*4/10)
+	r.stand.Show(card.Target)
+
+	fault := sim.Fault{Trouble: sim.Troubles[act%len(sim.Troubles)], At: now + r.rng.N(length/2), For: 1500 * time.Millisecond}
+	if fault.Trouble == sim.BusErrors {
+		fault.For = 3 * time.Millisecond
+	}
+	r.stand.Inject(fault)
+
+	commands := [][]controller.CommandKind{{controller.Home}, {controller.StopRig, controller.Resume}, {controller.Look}, {controller.Pause, controller.Resume}}
+	for _, kind := range commands[act%len(commands)] {
+		r.check(r.stand.Loop.Remote.Send(controller.Command{Kind: kind, X: 48, Y: 36}))
+	}
+	r.counts["viewer"] += r.crowd.arrive(r.rng)
+	r.startRecording(act)
+	r.playFiles()
+	if r.leak != nil {
+		r.leak(r)
+	}
+}
+
+// startRecording has a limit that every third recording reaches.
+func (r *rig) startRecording(act int) {
+	limit := record.GB
+	if act%3 == 0 {
+		limit = record.MB
+	}
+	r.counts["recording"]++
+	r.recorder = rt.Must(record.Start(rt.Must(record.NewFolder(filepath.Join(r.dir, "run"))), &r.stand.Loop,
+		record.Opts{Source: "sim", Limit: limit, Live: true, Trouble: r.bare.Fault}))
+}
+
+func (r *rig) stopRecording() {
+	if r.recorder == nil {
+		return
+	}
+	r.check(r.recorder.Close(), os.RemoveAll(filepath.Join(r.dir, "run")))
+	loop := &r.stand.Loop
+	r.recorder, loop.Observers = nil, slices.Clip(r.bare.Observers)
+	loop.Report, loop.Track, loop.Lost, loop.Fault = r.bare.Report, r.bare.Track, r.bare.Lost, r.bare.Fault
+}
+
+// playFiles opens, reads and closes OpenCV's sources, as a camera that reconnects does. One picture is cut off.
+func (r *rig) playFiles() {
+	for _, name := range []string{"clip.h264", "frames"} {
+		source := rt.Must(capture.Opts{Grey: r.rng.IntN(2) == 0}.Open(r.Context(), filepath.Join(r.dir, name)))
+		for _, err := source.Next(r.Context()); !errors.Is(err, io.EOF); _, err = source.Next(r.Context()) {
+			r.counts[map[bool]string{true: "decoded frame", false: "damaged frame"}[err == nil]]++
+		}
+		r.check(source.Close())
+	}
+}

@@ -1,0 +1,81 @@
+package config
+
+import (
+	_ "embed" // for the sample
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"example.org/saccade/internal/files/output"
+	"example.org/saccade/internal/files/tomlfile"
+)
+
+//go:embed saccade.toml
+var sample []byte
+
+// read returns a file's text, or the commented defaults if there is no such file.
+func read(path string) ([]byte, Config, error) {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		text = sample
+	} else if err != nil {
+		return nil, Config{}, fmt.Errorf("config: %w", err)
+	}
+	return open(path, text)
+}
+
+// LoadOrDefault is Load for a file that Update may yet create.
+func LoadOrDefault(path string) (Config, error) {
+	_, c, err := read(path)
+	return c, err
+}
+
+// Update changes those keys of a file in which two configurations differ, all at
+// once or not at all. Its other keys and its comments stay as they are.
+func Update(path string, from, to Config) error {
+	text, _, err := read(path)
+	if err != nil {
+		return err
+	}
+	before, after := keysOf(from), keysOf(to)
+	for _, key := range slices.Sorted(maps.Keys(after)) {
+		if after[key] != before[key] && err == nil {
+			text, err = tomlfile.Set(text, key, after[key])
+		}
+	}
+	if err == nil {
+		_, err = decode(path, text)
+	}
+	if err == nil {
+		err = output.Edit.WriteBytes(path, text)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is left as it was: %w", path, err)
+	}
+	return nil
+}
+
+// keysOf returns the values by their dotted keys.
+func keysOf(c Config) map[string]any {
+	text, _ := toml.Marshal(c) // a Config has nothing that TOML cannot hold
+	var tables map[string]any
+	_ = toml.Unmarshal(text, &tables)
+	keys := map[string]any{}
+	var walk func(prefix string, table map[string]any)
+	walk = func(prefix string, table map[string]any) {
+		for key, value := range table {
+			if inner, ok := value.(map[string]any); ok {
+				walk(prefix+key+".", inner)
+			} else {
+				keys[prefix+key] = value
+			}
+		}
+	}
+	walk("", tables)
+	return keys
+}

@@ -1,0 +1,103 @@
+// Package dashboard shows a running loop in a browser, and to programs over HTTP.
+// docs/api.md describes the requests.
+//
+// The loop only hands over a frame that it would keep anyway. Whatever is drawn or
+// encoded is done once, by the first viewer that asks for it.
+package dashboard
+
+import (
+	"embed"
+	"io/fs"
+	"net/http"
+
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/server/metrics"
+	"example.org/saccade/internal/server/monitor"
+	"example.org/saccade/internal/server/web"
+	"example.org/saccade/internal/sim/demo"
+	"example.org/saccade/internal/train/lesson"
+	"example.org/saccade/models"
+)
+
+//go:embed page
+var embedded embed.FS
+
+// Opts are a dashboard's parts.
+type Opts struct {
+	Monitor *monitor.Monitor
+	Metrics *metrics.Metrics
+	Runtime models.Runtime
+	Guard   web.Guard
+	// Stills is for a source that may wait for long between frames. Each is then kept
+	// for viewers yet to come.
+	Stills bool
+	// Teacher and Demo, unless nil, add their controls.
+	Teacher *lesson.Teacher
+	Demo    *demo.Demo
+}
+
+// Dashboard is an http.Handler.
+type Dashboard struct {
+	http.Handler
+	opts    Opts
+	places  places
+	studio  *studio
+	gallery *gallery
+	scribe  *scribe
+}
+
+// New returns a dashboard, which has no picture until it is attached.
+func New(o Opts) *Dashboard {
+	d := &Dashboard{opts: o, places: places{streams: map[string]int{}}, studio: &studio{runtime: o.Runtime}}
+	d.gallery = newGallery(d.studio, o.Stills)
+	d.scribe = &scribe{monitor: o.Monitor, gallery: d.gallery, demo: o.Demo}
+	o.Metrics.Gauge("viewers", "Streams, and pages that are waiting for a picture.", d.places.count)
+	o.Metrics.Counter("frames_shown_total", "Frames that the loop handed over for viewing.", d.gallery.hung.Load)
+	o.Metrics.Counter("pictures_encoded_total", "Frames that were encoded for viewers.", d.studio.encoded.Load)
+
+	mux := http.NewServeMux()
+	for pattern, handler := range d.routes() {
+		mux.Handle(pattern, o.Guard.Private(handler))
+	}
+	page, _ := fs.Sub(embedded, "page") // the name is valid
+	files, _ := fs.Glob(page, "*")
+	for _, name := range append(files, "{$}") {
+		mux.Handle("GET /"+name, o.Guard.Public(http.FileServerFS(page)))
+	}
+	d.Handler = mux
+	return d
+}
+
+func (d *Dashboard) routes() map[string]http.HandlerFunc {
+	routes := map[string]http.HandlerFunc{
+		"GET /healthz":      d.serveHealth,
+		"GET /metrics":      d.opts.Metrics.ServeHTTP,
+		"GET /api/status":   func(w http.ResponseWriter, _ *http.Request) { web.Reply(w, http.StatusOK, d.status()) },
+		"GET /api/view":     d.places.viewer(d.serveView),
+		"GET /api/events":   d.places.stream(d.serveEvents),
+		"GET /picture.jpg":  d.places.viewer(d.servePicture),
+		"GET /stream.mjpeg": d.places.stream(d.serveStream),
+		"POST /api/stop":    d.serveStop,
+		"POST /api/{name}":  d.serveCommand,
+	}
+	if d.opts.Teacher != nil {
+		routes["POST /api/hold"] = d.places.viewer(d.serveHold)
+		routes["POST /api/teach"] = command(d, d.teach)
+		routes["POST /api/abandon"] = command(d, func(struct{}) error { return d.opts.Teacher.Abandon() })
+	}
+	if d.opts.Demo != nil {
+		routes["POST /api/step"] = command(d, func(struct{}) error { return d.opts.Demo.Step() })
+		routes["POST /api/display"] = command(d, d.display)
+	}
+	return routes
+}
+
+// Attach makes the dashboard show a loop that is about to run, and that the monitor is attached to.
+func (d *Dashboard) Attach(loop *controller.Loop) { d.scribe.attach(loop) }
+
+// Event takes in one of the loop's events, on the loop's goroutine.
+func (d *Dashboard) Event(e events.Event) { d.scribe.event(e) }
+
+// Close frees the networks that the dashboard has opened.
+func (d *Dashboard) Close() error { return d.studio.close() }

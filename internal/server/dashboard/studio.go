@@ -1,0 +1,150 @@
+package dashboard
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"image"
+	"image/png"
+	"sync"
+	"sync/atomic"
+
+	"example.org/saccade/camera"
+	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/media/annotate"
+	"example.org/saccade/internal/native/opencv"
+	"example.org/saccade/models"
+)
+
+var jpeg = opencv.JPEG{Longest: 1280, Quality: 80}
+
+// picture is a moment with its renderings, each made by the first call.
+type picture struct {
+	id    uint64
+	frame *camera.Frame
+	// A JPEG, that with the targets drawn in, and the JSON of all that the page shows.
+	plain, marked, described func() ([]byte, error)
+}
+
+// studio renders moments, on viewers' goroutines. It repeats the loop's last glimpse
+// with an eye of its own, so that the loop need copy no patch and no map.
+type studio struct {
+	runtime models.Runtime
+	encoded atomic.Uint64
+
+	mu     sync.Mutex
+	closed bool
+	pack   *models.Pack
+	eye    *models.Eye
+	buffer *png.EncoderBuffer
+}
+
+func (s *studio) picture(id uint64, m moment) *picture {
+	p := &picture{id: id, frame: m.frame}
+	p.plain = sync.OnceValues(func() ([]byte, error) {
+		s.encoded.Add(1)
+		encoder := jpeg
+		if max(m.frame.Width, m.frame.Height) < 320 { // it is shown enlarged
+			encoder.Quality = 100
+		}
+		return encoder.Frame(m.frame)
+	})
+	p.marked = sync.OnceValues(func() ([]byte, error) {
+		if len(m.targets) == 0 {
+			return p.plain()
+		}
+		s.encoded.Add(1)
+		return mark(&m)
+	})
+	p.described = sync.OnceValues(func() (_ []byte, err error) {
+		d := describe(id, &m)
+		if d.JPEG, err = p.plain(); err != nil {
+			return nil, err
+		}
+		if d.Glimpse, err = s.glimpse(&m); err != nil {
+			return nil, err
+		}
+		return json.Marshal(d)
+	})
+	return p
+}
+
+func mark(m *moment) ([]byte, error) {
+	var answers []events.Answer
+	for _, t := range m.targets {
+		answers = append(answers, events.Answer{Found: true, Guess: t.Label, Confidence: t.Confidence, Place: t.Place})
+	}
+	drawn, err := annotate.Draw(m.frame, answers)
+	if err != nil {
+		return nil, err
+	}
+	return jpeg.Picture(drawn)
+}
+
+func (s *studio) glimpse(m *moment) (_ *glimpse, err error) {
+	if len(m.path) == 0 {
+		return nil, nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.open(m.pack); err != nil {
+		return nil, err
+	}
+	// The head may have turned away since.
+	gaze := m.view.Picture(m.gaze)
+	gaze.X, gaze.Y = min(max(gaze.X, 0), float64(m.view.Size.X)), min(max(gaze.Y, 0), float64(m.view.Size.Y))
+	taken, err := s.eye.Fixate(m.frame, gaze)
+	if err == nil {
+		err = s.eye.Survey(m.frame)
+	}
+	if err != nil {
+		return nil, err
+	}
+	g := describeGlimpse(s.eye.Manifest(), taken)
+	if g.Fovea, err = s.encode(s.eye.Fovea()); err != nil {
+		return nil, err
+	}
+	g.Retina, err = s.encode(m.pack.Retina().Reconstruct(s.eye.RetinaValues()))
+	return g, err
+}
+
+func (s *studio) open(pack *models.Pack) (err error) {
+	if s.closed {
+		return errors.New("the loop has ended")
+	}
+	if pack == s.pack {
+		return nil
+	}
+	if err := s.closeEye(); err != nil {
+		return err
+	}
+	if s.eye, err = pack.Open(s.runtime); err == nil {
+		s.pack = pack
+	}
+	return err
+}
+
+func (s *studio) closeEye() (err error) {
+	if s.eye != nil {
+		err = s.eye.Close()
+	}
+	s.pack, s.eye = nil, nil
+	return err
+}
+
+func (s *studio) close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	return s.closeEye()
+}
+
+func (s *studio) encode(patch image.Image) ([]byte, error) {
+	var file bytes.Buffer
+	err := (&png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: s}).Encode(&file, patch)
+	return file.Bytes(), err
+}
+
+// Get and Put implement png.EncoderBufferPool, which spares a megabyte of garbage a patch.
+func (s *studio) Get() *png.EncoderBuffer  { return s.buffer }
+func (s *studio) Put(b *png.EncoderBuffer) { s.buffer = b }

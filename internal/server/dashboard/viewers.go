@@ -1,0 +1,138 @@
+package dashboard
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"example.org/saccade/internal/server/web"
+)
+
+const (
+	// viewWait is short, as a browser's Stop may be queued behind the views of other tabs.
+	viewWait = 300 * time.Millisecond
+	// pictureWait outlasts the slowest camera.
+	pictureWait = 3 * time.Second
+	// heartbeat is how often an idle stream is written to, which shows up a client that has gone.
+	heartbeat = 5 * time.Second
+)
+
+// send writes one message, and reports whether the client took it in time.
+func send(w http.ResponseWriter, parts ...[]byte) bool {
+	control := http.NewResponseController(w)
+	_ = control.SetWriteDeadline(time.Now().Add(web.Patience)) // a broken connection shows below
+	for _, part := range parts {
+		_, _ = w.Write(part) // likewise
+	}
+	return control.Flush() == nil
+}
+
+// sendWhole is send for a reply of one message.
+func sendWhole(w http.ResponseWriter, contentType string, parts ...[]byte) {
+	length := 0
+	for _, part := range parts {
+		length += len(part)
+	}
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(length))
+	send(w, parts...)
+}
+
+func (d *Dashboard) serveView(w http.ResponseWriter, r *http.Request) {
+	after, err := strconv.ParseUint(r.URL.Query().Get("after"), 10, 64)
+	if err != nil && r.URL.Query().Has("after") {
+		web.Refuse(w, http.StatusBadRequest, "after must be a picture's id")
+		return
+	}
+	described := []byte("null")
+	if p := d.gallery.next(r.Context(), after, viewWait); p != nil {
+		if described, err = p.described(); failed(w, err) {
+			return
+		}
+	}
+	if status, err := json.Marshal(d.status()); !failed(w, err) {
+		// By hand, or the picture would be parsed and copied for each viewer.
+		sendWhole(w, "application/json", []byte(`{"status":`), status, []byte(`,"picture":`), described, []byte("}\n"))
+	}
+}
+
+func failed(w http.ResponseWriter, err error) bool {
+	if err != nil {
+		web.Refuse(w, http.StatusInternalServerError, err.Error())
+	}
+	return err != nil
+}
+
+// serveOne replies with one rendering of the present picture.
+func (d *Dashboard) serveOne(w http.ResponseWriter, r *http.Request, contentType string, render func(*picture) ([]byte, error)) {
+	p := d.gallery.next(r.Context(), 0, pictureWait)
+	if p == nil {
+		web.Refuse(w, http.StatusServiceUnavailable, "the camera gives no picture")
+	} else if file, err := render(p); !failed(w, err) {
+		sendWhole(w, contentType, file)
+	}
+}
+
+func (d *Dashboard) serveHold(w http.ResponseWriter, r *http.Request) {
+	d.serveOne(w, r, "application/json", func(p *picture) ([]byte, error) {
+		d.gallery.hold(p)
+		return p.described()
+	})
+}
+
+func jpegFor(r *http.Request) func(*picture) ([]byte, error) {
+	if r.URL.Query().Has("marked") {
+		return func(p *picture) ([]byte, error) { return p.marked() }
+	}
+	return func(p *picture) ([]byte, error) { return p.plain() }
+}
+
+func (d *Dashboard) servePicture(w http.ResponseWriter, r *http.Request) {
+	d.serveOne(w, r, "image/jpeg", jpegFor(r))
+}
+
+// opens begins a stream, and reports whether the request is for more than its headers.
+func opens(w http.ResponseWriter, r *http.Request, contentType string) bool {
+	w.Header().Set("Content-Type", contentType)
+	return send(w) && r.Method != http.MethodHead
+}
+
+func (d *Dashboard) serveStream(w http.ResponseWriter, r *http.Request) {
+	// A browser shows a part only once the boundary after it has come.
+	boundary := []byte("--picture\r\n")
+	var shown uint64
+	var file []byte
+	for ok := opens(w, r, "multipart/x-mixed-replace; boundary=picture") && send(w, boundary); ok && r.Context().Err() == nil; {
+		var err error
+		if p := d.gallery.next(r.Context(), shown, heartbeat); p != nil {
+			shown = p.id
+			file, err = jpegFor(r)(p)
+		}
+		ok = err == nil && (file == nil ||
+			send(w, fmt.Appendf(nil, "Content-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n", len(file)), file, []byte("\r\n"), boundary))
+	}
+}
+
+func (d *Dashboard) serveEvents(w http.ResponseWriter, r *http.Request) {
+	subscription, cancel := d.opts.Monitor.Subscribe()
+	defer cancel()
+	tell := func(event any) bool {
+		line, err := json.Marshal(event)
+		return err == nil && send(w, []byte("data: "), line, []byte("\n\n"))
+	}
+	for ok := opens(w, r, "text/event-stream") && tell(d.opts.Monitor.Status().Event()); ok; {
+		select {
+		case <-r.Context().Done():
+			ok = len(subscription.Events) > 0 // a run's last events
+		case <-time.After(heartbeat):
+			ok = send(w, []byte(":\n\n"))
+		case event := <-subscription.Events:
+			ok = tell(event)
+			if lost := subscription.TakeDropped(); ok && lost > 0 {
+				ok = tell(map[string]any{"event": "dropped", "events": lost})
+			}
+		}
+	}
+}

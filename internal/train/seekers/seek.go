@@ -1,0 +1,42 @@
+// Package seekers runs many searches on all cores.
+package seekers
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"example.org/saccade/controller"
+	"example.org/saccade/internal/process/parallel"
+	"example.org/saccade/internal/process/progress"
+	"example.org/saccade/models"
+	"example.org/saccade/models/onnxrt"
+)
+
+// Each calls do for every job in 0..jobs-1 with a seeker that is its own for the
+// call, and stops at the first error.
+func Each(ctx context.Context, pack *models.Pack, opts controller.Opts, jobs int, do func(s *controller.Seeker, job int) error) (err error) {
+	seekers := make([]*controller.Seeker, parallel.Workers(jobs))
+	for i := range seekers {
+		eye, errOpen := pack.Open(onnxrt.Open)
+		if errOpen != nil {
+			return errOpen
+		}
+		defer func() { err = errors.Join(err, eye.Close()) }()
+		if seekers[i], err = controller.NewSeeker(eye, opts); err != nil {
+			return err
+		}
+	}
+	return parallel.Each(ctx, jobs, func(worker, job int) error { return do(seekers[worker], job) })
+}
+
+// Trials is Each for trials that have outcomes, which it returns in order. It shows
+// its progress under a name.
+func Trials[T any](ctx context.Context, pack *models.Pack, opts controller.Opts, to io.Writer, name string, trials int, run func(*controller.Seeker, int) (T, error)) ([]T, error) {
+	outcomes, bar := make([]T, trials), progress.New(to, name, trials)
+	return outcomes, Each(ctx, pack, opts, trials, func(seeker *controller.Seeker, i int) (err error) {
+		outcomes[i], err = run(seeker, i)
+		_ = bar.Add(1)
+		return err
+	})
+}
