@@ -4,6 +4,8 @@ import (
 	"image"
 	"math"
 	"slices"
+
+	"example.org/saccade/internal/numeric"
 )
 
 // The channels of a Pooled retina. All but the first are non-linear in the pixels,
@@ -72,7 +74,7 @@ func (b *pooledBank) reconstruct(values []float32) *image.Gray {
 	levels := slices.Clone(values[:cells])
 	if b.opts.Channels > softEdges {
 		edges := values[softEdges*cells:][:cells]
-		median := slices.Sorted(slices.Values(edges))[cells/2]
+		median := numeric.Median(edges)
 		for cell, v := range edges {
 			levels[cell] += (v - median) / 2
 		}

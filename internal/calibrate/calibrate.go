@@ -12,7 +12,7 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/numeric"
 )
 
 // Job is a rig to calibrate.
@@ -197,7 +197,7 @@ func (b *bench) verify(ctx context.Context, r *Result) error {
 				due := expect(p.before)
 				misses = append(misses, math.Hypot(due.x-p.after.x, due.y-p.after.y)/focal/degree)
 			}
-			r.Miss = max(r.Miss, score.Median(misses))
+			r.Miss = max(r.Miss, numeric.Median(misses))
 		}
 		before, was = b.view, view
 	}

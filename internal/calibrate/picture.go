@@ -7,7 +7,7 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/native/opencv"
-	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/numeric"
 )
 
 // The longer sides of the two copies in which a frame is studied.
@@ -74,7 +74,7 @@ func noiseOf(p, q *picture) float64 {
 	for _, b := range p.blocks(q) {
 		changes = append(changes, b.change)
 	}
-	return max(least, 1.3*score.Median(changes))
+	return max(least, 1.3*numeric.Median(changes))
 }
 
 // compare counts the blocks of a picture that have changed in another, and those

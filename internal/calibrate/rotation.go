@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/spatial/r3"
 
-	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/numeric"
 )
 
 const degree = math.Pi / 180
@@ -23,7 +23,7 @@ func shiftOf(pairs []pair) (shift point, agreeing []pair) {
 	for _, p := range pairs {
 		xs, ys = append(xs, p.after.x-p.before.x), append(ys, p.after.y-p.before.y)
 	}
-	shift = point{score.Median(xs), score.Median(ys)}
+	shift = point{numeric.Median(xs), numeric.Median(ys)}
 	for i, p := range pairs {
 		// A turn moves the picture's edges further than its middle, and may spin it.
 		if math.Hypot(xs[i]-shift.x, ys[i]-shift.y) < 1+0.6*shift.length() {
@@ -64,7 +64,7 @@ func fitRotation(pairs []pair, focal float64) rotation {
 		for i, p := range pairs {
 			fit.misses[i] = focal * r3.Norm(r3.Sub(r.MulVec(ray(p.after)), ray(p.before)))
 		}
-		tolerance = max(precision, 1.5*score.Median(fit.misses))
+		tolerance = max(precision, 1.5*numeric.Median(fit.misses))
 	}
 	sines := r3.Vec{X: r.At(2, 1) - r.At(1, 2), Y: r.At(0, 2) - r.At(2, 0), Z: r.At(1, 0) - r.At(0, 1)}
 	if sine := r3.Norm(sines) / 2; sine > 0 {

@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"example.org/saccade/actuator"
-	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/numeric"
 )
 
 // survey walks round a square of 20 degrees about the start, one way and then the
@@ -68,7 +68,7 @@ func (b *bench) solve(steps []step) (g geometry, err error) {
 	axes, means, misses := make([]r3.Vec, len(steps)), [2]r3.Vec{}, []float64(nil)
 	for i, s := range steps {
 		fit := fitRotation(s.pairs, g.focal)
-		axes[i], misses = r3.Scale(math.Copysign(1, s.by), r3.Unit(fit.turn)), append(misses, score.Median(fit.misses))
+		axes[i], misses = r3.Scale(math.Copysign(1, s.by), r3.Unit(fit.turn)), append(misses, numeric.Median(fit.misses))
 		means[s.motor], steps[i].turned = r3.Add(means[s.motor], axes[i]), r3.Norm(fit.turn)
 	}
 	means = [2]r3.Vec{r3.Unit(means[0]), r3.Unit(means[1])}
@@ -82,7 +82,7 @@ func (b *bench) solve(steps []step) (g geometry, err error) {
 	}
 	pan, tilt := means[g.pan], means[1-g.pan]
 	switch {
-	case score.Median(misses) > fits:
+	case numeric.Median(misses) > fits:
 		return g, errors.New("the picture does not move as a turning camera's does; face things that are over a metre away, and use no fisheye lens")
 	case !(math.Abs(r3.Dot(pan, tilt)) < square) || math.Abs(tilt.Z) > 3*square:
 		return g, errors.New("the two motors do not turn the camera about axes at right angles; check that the camera and the horns are tight")

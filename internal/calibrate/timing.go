@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"example.org/saccade/actuator"
-	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/numeric"
 )
 
 // pace is how one motor moves, in seconds and true degrees.
@@ -82,7 +82,7 @@ func (b *bench) shuttle(ctx context.Context, motor int, from, to float64) (begin
 
 // typical is the mean of those times that are within a frame of their median.
 func (b *bench) typical(times []float64) float64 {
-	middle, sum, count := score.Median(times), 0.0, 0.0
+	middle, sum, count := numeric.Median(times), 0.0, 0.0
 	for _, t := range times {
 		if math.Abs(t-middle) <= b.period.Seconds()+0.02 {
 			sum, count = sum+t, count+1

@@ -7,7 +7,7 @@ import (
 
 	"example.org/saccade/fovea"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/numeric"
 	"example.org/saccade/internal/train/scene"
 	"example.org/saccade/models"
 )
@@ -90,5 +90,5 @@ func usualBox(crops []*scene.Crop, longer float64) [2]float64 {
 	for _, c := range crops {
 		widths, heights = append(widths, c.Width), append(heights, c.Height)
 	}
-	return [2]float64{events.Round(longer*score.Median(widths), 2), events.Round(longer*score.Median(heights), 2)}
+	return [2]float64{events.Round(longer*numeric.Median(widths), 2), events.Round(longer*numeric.Median(heights), 2)}
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/numeric"
 )
 
 // Timing is one row of the result.
@@ -79,8 +79,8 @@ func measure(ctx context.Context, tasks []task, rounds, displays int) ([]Timing,
 	var timings []Timing
 	latest := map[string]float64{} // two packs may share a name
 	for i, t := range tasks {
-		timing := Timing{"timing", t.name, events.Round(score.Median(micros[i]), 1), new(events.Round(score.Median(allocations[i]), 2)), t.baseline, 0}
-		timing.Speedup, latest[t.name] = events.Round(latest[t.baseline]/score.Median(micros[i]), 2), score.Median(micros[i])
+		timing := Timing{"timing", t.name, events.Round(numeric.Median(micros[i]), 1), new(events.Round(numeric.Median(allocations[i]), 2)), t.baseline, 0}
+		timing.Speedup, latest[t.name] = events.Round(latest[t.baseline]/numeric.Median(micros[i]), 2), numeric.Median(micros[i])
 		timings = append(timings, timing)
 	}
 	return timings, nil

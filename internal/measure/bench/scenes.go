@@ -13,7 +13,7 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/measure/dense"
-	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/numeric"
 	"example.org/saccade/internal/train/scene"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
@@ -80,11 +80,11 @@ func Scenes(ctx context.Context, pack *models.Pack, corpus *scene.Corpus, rounds
 	}
 	var timings []Timing
 	for _, name := range watch.names {
-		t := Timing{Event: "timing", Name: name, Micros: events.Round(score.Median(watch.micros[name]), 1), Baseline: densePyramid}
+		t := Timing{Event: "timing", Name: name, Micros: events.Round(numeric.Median(watch.micros[name]), 1), Baseline: densePyramid}
 		if name == card4K {
 			t.Baseline = card
 		}
-		if t.Speedup = events.Round(score.Median(watch.micros[t.Baseline])/t.Micros, 2); name == densePyramid {
+		if t.Speedup = events.Round(numeric.Median(watch.micros[t.Baseline])/t.Micros, 2); name == densePyramid {
 			t.Baseline, t.Speedup = "", 0
 		}
 		timings = append(timings, t)

@@ -10,6 +10,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/numeric"
 	"example.org/saccade/internal/process/progress"
 	"example.org/saccade/internal/sim/score"
 	"example.org/saccade/models"
@@ -103,7 +104,7 @@ func (s *Sheet) Check(ctx context.Context, files []string, methods []Method, pro
 	}
 	for i, method := range methods {
 		at := func(threshold float64, hindsight bool) Result {
-			r := Result{Event: "boxes", Method: method.Name, Hindsight: hindsight, Frames: len(s.Pictures), Boxes: owed, Micros: score.Median(micros[i])}
+			r := Result{Event: "boxes", Method: method.Name, Hindsight: hindsight, Frames: len(s.Pictures), Boxes: owed, Micros: numeric.Median(micros[i])}
 			if r.Right, r.FalseFinds = count(verdicts[i], threshold); owed > 0 {
 				r.Recall = new(events.Round(float64(r.Right)/float64(owed), 4))
 			}

@@ -8,8 +8,8 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/numeric"
 	"example.org/saccade/internal/sim"
-	"example.org/saccade/internal/sim/score"
 	"example.org/saccade/internal/sim/simrig"
 )
 
@@ -82,7 +82,7 @@ func (j *Job) aim(ctx context.Context) error {
 				arrived++
 			}
 		}
-		j.note("aim, median: "+name, math.Round(score.Median(times)), "ms")
+		j.note("aim, median: "+name, math.Round(numeric.Median(times)), "ms")
 		j.count("  centred within "+allow.String(), arrived, len(times))
 		return err
 	}
@@ -91,7 +91,7 @@ func (j *Job) aim(ctx context.Context) error {
 		for i := 0; i < len(times) && err == nil; i++ {
 			times[i], err = trials[i].time(j.setup, allow, control)
 		}
-		return score.Median(times), err
+		return numeric.Median(times), err
 	})
 	if err == nil {
 		err = measure("ideal", trials, allow, func(r *run, _ *controller.Seeker, t aimTrial) error { return j.ideal(r, t) })

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/sim/score"
+	"example.org/saccade/internal/numeric"
 	"example.org/saccade/internal/sim/simrig"
 )
 
@@ -45,7 +45,7 @@ func (j *Job) pursuit(ctx context.Context) error {
 				return measure(i, func(r *run) error { return c.control(r, seeker) })
 			})
 			j.note(motion+", RMS error: "+c.name, floats.Norm(errors, 2)/math.Sqrt(float64(trials)), "degrees")
-			j.note("  in the median run", score.Median(errors), "degrees")
+			j.note("  in the median run", numeric.Median(errors), "degrees")
 			j.count("  runs under 5 degrees", floats.Count(func(e float64) bool { return e < 5 }, errors), trials)
 		}
 		if err != nil {

@@ -3,7 +3,6 @@ package score
 import (
 	"fmt"
 	"math"
-	"slices"
 )
 
 // Rate is so many hits in so many tries.
@@ -60,6 +59,3 @@ func (r *Reliability) CalibrationError() float64 {
 	}
 	return gap / float64(max(answers, 1))
 }
-
-// Median returns the middle of some values, or the upper of the two middle ones.
-func Median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

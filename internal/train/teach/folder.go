@@ -16,8 +16,8 @@ import (
 
 	"example.org/saccade/camera/capture"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/numeric"
 	"example.org/saccade/internal/process/parallel"
-	"example.org/saccade/internal/sim/score"
 	"example.org/saccade/internal/train/labelled"
 	"example.org/saccade/internal/train/scene"
 	"example.org/saccade/models"
@@ -192,7 +192,7 @@ func (f *folder) smallest(usual models.ScanOpts) float64 {
 	for _, c := range slices.Concat(f.crops...) {
 		lengths = append(lengths, c.Length)
 	}
-	return min(max(math.Round(score.Median(lengths)/2), usual.Band), usual.Smallest)
+	return min(max(math.Round(numeric.Median(lengths)/2), usual.Band), usual.Smallest)
 }
 
 // checksum covers all that was read, and some settings.
