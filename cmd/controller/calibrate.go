@@ -13,7 +13,7 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/files/output"
 	"example.org/saccade/internal/rig/config"

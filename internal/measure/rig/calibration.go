@@ -8,7 +8,7 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/internal/sim/simrig"
 )
@@ -25,7 +25,10 @@ func Calibrated(ctx context.Context, s simrig.Setup, seed uint64) (simrig.Setup,
 	if err == nil && !keptToLimits(s, stand.Log()) {
 		err = errors.New("calibration has gone beyond the owner's limits")
 	}
-	s.Head, s.Rig = result.Head, controller.Rig{FieldOfView: result.FieldOfView, Roll: result.Roll, Calibrated: true}
+	if err == nil {
+		s.Head = result.Head
+		s.Rig, err = result.Rig(stand.Driver)
+	}
 	return s, result, err
 }
 

@@ -13,7 +13,7 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/pca9685/pca9685test"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/internal/sim/simrig"
 )

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/events"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
-	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/files/tomlfile"
 	"example.org/saccade/internal/rig/config"
 )

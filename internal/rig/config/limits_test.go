@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"example.org/saccade/actuator"
-	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/rig/config"
 )
 

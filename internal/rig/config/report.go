@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/events"
 )
 

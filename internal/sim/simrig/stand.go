@@ -12,7 +12,7 @@ import (
 	"example.org/saccade/actuator/pca9685"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/sim"
 )
 
@@ -137,7 +137,7 @@ func (s *Stand) Calibration() calibrate.Job {
 	limits := s.Head.Opts()
 	return calibrate.Job{
 		Source: s.Loop.Source, Driver: s.Driver, Clock: s.Clock, Limits: s.Setup.Limits,
-		MaxSpeed: limits.MaxSpeed, MaxAcceleration: limits.MaxAcceleration, Say: func(string) {},
+		MaxSpeed: limits.MaxSpeed, MaxAcceleration: limits.MaxAcceleration,
 	}
 }
 

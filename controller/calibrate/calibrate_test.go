@@ -11,8 +11,7 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
-	"example.org/saccade/controller"
-	"example.org/saccade/internal/calibrate"
+	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/measure/rig"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/internal/sim/simrig"
@@ -44,7 +43,10 @@ func run(ctx context.Context, t *testing.T, setup simrig.Setup, change func(*sim
 	if stand.Clock.Sleep(time.Second); stand.Driven() || stand.Log().Stalled > 4*time.Second+16*time.Duration(setup.Spec.Latency-70)*time.Millisecond {
 		t.Errorf("driven %v; %+v", stand.Driven(), stand.Log())
 	}
-	setup.Head, setup.Rig = result.Head, controller.Rig{FieldOfView: result.FieldOfView, Roll: result.Roll}
+	if err == nil {
+		setup.Head = result.Head
+		setup.Rig, err = result.Rig(stand.Driver)
+	}
 	return setup, result, err
 }
 
@@ -114,6 +116,12 @@ func TestItRefusesWithTheReason(t *testing.T) {
 				t.Error(err)
 			}
 		})
+	}
+}
+
+func TestAJobNeedsASourceAndADriver(t *testing.T) {
+	if _, err := calibrate.Run(t.Context(), calibrate.Job{}); err == nil {
+		t.Error("an empty job was run")
 	}
 }
 

@@ -28,16 +28,16 @@ type end struct {
 }
 
 // furthest returns how far a motor may be stepped in one direction.
-func (b *bench) furthest(g *geometry, motor int, sign float64) end {
+func (c *calibrator) furthest(g *geometry, motor int, sign float64) end {
 	const (
 		spare    = 0.2 // own degrees short of the motor's range, for rounding
 		steepest = 80
 	)
-	reach := b.Driver.Traits().Reach[motor]
+	reach := c.Driver.Traits().Reach[motor]
 	far := math.Inf(int(sign))
 	ends := []end{
 		{span{actuator.InDegrees(reach.Min) + spare, actuator.InDegrees(reach.Max) - spare}.clamp(far), AtReach},
-		{b.bounds[motor].clamp(far), AtLimit},
+		{c.bounds[motor].clamp(far), AtLimit},
 	}
 	if motor != g.pan {
 		ends = append(ends, end{g.level + sign*steepest/g.gain[motor], AtZenith})
@@ -45,31 +45,31 @@ func (b *bench) furthest(g *geometry, motor int, sign float64) end {
 	return slices.MinFunc(ends, func(a, b end) int { return cmp.Compare(sign*a.limit, sign*b.limit) })
 }
 
-// widen steps a motor on from the edge of the survey until the picture stops
+// findEnd steps a motor on from the edge of walkSquare's square until the picture stops
 // moving, and then backs off. It returns the steps that were whole.
-func (b *bench) widen(ctx context.Context, g *geometry, motor int, sign float64) (_ end, whole []step, err error) {
+func (c *calibrator) findEnd(ctx context.Context, g *geometry, motor int, sign float64) (_ end, whole []step, err error) {
 	const (
 		margin  = 3    // true degrees short of a stop
 		short   = 0.65 // of a step, which then has met a stop
 		touched = 0.6  // true degrees lost from a step, which rounding does not explain
 	)
-	stride, furthest := b.stride(), b.furthest(g, motor, sign)
-	if err := b.goTo(ctx, b.at.with(motor, b.Start+sign*2*stride)); err != nil {
+	stride, furthest := c.stepSize(), c.furthest(g, motor, sign)
+	if err := c.goTo(ctx, c.at.with(motor, c.Start+sign*2*stride)); err != nil {
 		return end{}, nil, err
 	}
 	for lost, again := 0.0, false; ; {
-		from := b.at[motor]
+		from := c.at[motor]
 		way := sign * (furthest.limit - from)
 		if way < stride/2 {
 			if lost > touched {
-				return end{from - sign*(lost+margin)/g.gain[motor], AtStop}, whole, b.goTo(ctx, b.at.with(motor, from-sign*stride))
+				return end{from - sign*(lost+margin)/g.gain[motor], AtStop}, whole, c.goTo(ctx, c.at.with(motor, from-sign*stride))
 			}
 			return end{from - sign*2*touched/g.gain[motor], furthest.Reason}, whole, nil
 		}
 		if way > stride && way < 1.5*stride { // so that the last step is long enough to measure
 			way /= 2
 		}
-		s, err := b.stepBy(ctx, motor, sign*min(way, stride))
+		s, err := c.stepBy(ctx, motor, sign*min(way, stride))
 		if err != nil {
 			return end{}, nil, err
 		}
@@ -77,7 +77,8 @@ func (b *bench) widen(ctx context.Context, g *geometry, motor int, sign float64)
 		if s.reverses {
 			due -= g.backlash[motor]
 		}
-		if s.before = nil; s.pairs != nil {
+		s.before = nil
+		if s.pairs != nil {
 			s.turned = g.turnOf(s)
 		}
 		var found end
@@ -89,45 +90,46 @@ func (b *bench) widen(ctx context.Context, g *geometry, motor int, sign float64)
 			whole, lost, again = append(whole, s), max(due-s.turned, 0), false
 			continue
 		case !again:
-			if again, err = true, b.retreat(ctx, motor, from, sign*stride); err != nil {
+			again = true
+			if err := c.ruleOutFault(ctx, motor, from, sign*stride); err != nil {
 				return end{}, nil, err
 			}
 			continue
 		case s.pairs == nil: // it may have met a stop unseen
 			found = end{from - sign*(margin+stride/2), AtBlank}
 		default: // the step before may have touched it too
-			found, whole = end{b.at[motor] - sign*(due-s.turned+lost+margin)/g.gain[motor], AtStop}, whole[:max(len(whole)-1, 0)]
+			found, whole = end{c.at[motor] - sign*(due-s.turned+lost+margin)/g.gain[motor], AtStop}, whole[:max(len(whole)-1, 0)]
 		}
-		return found, whole, b.goTo(ctx, b.at.with(motor, found.limit))
+		return found, whole, c.goTo(ctx, c.at.with(motor, found.limit))
 	}
 }
 
-// retreat is the control for a step that has failed, as it would at an end of travel, but
+// ruleOutFault follows a step that has failed, as one does at an end of travel, but
 // also with the light off, the power gone or the frames late. It goes back over known
 // ground, where the picture must move and be clear, and returns to try the step again.
-func (b *bench) retreat(ctx context.Context, motor int, from, stride float64) error {
-	failed := b.view
-	err := b.goTo(ctx, b.at.with(motor, from-2*stride))
-	if err == nil && b.view.unfit() != nil {
-		if err = b.goTo(ctx, b.at.with(motor, b.Start-stride)); err == nil {
-			err = b.view.unfit()
+func (c *calibrator) ruleOutFault(ctx context.Context, motor int, from, stride float64) error {
+	failed := c.view
+	err := c.goTo(ctx, c.at.with(motor, from-2*stride))
+	if err == nil && c.view.check() != nil {
+		if err = c.goTo(ctx, c.at.with(motor, c.Start-stride)); err == nil {
+			err = c.view.check()
 		}
 	}
-	if err == nil && b.view.same(failed) {
+	if err == nil && c.view.same(failed) {
 		err = errStopped
 	}
 	if err != nil {
 		return err
 	}
-	return b.goTo(ctx, b.at.with(motor, from))
+	return c.goTo(ctx, c.at.with(motor, from))
 }
 
-// ahead returns the pan motor's own angle for straight ahead: halfway between two
+// panCentre returns the pan motor's own angle for straight ahead: halfway between two
 // stops, which a horn that is off centre does not move, or else its own middle.
-func (b *bench) ahead(ends [2]end) float64 {
+func (c *calibrator) panCentre(ends [2]end) float64 {
 	switch {
-	case b.Limits != nil && b.Limits.KeepAhead:
-		return actuator.InDegrees(b.Limits.Pan.Centre)
+	case c.Limits != nil && c.Limits.KeepAhead:
+		return actuator.InDegrees(c.Limits.Pan.Centre)
 	case ends[0].Reason == AtStop && ends[1].Reason == AtStop:
 		return (ends[0].limit + ends[1].limit) / 2
 	}

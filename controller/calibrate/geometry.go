@@ -14,12 +14,12 @@ import (
 	"example.org/saccade/internal/numeric"
 )
 
-// survey walks round a square of 20 degrees about the start, one way and then the
+// walkSquare steps round a square of 20 degrees about the start, one way and then the
 // other, so that each motor is seen in both directions at two angles of the other.
-func (b *bench) survey(ctx context.Context) (steps []step, err error) {
+func (c *calibrator) walkSquare(ctx context.Context) (steps []step, err error) {
 	const half, perSide = 2, 4
-	stride := b.stride()
-	if err := b.goTo(ctx, motors{b.Start - half*stride, b.Start - half*stride}); err != nil {
+	stride := c.stepSize()
+	if err := c.goTo(ctx, angles{c.Start - half*stride, c.Start - half*stride}); err != nil {
 		return nil, err
 	}
 	sides := []struct {
@@ -28,13 +28,13 @@ func (b *bench) survey(ctx context.Context) (steps []step, err error) {
 	}{{0, 1}, {1, 1}, {0, -1}, {1, -1}, {1, 1}, {0, 1}, {1, -1}, {0, -1}}
 	for i := range perSide * len(sides) {
 		side := sides[i/perSide]
-		s, err := b.stepBy(ctx, side.motor, side.sign*stride)
+		s, err := c.stepBy(ctx, side.motor, side.sign*stride)
 		switch {
 		case err != nil:
 			return nil, err
 		case s.pairs == nil:
 			return nil, errUnmatched
-		case s.shift.length() < 0.4*stride*b.perDegree[s.motor].length() && !s.reverses:
+		case s.shift.length() < 0.4*stride*c.perDegree[s.motor].length() && !s.reverses:
 			return nil, fmt.Errorf("the %s motor stops within %.0f° of where it started; name the kit with --preset, or change calibration.start_deg",
 				ordinal[s.motor], half*stride)
 		}
@@ -61,10 +61,10 @@ var errSideways = errors.New("the picture is on its side; give --rotation 90 or 
 // turnOf returns the true degrees of a step.
 func (g *geometry) turnOf(s step) float64 { return r3.Norm(fitRotation(s.pairs, g.focal).turn) }
 
-// solve works the geometry out from the survey.
-func (b *bench) solve(steps []step) (g geometry, err error) {
+// solve works the geometry out from the steps round the square.
+func (c *calibrator) solve(steps []step) (g geometry, err error) {
 	const fits, square = 1.5, 0.1 // pixels; the cosine between the axes
-	g.focal = fitFocal(steps, (b.perDegree[0].length()+b.perDegree[1].length())/2/degree)
+	g.focal = fitFocal(steps, (c.perDegree[0].length()+c.perDegree[1].length())/2/degree)
 	axes, means, misses := make([]r3.Vec, len(steps)), [2]r3.Vec{}, []float64(nil)
 	for i, s := range steps {
 		fit := fitRotation(s.pairs, g.focal)

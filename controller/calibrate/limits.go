@@ -9,7 +9,8 @@ import (
 
 // Limits are an owner's limits of travel, which calibration keeps to.
 type Limits struct {
-	// Each axis has them as its Range, with the mounting that its settings give it.
+	// Each axis has them as its Range, and both need one. The other fields say how it is
+	// thought to be mounted, and may be left zero unless Measured is set.
 	Pan, Tilt actuator.Axis
 	// Measured says that the mounting is from an earlier calibration, and so can be trusted.
 	Measured bool
@@ -33,14 +34,14 @@ func spanOf(a actuator.Axis) span {
 	return span{min(x, y), max(x, y)}
 }
 
-// eitherWay returns the part of a range that is also in its mirror image.
-func eitherWay(r actuator.Range) actuator.Range {
+// symmetric returns the part of a range that is also in its mirror image.
+func symmetric(r actuator.Range) actuator.Range {
 	nearer := max(min(-r.Min, r.Max), 0)
 	return actuator.Range{Min: -nearer, Max: nearer}
 }
 
-// blindSpan returns the angles that either motor may have, before it is known which is which.
-func (l *Limits) blindSpan() span {
+// safeSpan returns the angles that either motor may have, before it is known which is which.
+func (l *Limits) safeSpan() span {
 	const mostGain = 1.5 // that of a servo that turns 270°
 	safe := unbounded[0]
 	if l == nil {
@@ -48,7 +49,7 @@ func (l *Limits) blindSpan() span {
 	}
 	for _, a := range [2]actuator.Axis{l.Pan, l.Tilt} {
 		if !l.Measured {
-			a.Range, a.Gain = eitherWay(a.Range), max(a.Gain, mostGain)
+			a.Range, a.Gain = symmetric(a.Range), max(a.Gain, mostGain)
 		}
 		own := spanOf(a)
 		safe = span{max(safe.low, own.low), min(safe.high, own.high)}
@@ -60,7 +61,7 @@ func (l *Limits) blindSpan() span {
 // within both the limits and the angles at which that kit's motors are free.
 func (l *Limits) StartWithin(usual, low, high float64) float64 {
 	const ample = 10
-	safe := l.blindSpan()
+	safe := l.safeSpan()
 	low, high = max(low, safe.low), min(high, safe.high)
 	if low > high {
 		return usual // which is refused
@@ -72,7 +73,7 @@ func (l *Limits) StartWithin(usual, low, high float64) float64 {
 // room returns how far either motor may go from a start.
 func (l *Limits) room(start float64) (float64, error) {
 	const least = 5
-	safe := l.blindSpan()
+	safe := l.safeSpan()
 	room := min(start-safe.low, safe.high-start)
 	if room < least {
 		return 0, fmt.Errorf("your limits leave too little room: until it is known which motor is which and how far it turns, they allow both "+
@@ -84,7 +85,7 @@ func (l *Limits) room(start float64) (float64, error) {
 
 // spans returns the limits as each motor's angles, once the geometry is known.
 func (l *Limits) spans(g *geometry) [2]span {
-	const doubt = 1.03 // of the gain, from so short a survey
+	const doubt = 1.03 // of the gain, from so few steps
 	spans := unbounded
 	if l == nil {
 		return spans
@@ -95,7 +96,7 @@ func (l *Limits) spans(g *geometry) [2]span {
 			a.Range, a.Centre = l.Tilt.Range, actuator.Angle(g.level)
 		}
 		if !l.Upright {
-			a.Range = eitherWay(a.Range)
+			a.Range = symmetric(a.Range)
 		}
 		a.Reversed, a.Gain = g.sign[motor] < 0, doubt*g.gain[motor]
 		spans[motor] = spanOf(a)

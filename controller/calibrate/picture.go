@@ -11,17 +11,17 @@ import (
 )
 
 // The longer sides of the two copies in which a frame is studied.
-const detailSide, thumbSide = 384, 96
+const detailSide, thumbnailSide = 384, 96
 
 // picture is a frame, with the copies of it that have been needed.
 type picture struct {
 	camera.Frame
-	thumb, detail *image.Gray
-	noise         float64 // the most by which a block of the thumb differs from itself in another frame
+	thumbnail, detail *image.Gray
+	noise             float64 // the most by which a block of the thumbnail differs from itself in another frame
 }
 
 func newPicture(f camera.Frame, noise float64) *picture {
-	return &picture{Frame: f, thumb: shrink(&f, thumbSide), noise: noise}
+	return &picture{Frame: f, thumbnail: shrink(&f, thumbnailSide), noise: noise}
 }
 
 // shrink returns a frame upright, in grey, with its longer side so long.
@@ -45,13 +45,13 @@ func (p *picture) detailed() *image.Gray {
 	return p.detail
 }
 
-// block is part of a thumb: its mean steps in grey from pixel to pixel, and its change in another.
+// block is part of a thumbnail: its mean steps in grey from pixel to pixel, and its change in another.
 type block struct{ across, down, change float64 }
 
 func (p *picture) blocks(q *picture) (blocks []block) {
 	const side, count = 8, 7 * 7
-	a, b, stride := p.thumb.Pix, q.thumb.Pix, p.thumb.Stride
-	for top := 0; top+side <= p.thumb.Rect.Dy() && p.thumb.Rect == q.thumb.Rect; top += side {
+	a, b, stride := p.thumbnail.Pix, q.thumbnail.Pix, p.thumbnail.Stride
+	for top := 0; top+side <= p.thumbnail.Rect.Dy() && p.thumbnail.Rect == q.thumbnail.Rect; top += side {
 		for left := 0; left+side <= stride; left += side {
 			var across, down, sum, squares float64
 			for i := range count {
@@ -99,16 +99,16 @@ func (p *picture) same(q *picture) bool {
 func (p *picture) dark() bool {
 	const level = 20
 	sum := 0
-	for _, v := range p.thumb.Pix {
+	for _, v := range p.thumbnail.Pix {
 		sum += int(v)
 	}
-	return sum < level*len(p.thumb.Pix)
+	return sum < level*len(p.thumbnail.Pix)
 }
 
 var errDark = errors.New("the picture is too dark; keep a light on, and take the cap off the lens")
 
-// unfit says why a picture has nothing to go by, if it has not.
-func (p *picture) unfit() error {
+// check says why a picture has nothing to go by, if it has not.
+func (p *picture) check() error {
 	const leastBlocks = 8
 	switch _, steady := p.compare(p); {
 	case steady >= leastBlocks:
