@@ -246,3 +246,16 @@ func TestRestLastsUntilTheNextMoveAndHaltForGood(t *testing.T) {
 		t.Error("it is driven after Halt")
 	}
 }
+
+func TestDriverFuncsKeepToTheirReach(t *testing.T) {
+	for reach, want := range map[float64][2]float64{0: {90, -45}, 30: {30, -30}} {
+		var got [2]float64
+		driver := actuator.DriverFuncs{Reach: reach, Move: func(first, second float64) error {
+			got = [2]float64{first, second}
+			return nil
+		}}
+		if err := driver.Set(actuator.Angles{actuator.Angle(120), actuator.Angle(-45)}); err != nil || got != want {
+			t.Errorf("with a reach of %g: %v, %v", reach, got, err)
+		}
+	}
+}

@@ -78,23 +78,13 @@ type Frame struct {
 	Planes        [3]Plane
 	Orientation   Orientation
 	Seq           uint64    // index from 0; a gap means that frames were dropped
-	Captured      time.Time // zero for a frame that comes from a file
+	Captured      time.Time // a live source must set it; zero for a frame that comes from a file
 	// Time is the frame's place in its video or stream, by that one's own clock. It
 	// stays zero where there is no such clock.
 	Time time.Duration
 	// PixelAspect is a pixel's width over its height, as an anamorphic video is to be
 	// shown. Zero means square. Coordinates take no account of it.
 	PixelAspect float64
-}
-
-// FromGray wraps img, which must not change afterwards, as a frame.
-func FromGray(img *image.Gray) Frame {
-	return Frame{
-		Format: Grey,
-		Width:  img.Rect.Dx(),
-		Height: img.Rect.Dy(),
-		Planes: [3]Plane{{Pix: img.Pix, Stride: img.Stride}},
-	}
 }
 
 // Size returns the width and height of the upright picture.

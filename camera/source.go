@@ -3,6 +3,8 @@ package camera
 import (
 	"context"
 	"errors"
+	"image"
+	"time"
 )
 
 // Source delivers frames to one goroutine.
@@ -15,6 +17,31 @@ type Source interface {
 	// Close frees the device or file.
 	Close() error
 }
+
+// NewSource makes a live source of a function that waits for a camera's next picture,
+// which must not change afterwards. It numbers the frames, and stamps each as it arrives.
+// If pictures queue up while nobody asks for them, wrap the source in NewLatest.
+// Closing it leaves the camera open.
+func NewSource(grab func(context.Context) (image.Image, error)) Source { return &grabber{grab: grab} }
+
+type grabber struct {
+	grab func(context.Context) (image.Image, error)
+	seq  uint64
+}
+
+func (g *grabber) Next(ctx context.Context) (Frame, error) {
+	img, err := g.grab(ctx)
+	if err != nil {
+		return Frame{}, err
+	}
+	arrived := time.Now()
+	f := FromImage(img)
+	f.Seq, f.Captured = g.seq, arrived
+	g.seq++
+	return f, nil
+}
+
+func (*grabber) Close() error { return nil }
 
 // BadFrameError is what Next returns when one frame cannot be read but later
 // ones may be, as with a damaged file in a folder of frames.
