@@ -16,6 +16,8 @@ import (
 	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/files/output"
+	"example.org/saccade/internal/rig/calibration"
+	"example.org/saccade/internal/rig/cameras"
 	"example.org/saccade/internal/rig/config"
 	"example.org/saccade/internal/sim"
 )
@@ -81,11 +83,11 @@ func (c *calibrateCommand) Run(ctx context.Context) error {
 	if err := snapshots.Write(snapshot, func(w io.Writer) error { return png.Encode(w, result.Snapshot.RGBA()) }); err != nil {
 		return err
 	}
-	settings = settings.Calibrated(c.head(), result)
+	settings = calibration.Apply(settings, c.head(), result)
 	if err := config.Update(c.Config, before, settings); err != nil {
 		return err
 	}
-	return events.Writer{To: os.Stdout, JSON: c.JSON}.Write(settings.Report(result, c.Config, snapshot))
+	return events.Writer{To: os.Stdout, JSON: c.JSON}.Write(calibration.NewReport(settings, result, c.Config, snapshot))
 }
 
 // head returns the name under which the calibration is kept.
@@ -99,7 +101,7 @@ func (c *calibrateCommand) head() string {
 func (c *calibrateCommand) calibrate(ctx context.Context, settings config.Config) (calibrate.Result, error) {
 	limits := settings.Head.Opts()
 	job := calibrate.Job{
-		Start: settings.Calibration.Start, Limits: settings.Limits(c.head()), MaxSpeed: limits.MaxSpeed, MaxAcceleration: limits.MaxAcceleration,
+		Start: settings.Calibration.Start, Limits: calibration.Limits(settings, c.head()), MaxSpeed: limits.MaxSpeed, MaxAcceleration: limits.MaxAcceleration,
 		MayTurn: c.Rotation == nil, Clock: actuator.RealTime{}, Say: func(stage string) { fmt.Fprintln(os.Stderr, stage) },
 	}
 	job.Limits.Upright = job.Limits.Upright || c.Rotation != nil || c.Mirror != nil
@@ -124,7 +126,7 @@ func (c *calibrateCommand) calibrate(ctx context.Context, settings config.Config
 		return calibrate.Result{}, err
 	}
 	defer func() { _ = device.Close() }()
-	source, err := settings.Camera.Opts().Open(ctx, c.Camera)
+	source, err := cameras.Opts(settings.Camera).Open(ctx, c.Camera)
 	if err != nil {
 		return calibrate.Result{}, err
 	}

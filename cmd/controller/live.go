@@ -11,6 +11,7 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/record/playback"
+	"example.org/saccade/internal/rig/cameras"
 	"example.org/saccade/internal/rig/config"
 )
 
@@ -23,7 +24,7 @@ func (c *runCommand) live(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	opts := settings.Camera.Opts()
+	opts := cameras.Opts(settings.Camera)
 	opts.Grey = !s.eye.Manifest().SeesColour() && c.Record == "" && c.Listen == ""
 	source, err := opts.Open(ctx, c.Camera)
 	if ended(ctx, err) {

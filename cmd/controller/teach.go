@@ -14,6 +14,7 @@ import (
 	"example.org/saccade/fovea"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/process/progress"
+	"example.org/saccade/internal/rig/cameras"
 	"example.org/saccade/internal/rig/config"
 	"example.org/saccade/internal/train/teach"
 )
@@ -109,7 +110,7 @@ func (c *teachCommand) cut(ctx context.Context) error {
 	if err := errors.Join(err, teach.CheckOut(c.Out)); err != nil {
 		return err
 	}
-	source, err := settings.Camera.Opts().Open(ctx, c.Camera)
+	source, err := cameras.Opts(settings.Camera).Open(ctx, c.Camera)
 	if err != nil {
 		return err
 	}

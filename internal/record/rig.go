@@ -7,6 +7,7 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/rig/degrees"
 )
 
 // Rig is the settings of a loop with a head. Angles are degrees.
@@ -23,24 +24,13 @@ type Rig struct {
 
 // HeadOpts is actuator.Opts.
 type HeadOpts struct {
-	Pan             Axis                  `json:"pan"`
-	Tilt            Axis                  `json:"tilt"`
+	Pan             degrees.Axis          `json:"pan"`
+	Tilt            degrees.Axis          `json:"tilt"`
 	Swapped         bool                  `json:"swapped"`
 	MaxSpeed        actuator.Speed        `json:"max_speed"`
 	MaxAcceleration actuator.Acceleration `json:"max_acceleration"`
 	Latency         time.Duration         `json:"latency_ns"`
 	Settle          time.Duration         `json:"settle_ns"`
-}
-
-// Axis is actuator.Axis.
-type Axis struct {
-	Min      float64        `json:"min"`
-	Max      float64        `json:"max"`
-	Centre   float64        `json:"centre"`
-	Reversed bool           `json:"reversed"`
-	Gain     float64        `json:"gain"`
-	Backlash float64        `json:"backlash"`
-	Speed    actuator.Speed `json:"speed"`
 }
 
 func rigOf(r controller.Rig) (*Rig, error) {
@@ -75,23 +65,13 @@ func (r *Rig) check() error {
 }
 
 func headOptsOf(o actuator.Opts) HeadOpts {
-	axis := func(a actuator.Axis) Axis {
-		in := actuator.InDegrees
-		return Axis{in(a.Min), in(a.Max), in(a.Centre), a.Reversed, a.Gain, in(a.Backlash), a.Speed}
-	}
-	return HeadOpts{axis(o.Pan), axis(o.Tilt), o.Swapped, o.MaxSpeed, o.MaxAcceleration, o.Latency, o.Settle}
+	return HeadOpts{degrees.AxisOf(o.Pan), degrees.AxisOf(o.Tilt), o.Swapped, o.MaxSpeed, o.MaxAcceleration, o.Latency, o.Settle}
 }
 
 // Opts returns exactly the options that were recorded.
 func (h HeadOpts) Opts() actuator.Opts {
-	axis := func(a Axis) actuator.Axis {
-		return actuator.Axis{
-			Min: actuator.Angle(a.Min), Max: actuator.Angle(a.Max),
-			Centre: actuator.Angle(a.Centre), Reversed: a.Reversed, Gain: a.Gain, Backlash: actuator.Angle(a.Backlash), Speed: a.Speed,
-		}
-	}
 	return actuator.Opts{
-		Pan: axis(h.Pan), Tilt: axis(h.Tilt), Swapped: h.Swapped,
+		Pan: h.Pan.Actuator(), Tilt: h.Tilt.Actuator(), Swapped: h.Swapped,
 		MaxSpeed: h.MaxSpeed, MaxAcceleration: h.MaxAcceleration, Latency: h.Latency, Settle: h.Settle,
 	}
 }

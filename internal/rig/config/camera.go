@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"example.org/saccade/camera"
-	"example.org/saccade/camera/capture"
 	"example.org/saccade/camera/rpicam"
 	"example.org/saccade/internal/files/tomlfile"
 )
@@ -28,9 +27,9 @@ type Camera struct {
 // The Raspberry Pi camera module 2 at full view.
 func defaultCamera() Camera { return Camera{FieldOfView: 62.2} }
 
-// Opts returns what to ask of the camera.
-func (c Camera) Opts() capture.Opts {
-	return capture.Opts{Width: c.Width, Height: c.Height, FrameRate: c.FrameRate, Focus: rpicam.Metres(c.Focus), Shutter: scaled(c.Shutter, time.Millisecond)}
+// Request returns what to ask of the camera. Every kind takes the same settings as rpicam.
+func (c Camera) Request() rpicam.Opts {
+	return rpicam.Opts{Width: c.Width, Height: c.Height, FrameRate: c.FrameRate, Focus: rpicam.Metres(c.Focus), Shutter: scaled(c.Shutter, time.Millisecond)}
 }
 
 // Orientation returns what stands the camera's frames upright.
@@ -41,7 +40,7 @@ func (c Camera) check() error {
 		tomlfile.QuarterTurn("camera.rotation_deg", c.Rotation), within("camera.field_of_view_deg", c.FieldOfView, 1, 170),
 		within("camera.roll_deg", c.Roll, -45, 45), within("camera.shutter_ms", c.Shutter, 0, 1000),
 	)
-	if asked := c.Opts().Check(); err == nil && asked != nil {
+	if asked := c.Request().Check(); err == nil && asked != nil {
 		return fmt.Errorf("[camera]: %w", asked)
 	}
 	return err

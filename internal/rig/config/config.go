@@ -10,7 +10,7 @@ import (
 
 	"example.org/saccade/internal/files/tomlfile"
 	"example.org/saccade/internal/rig/heads"
-	"example.org/saccade/internal/sim"
+	"example.org/saccade/internal/sim/spec"
 )
 
 // Version is the version of the file's format.
@@ -23,13 +23,13 @@ type Config struct {
 	Head        Head        `toml:"head"`
 	Calibration Calibration `toml:"calibration"`
 	heads.Settings
-	Sim sim.Spec `toml:"sim"`
+	Sim spec.Rig `toml:"sim"`
 }
 
 // Default returns the settings that hold without a file, and for every key that
 // a file leaves out.
 func Default() Config {
-	return Config{Version: Version, Camera: defaultCamera(), Head: defaultHead(), Settings: heads.Default(), Sim: sim.DefaultSpec}
+	return Config{Version: Version, Camera: defaultCamera(), Head: defaultHead(), Settings: heads.Default(), Sim: spec.Default}
 }
 
 // Load reads the file at path over the defaults and checks its values. An empty

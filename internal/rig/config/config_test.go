@@ -14,6 +14,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/files/tomlfile"
+	"example.org/saccade/internal/rig/calibration"
 	"example.org/saccade/internal/rig/config"
 )
 
@@ -61,7 +62,7 @@ func TestACalibrationIsSavedAmongTheUsersOwnLinesAndHoldsOnlyForItsRig(t *testin
 	result := calibrate.Result{Head: actuator.DefaultOpts, FieldOfView: 50, Turned: true}
 	result.Head.Swapped, result.Head.Pan.Gain, result.Head.Tilt.Backlash = true, 0.875, actuator.Angle(1.5)
 	before, _ := config.LoadOrDefault(link)
-	if err := config.Update(link, before, before.Calibrated("pwm", result)); err != nil {
+	if err := config.Update(link, before, calibration.Apply(before, "pwm", result)); err != nil {
 		t.Fatal(err)
 	}
 	text, _ := os.ReadFile(file)

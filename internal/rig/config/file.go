@@ -42,7 +42,7 @@ func Update(path string, from, to Config) error {
 	if err != nil {
 		return err
 	}
-	before, after := keysOf(from), keysOf(to)
+	before, after := from.Keys(), to.Keys()
 	for _, key := range slices.Sorted(maps.Keys(after)) {
 		if after[key] != before[key] && err == nil {
 			text, err = tomlfile.Set(text, key, after[key])
@@ -60,8 +60,8 @@ func Update(path string, from, to Config) error {
 	return nil
 }
 
-// keysOf returns the values by their dotted keys.
-func keysOf(c Config) map[string]any {
+// Keys returns the values by their dotted keys.
+func (c Config) Keys() map[string]any {
 	text, _ := toml.Marshal(c) // a Config has nothing that TOML cannot hold
 	var tables map[string]any
 	_ = toml.Unmarshal(text, &tables)

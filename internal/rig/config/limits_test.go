@@ -8,6 +8,7 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/controller/calibrate"
+	"example.org/saccade/internal/rig/calibration"
 	"example.org/saccade/internal/rig/config"
 )
 
@@ -48,7 +49,7 @@ func TestAnOwnersLimitsOutlastCalibration(t *testing.T) {
 				return settings
 			}
 			before := expect(c.before)
-			if err := config.Update(path, before, before.Calibrated("pwm", result)); err != nil {
+			if err := config.Update(path, before, calibration.Apply(before, "pwm", result)); err != nil {
 				t.Fatal(err)
 			}
 			expect(c.after)
@@ -58,7 +59,7 @@ func TestAnOwnersLimitsOutlastCalibration(t *testing.T) {
 
 func TestACalibrationIsForOneVISCACamera(t *testing.T) {
 	const porch, garage = "visca://porch:52381", "visca://garage:52381"
-	settings := config.Default().Calibrated(porch, calibrate.Result{Head: actuator.DefaultOpts})
+	settings := calibration.Apply(config.Default(), porch, calibrate.Result{Head: actuator.DefaultOpts})
 	_, same := settings.Rig(porch)
 	_, other := settings.Rig(garage)
 	settings.Calibration.Head = "visca" // as the first release wrote it

@@ -18,6 +18,7 @@ import (
 	"example.org/saccade/actuator/pwm"
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/rig/cameras"
 	"example.org/saccade/internal/rig/config"
 	"example.org/saccade/internal/rig/heads"
 )
@@ -117,7 +118,7 @@ func (p *Patient) camera(ctx context.Context) (Status, string) {
 	if p.Camera == "" {
 		return Note, "not tried; name it with --camera, such as rpicam or 0"
 	}
-	source, err := p.settings.Camera.Opts().Open(ctx, p.Camera)
+	source, err := cameras.Opts(p.settings.Camera).Open(ctx, p.Camera)
 	if err != nil {
 		return Failed, err.Error()
 	}

@@ -1,4 +1,4 @@
-package config
+package calibration
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 
 	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/rig/config"
 )
 
 // Report is the event that ends a calibration.
@@ -20,13 +21,13 @@ type Report struct {
 	Miss     float64        `json:"miss"`
 	Seconds  float64        `json:"seconds"`
 
-	config Config
+	config config.Config
 	result calibrate.Result
 }
 
-// Report describes the calibration that c holds.
-func (c Config) Report(r calibrate.Result, file, snapshot string) Report {
-	settings := keysOf(c)
+// NewReport describes the calibration that c holds.
+func NewReport(c config.Config, r calibrate.Result, file, snapshot string) Report {
+	settings := c.Keys()
 	for key := range settings {
 		if !strings.HasPrefix(key, "camera.") && !strings.HasPrefix(key, "head.") {
 			delete(settings, key)
@@ -41,11 +42,17 @@ func (r Report) String() string {
 	var text strings.Builder
 	head, camera := r.config.Head, r.config.Camera
 	fmt.Fprintf(&text, "camera: %.1f° across, %.1f° from level, %g ms from a command to its picture\n", camera.FieldOfView, camera.Roll, head.Latency)
-	for i, a := range [2]Axis{head.Pan, head.Tilt} {
+	motors := [2]string{"first motor", "second motor"}
+	if head.Swapped {
+		slices.Reverse(motors[:])
+	}
+	for i, a := range [2]config.Axis{head.Pan, head.Tilt} {
+		if a.Reversed {
+			motors[i] += ", reversed"
+		}
 		low, high := a.Limits()
-		fmt.Fprintf(&text, "%-7s the %s motor%s, gain %.3f, %g°/s, backlash %.1f°; from %g° (%s) to %g° (%s)\n",
-			[2]string{"pan:", "tilt:"}[i], map[bool]string{true: "first", false: "second"}[(i == 0) != head.Swapped], map[bool]string{true: ", reversed"}[a.Reversed],
-			a.Gain, a.Speed, a.Backlash, low, r.result.Ends[i][0], high, r.result.Ends[i][1])
+		fmt.Fprintf(&text, "%-7s the %s, gain %.3f, %g°/s, backlash %.1f°; from %g° (%s) to %g° (%s)\n",
+			[2]string{"pan:", "tilt:"}[i], motors[i], a.Gain, a.Speed, a.Backlash, low, r.result.Ends[i][0], high, r.result.Ends[i][1])
 	}
 	fmt.Fprintf(&text, "test moves were within %.1f°; wrote %s after %.0f s\n", r.Miss, events.Printable(r.File), r.Seconds)
 	if slices.Contains(append(r.result.Ends[0][:], r.result.Ends[1][:]...), calibrate.AtLimit) {
