@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -33,7 +32,7 @@ func newWebcam(t *testing.T, frames ...int) *webcam {
 	for _, n := range frames {
 		cam.send <- n
 	}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); password != "sesame" {
 			w.Header().Set("WWW-Authenticate", `Basic realm="webcam"`)
 			w.WriteHeader(http.StatusUnauthorized)
@@ -63,10 +62,9 @@ func newWebcam(t *testing.T, frames ...int) *webcam {
 				return
 			}
 		}
-	}))
-	t.Cleanup(server.Close)
-	cam.url = strings.Replace(server.URL, "://", "://admin:sesame@", 1) + "/video"
-	cam.name = server.URL + "/video"
+	})
+	cam.url = strings.Replace(url, "://", "://admin:sesame@", 1) + "/video"
+	cam.name = url + "/video"
 	return cam
 }
 

@@ -20,9 +20,15 @@ func (c *channel) read(attribute string) (string, error) {
 	case "duty_cycle":
 		return strconv.FormatUint(c.duty, 10), nil
 	case "enable":
-		return map[bool]string{false: "0", true: "1"}[c.enabled], nil
+		if c.enabled {
+			return "1", nil
+		}
+		return "0", nil
 	case "polarity":
-		return map[bool]string{false: "normal", true: "inversed"}[c.inverted], nil
+		if c.inverted {
+			return "inversed", nil
+		}
+		return "normal", nil
 	}
 	return "", syscall.ENOENT
 }

@@ -6,7 +6,6 @@ import (
 	"image"
 	"io"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"example.org/saccade/camera"
@@ -126,9 +125,5 @@ func (r *reel) Close() error { return nil }
 
 // inColour returns a picture as a colour camera would deliver it.
 func inColour(picture *image.Gray) camera.Frame {
-	pixels, size := slices.Grow([]byte(nil), 3*len(picture.Pix)), picture.Rect.Size()
-	for _, v := range picture.Pix {
-		pixels = append(pixels, v, v, v)
-	}
-	return camera.Frame{Format: camera.BGR, Width: size.X, Height: size.Y, Planes: [3]camera.Plane{{Pix: pixels, Stride: 3 * size.X}}}
+	return camera.FromImage(new(camera.FromGray(picture)).RGBA())
 }

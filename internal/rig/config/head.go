@@ -99,6 +99,6 @@ func (a Axis) check(section string) error {
 		within(section+".min_deg", a.Min, -Unset, Unset), within(section+".max_deg", a.Max, -Unset, Unset),
 		within(section+".travel_min_deg", a.TravelMin, -Unset, Unset), within(section+".travel_max_deg", a.TravelMax, -Unset, Unset), empty,
 		within(section+".centre_deg", a.Centre, -180, 180), within(section+".gain", a.Gain, 0.1, 10),
-		within(section+".backlash_deg", a.Backlash, 0, 10), within(section+".speed_deg_per_s", float64(a.Speed), 1, 2000),
+		within(section+".backlash_deg", a.Backlash, 0, 10), within(section+".speed_deg_per_s", a.Speed, 1, 2000),
 	)
 }

@@ -94,10 +94,11 @@ func (p *Patient) runtime(context.Context) (Status, string) {
 
 func (p *Patient) config(context.Context) (Status, string) {
 	settings, err := config.Load(p.Config)
-	if p.settings = settings; err != nil {
+	if err != nil {
 		p.settings = config.Default()
 		return Failed, err.Error()
 	}
+	p.settings = settings
 	head := p.Head.String()
 	if head == "none" {
 		head = settings.Calibration.Head
@@ -137,7 +138,7 @@ func (p *Patient) camera(ctx context.Context) (Status, string) {
 	about, rate := fmt.Sprintf("%s gives %dx%d", source.Name(), size.X, size.Y), float64(last.Seq-first.Seq)/last.Captured.Sub(first.Captured).Seconds()
 	switch {
 	case !source.Live():
-		return p.needed(p.Head.Kind() != "none"), about + ", but is a recording; a head needs a live camera"
+		return failedIf(p.Head.Kind() != "none"), about + ", but is a recording; a head needs a live camera"
 	case window.Planes[0][0] < dark:
 		return Note, about + ", all dark; switch a light on, and take the cap off the lens"
 	case rate < slow:
@@ -146,8 +147,13 @@ func (p *Patient) camera(ctx context.Context) (Status, string) {
 	return OK, fmt.Sprintf("%s at %.0f frames a second", about, rate)
 }
 
-// needed returns the status of something that is missing.
-func (p *Patient) needed(is bool) Status { return map[bool]Status{false: Note, true: Failed}[is] }
+// failedIf returns the status of something that is missing.
+func failedIf(needed bool) Status {
+	if needed {
+		return Failed
+	}
+	return Note
+}
 
 // i2c reads a byte from the addresses of the known heads, and troubles no other device.
 func (p *Patient) i2c(context.Context) (Status, string) {
@@ -155,7 +161,7 @@ func (p *Patient) i2c(context.Context) (Status, string) {
 	if kind == "pimoroni" {
 		number = p.settings.Pimoroni.Bus
 	}
-	missing := p.needed(kind == "pca9685" || kind == "pimoroni")
+	missing := failedIf(kind == "pca9685" || kind == "pimoroni")
 	bus, err := p.OpenBus(number)
 	if err != nil {
 		return missing, err.Error()
@@ -176,7 +182,7 @@ func (p *Patient) i2c(context.Context) (Status, string) {
 func (p *Patient) pwm(context.Context) (Status, string) {
 	outputs, err := pwm.Locate(p.PWM, pwm.GPIOs{p.settings.PWM.FirstGPIO, p.settings.PWM.SecondGPIO})
 	if err != nil {
-		return p.needed(p.Head.Kind() == "pwm"), err.Error()
+		return failedIf(p.Head.Kind() == "pwm"), err.Error()
 	}
 	return OK, fmt.Sprintf("%s has channels %d and %d, for --actuator pwm", outputs.Chip, outputs.Channels[0], outputs.Channels[1])
 }
