@@ -22,7 +22,9 @@ const appears, swings, ends = 45 * time.Second, 47 * time.Second, 53 * time.Seco
 
 var cardPath = sim.Swing(sim.Direction{Pan: 8, Tilt: 5}, swings).Between(appears, ends)
 
-var device = sync.OnceValue(func() *simrig.Stand {
+var device = sync.OnceValue(newDevice)
+
+func newDevice() *simrig.Stand {
 	spec := simrig.Wired(sim.DefaultSpec, 3) // with its plugs swapped, and pan reversed
 	spec.Width, spec.Height, spec.Pan.MinStop, spec.Pan.MaxStop = 320, 240, -45, 45
 	stand, err := simrig.Known(spec, sim.Room()).Build(actuator.RealTime{}, 1)
@@ -37,7 +39,7 @@ var device = sync.OnceValue(func() *simrig.Stand {
 	card.Height, card.Path = 16, cardPath
 	stand.Show(card.Target)
 	return stand
-})
+}
 
 // grab waits for the camera's next picture.
 func grab(ctx context.Context) (image.Image, error) {

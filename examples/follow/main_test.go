@@ -6,6 +6,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -24,6 +25,7 @@ func TestItCalibratesAndFollowsTheCard(t *testing.T) {
 	stop()
 
 	synctest.Test(t, func(t *testing.T) { // in which the real clock is virtual
+		device = sync.OnceValue(newDevice) // afresh for each -count
 		main()
 		for at := ends - 3*time.Second; at < ends; at += 100 * time.Millisecond {
 			want, _ := cardPath(at)
