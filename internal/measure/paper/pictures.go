@@ -27,15 +27,11 @@ func (j *Job) ShowPictures(ctx context.Context, dir string) error {
 			return err
 		}
 		j.Digits[i] = mnist.Digit{Ink: new([mnist.Side * mnist.Side]byte), Label: slices.Index(labels, files[i].Label)}
-		box := inkOf(j.Digits[i])
+		box := j.Digits[i].Picture()
 		draw.Draw(box, picture.Rect.Add(box.Rect.Max.Sub(picture.Rect.Max).Div(2)), picture, image.Point{}, draw.Src)
 		if slices.Max(box.Pix) == 0 {
 			return fmt.Errorf("%s is all black, and the paper's display shows only what is light", files[i].Path)
 		}
 		return nil
 	})
-}
-
-func inkOf(d mnist.Digit) *image.Gray {
-	return &image.Gray{Pix: d.Ink[:], Stride: mnist.Side, Rect: image.Rect(0, 0, mnist.Side, mnist.Side)}
 }

@@ -15,7 +15,7 @@ import (
 func (w *worker) frames(t display.Target) (gazes []camera.Gaze) {
 	peak := slices.Max(t.Ink[:])
 	for _, level := range []uint8{peak / 10, peak / 2} {
-		box := labelled.Extent(inkOf(t.Digit), level).Add(t.Centre)
+		box := labelled.Extent(t.Picture(), level+1).Add(t.Centre)
 		gazes = append(gazes, camera.Gaze{
 			X: float64(box.Min.X+box.Max.X-mnist.Side) / 2, Y: float64(box.Min.Y+box.Max.Y-mnist.Side) / 2,
 			Scale: float64(max(box.Dx(), box.Dy())) / w.eye.Manifest().TargetHeight,

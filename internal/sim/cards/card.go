@@ -65,7 +65,7 @@ func (d *deck) deal(seed uint64, index int) mnist.Digit {
 // at half strength gives a smooth outline, where enlarging alone gives a blur.
 func card(digit mnist.Digit) *image.Gray {
 	const sharpness = 12 // leaves an edge two or three pixels wide
-	ink := &image.Gray{Pix: digit.Ink[:], Stride: mnist.Side, Rect: image.Rect(0, 0, mnist.Side, mnist.Side)}
+	ink := digit.Picture()
 	enlarged := image.NewRGBA(image.Rect(0, 0, cardPixels, cardPixels)) // the one kind that draw fills quickly
 	bSpline.Scale(enlarged, enlarged.Rect.Inset(cardMargin), ink, ink.Rect, draw.Src, nil)
 	picture := image.NewGray(enlarged.Rect)

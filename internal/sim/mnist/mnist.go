@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"io/fs"
 	"os"
@@ -24,6 +25,11 @@ const Side = 28
 type Digit struct {
 	Ink   *[Side * Side]byte
 	Label int
+}
+
+// Picture returns the ink as a picture, which shares its memory.
+func (d Digit) Picture() *image.Gray {
+	return &image.Gray{Pix: d.Ink[:], Stride: Side, Rect: image.Rect(0, 0, Side, Side)}
 }
 
 //go:embed t10k-*.gz

@@ -45,7 +45,7 @@ func ReadCutout(file labelled.File) (Exhibit, error) {
 	}
 	target, box := sim.NewTarget(picture), picture.Rect
 	if target.Alpha != nil {
-		box = labelled.Extent(target.Alpha, 32)
+		box = labelled.Extent(target.Alpha, 33)
 	}
 	if box.Empty() {
 		return Exhibit{}, fmt.Errorf("%s is all transparent", file.Path)

@@ -2,13 +2,17 @@
 package labelled
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"image"
-	"math"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"example.org/saccade/internal/native/opencv"
 
 	"golang.org/x/image/draw"
 	"golang.org/x/text/unicode/norm"
@@ -40,6 +44,40 @@ func IsPack(dir string) bool {
 	return err == nil || strings.HasSuffix(dir, ".checkpoints")
 }
 
+// Folder is what lies directly in one, litter aside.
+type Folder struct {
+	Dir, Label string
+	Pictures   []string // paths, with frame2 before frame10
+	Others     []string // the names of all else
+	Err        error    // why it cannot be read
+}
+
+// Walk lists a teaching folder and its subfolders but for packs, in the order of their
+// names' bytes. A broken link counts as a subfolder that cannot be read.
+func Walk(dir string) (top Folder, subfolders []Folder) {
+	top = readFolder(dir)
+	for _, name := range top.Others {
+		path := filepath.Join(dir, name)
+		if info, err := os.Stat(path); (err != nil || info.IsDir()) && !IsPack(path) {
+			subfolders = append(subfolders, readFolder(path))
+		}
+	}
+	return top, subfolders
+}
+
+func readFolder(dir string) Folder {
+	entries, errRead := os.ReadDir(dir)
+	paths, errList := capture.List(dir)
+	f := Folder{Dir: dir, Label: Of(filepath.Base(dir)), Pictures: slices.DeleteFunc(paths, capture.IsVideo), Err: cmp.Or(errRead, errList)}
+	sorted := slices.Sorted(slices.Values(f.Pictures))
+	for _, entry := range entries {
+		if _, isPicture := slices.BinarySearch(sorted, filepath.Join(dir, entry.Name())); !isPicture && !Litter(entry.Name()) {
+			f.Others = append(f.Others, entry.Name())
+		}
+	}
+	return f
+}
+
 // File is a picture of one target.
 type File struct{ Path, Label string }
 
@@ -53,37 +91,22 @@ func List(path string, labels []string) (files []File, err error) {
 	if !info.IsDir() {
 		return loose(filepath.Dir(path), []string{path}, labels)
 	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		label, dir := Of(entry.Name()), filepath.Join(path, entry.Name())
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() || label == Background || Litter(label) || IsPack(dir) {
-			continue
+	top, subfolders := Walk(path)
+	for _, s := range subfolders {
+		switch {
+		case s.Label == Background || errors.Is(s.Err, fs.ErrNotExist):
+		case s.Err != nil:
+			return nil, s.Err
+		case len(s.Pictures) > 0 && !slices.Contains(labels, s.Label):
+			return nil, fmt.Errorf("%s: the pack has no label %q; it has %s", s.Dir, s.Label, strings.Join(labels, ", "))
+		default:
+			files = append(files, filesOf(s.Pictures, s.Label)...)
 		}
-		paths, err := picturesIn(dir)
-		if err != nil {
-			return nil, err
-		}
-		if len(paths) > 0 && !slices.Contains(labels, label) {
-			return nil, fmt.Errorf("%s: the pack has no label %q; it has %s", dir, label, strings.Join(labels, ", "))
-		}
-		files = append(files, filesOf(paths, label)...)
 	}
-	if files != nil {
-		return files, nil
+	if files != nil || top.Err != nil {
+		return files, top.Err
 	}
-	paths, err := picturesIn(path)
-	if err != nil {
-		return nil, err
-	}
-	return loose(path, paths, labels)
-}
-
-func picturesIn(dir string) ([]string, error) {
-	paths, err := capture.List(dir)
-	return slices.DeleteFunc(paths, capture.IsVideo), err
+	return loose(path, top.Pictures, labels)
 }
 
 // loose labels pictures by their folder's name, or as the only label.
@@ -115,19 +138,42 @@ func (f File) Read(side int) (*image.RGBA, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := cutout.Rect.Size()
-	scaled := func(length int) int {
-		return max(int(math.Round(float64(length*side)/float64(max(size.X, size.Y)))), 1)
-	}
-	picture := image.NewRGBA(image.Rect(0, 0, scaled(size.X), scaled(size.Y)))
-	draw.BiLinear.Scale(picture, picture.Rect, cutout, cutout.Rect, draw.Src, nil)
-	return picture, nil
+	return Fit(cutout, side, Bilinear), nil
 }
 
-// Extent returns the box round the pixels that are above some level.
-func Extent(picture *image.Gray, level uint8) (box image.Rectangle) {
+// Filter is a way of resizing. They give different pixels, on which seeded results depend.
+type Filter int
+
+const (
+	// Average takes the mean of the pixels under each new one, and never enlarges.
+	Average Filter = iota
+	// Bilinear also enlarges.
+	Bilinear
+)
+
+// Fit returns a picture premultiplied, and resized so that its longer side has so many pixels.
+func Fit(picture image.Image, side int, filter Filter) *image.RGBA {
+	from := picture.Bounds()
+	longer := max(from.Dx(), from.Dy())
+	size := from.Size().Mul(2 * side).Add(image.Pt(longer, longer)).Div(2 * longer) // rounded
+	if filter == Bilinear {
+		fitted := image.NewRGBA(image.Rect(0, 0, max(size.X, 1), max(size.Y, 1)))
+		draw.BiLinear.Scale(fitted, fitted.Rect, picture, from, draw.Src, nil)
+		return fitted
+	}
+	whole := image.NewRGBA(from.Sub(from.Min))
+	draw.Draw(whole, whole.Rect, picture, from.Min, draw.Src)
+	if longer <= side {
+		return whole
+	}
+	return opencv.ResizeRGBA(whole, size)
+}
+
+// Extent returns the box round the pixels that reach some level.
+func Extent(picture *image.Gray, least uint8) (box image.Rectangle) {
 	for i, v := range picture.Pix {
-		if x, y := i%picture.Stride, i/picture.Stride; v > level {
+		if v >= least {
+			x, y := i%picture.Stride, i/picture.Stride
 			box = box.Union(image.Rect(x, y, x+1, y+1))
 		}
 	}

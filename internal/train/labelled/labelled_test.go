@@ -1,12 +1,32 @@
 package labelled
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 	"testing/fstest"
 )
+
+func TestWalkTellsPicturesFromAllElse(t *testing.T) {
+	t.Chdir(t.TempDir())
+	folder := fstest.MapFS{
+		"cat/10.png": {}, "cat/2.png": {}, "cat/clip.mp4": {}, "cat/more.png/a.png": {}, "cat/Thumbs.db": {},
+		"pack/manifest.toml": {}, "e.png": {}, "notes": {}, "gone": {Mode: fs.ModeSymlink, Data: []byte("nowhere")},
+	}
+	if err := os.CopyFS(".", folder); err != nil {
+		t.Fatal(err)
+	}
+	cat := Folder{Dir: "cat", Label: "cat", Pictures: []string{"cat/2.png", "cat/10.png"}, Others: []string{"clip.mp4", "more.png"}}
+	if top, got := Walk("."); !slices.Equal(top.Pictures, []string{"e.png"}) || len(got) != 2 || !reflect.DeepEqual(got[0], cat) || got[1].Err == nil {
+		t.Errorf("%+v, with subfolders %+v", top, got)
+	}
+	if files, err := List(".", []string{"cat"}); len(files) != 2 || err != nil {
+		t.Errorf("beside a broken link: %v, %v", files, err)
+	}
+}
 
 func TestFoldersGiveLabels(t *testing.T) {
 	t.Chdir(t.TempDir())

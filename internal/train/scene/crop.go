@@ -2,9 +2,10 @@ package scene
 
 import (
 	"image"
-	imagedraw "image/draw"
 	"math"
 	"slices"
+
+	"example.org/saccade/internal/train/labelled"
 
 	"example.org/saccade/internal/native/opencv"
 )
@@ -30,17 +31,6 @@ type Crop struct {
 	cover   *image.Gray // on a plain ground, each pixel's share of the target
 }
 
-// Shrunk returns a picture premultiplied, with no side longer than given.
-func Shrunk(picture image.Image, side int) *image.RGBA {
-	size := picture.Bounds().Size()
-	whole := image.NewRGBA(image.Rectangle{Max: size})
-	imagedraw.Draw(whole, whole.Rect, picture, picture.Bounds().Min, imagedraw.Src)
-	if longer := max(size.X, size.Y); longer > side {
-		return opencv.ResizeRGBA(whole, size.Mul(2*side).Add(image.Pt(longer, longer)).Div(2*longer))
-	}
-	return whole
-}
-
 // NewCrop keeps a picture at up to side pixels, without any transparent margin. It
 // returns nil for a picture that is all transparent.
 func NewCrop(picture *image.NRGBA, label, side int) *Crop {
@@ -51,7 +41,7 @@ func NewCrop(picture *image.NRGBA, label, side int) *Crop {
 	}
 	longer := float64(max(box.Dx(), box.Dy()))
 	c := &Crop{
-		Label: label, Length: longer, Picture: Shrunk(picture.SubImage(box), side),
+		Label: label, Length: longer, Picture: labelled.Fit(picture.SubImage(box), side, labelled.Average),
 		Width: max(float64(box.Dx())/longer, leastShare), Height: max(float64(box.Dy())/longer, leastShare),
 	}
 	pixels, vivid, unseen := len(c.Picture.Pix)/4, 0, 0

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"example.org/saccade/internal/train/labelled"
+
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/native/opencv"
 	"example.org/saccade/internal/sim/display"
@@ -87,7 +89,7 @@ func (s *stager) hangBackdrop() {
 	case s.chance(map[bool]float64{false: 0.03, true: 0.25}[len(s.digits) > 0]):
 		clutter := image.NewGray(display.Bounds)
 		new(display.Painter).Paint(clutter, display.Bounds, &display.Scene{Background: oneOf(s.dice, s.clutter).Shuffled(s.Rand)})
-		within := Shrunk(clutter.SubImage(display.Bounds.Inset(display.Size/6)), display.Size) // the round mask
+		within := labelled.Fit(clutter.SubImage(display.Bounds.Inset(display.Size/6)), display.Size, labelled.Average) // the round mask
 		zoom := s.Height / mnist.Side
 		tile(s.canvas, within, stretch(zoom, zoom, 0))
 	case s.chance(0.1):

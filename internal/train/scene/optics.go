@@ -77,7 +77,7 @@ func (p *painter) display(c display.Condition) *sheet {
 	s := &sheet{Gray: image.NewGray(display.Bounds), inkOnly: opaque}
 	new(display.Painter).Paint(s.Gray, display.Bounds, &shown)
 	for _, t := range shown.Targets {
-		g := newGlyph(stencilOf(t.Ink))
+		g := newGlyph(t.Picture())
 		x, y := g.centre()
 		corner := t.Centre.Sub(g.stencil.Rect.Size().Div(2))
 		s.marks = append(s.marks, Mark{X: float64(corner.X) + x, Y: float64(corner.Y) + y, Height: g.height(), Label: t.Label})

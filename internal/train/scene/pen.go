@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"example.org/saccade/internal/native/opencv"
-	"example.org/saccade/internal/sim/mnist"
 )
 
 // A pen's stencils are this wide, for digits this tall.
@@ -125,10 +124,6 @@ func dab(stencil *image.Gray, x, y, width float64) {
 			}
 		}
 	}
-}
-
-func stencilOf(ink *[mnist.Side * mnist.Side]byte) *image.Gray {
-	return &image.Gray{Pix: ink[:], Stride: mnist.Side, Rect: image.Rect(0, 0, mnist.Side, mnist.Side)}
 }
 
 // retrace writes a digit again along the middle of its strokes, with another pen.

@@ -88,7 +88,7 @@ func TestRetracingKeepsTheShapeAndSetsTheWidth(t *testing.T) {
 		}
 	}
 	for _, width := range []float64{0.04, 0.15} {
-		g, ink := retrace(stencilOf(ring), width), 0.0
+		g, ink := retrace(mnist.Digit{Ink: ring}.Picture(), width), 0.0
 		for _, v := range g.stencil.Pix {
 			ink += float64(v) / 255
 		}

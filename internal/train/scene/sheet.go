@@ -88,7 +88,7 @@ func (p *painter) digit(s *sheet) (glyph, int) {
 			mnist.Distort(p.Rand, bent, d.Ink)
 			d.Ink = bent
 		}
-		g := newGlyph(stencilOf(d.Ink))
+		g := newGlyph(d.Picture())
 		if s.pen == 0 {
 			return g, d.Label
 		}

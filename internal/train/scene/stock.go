@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"math/rand/v2"
 
+	"example.org/saccade/internal/train/labelled"
+
 	"example.org/saccade/internal/native/opencv"
 	"example.org/saccade/internal/sim/mnist"
 )
@@ -79,7 +81,7 @@ func readStock(name string) (poster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newPoster(Shrunk(picture, FrameSize.X)), nil
+	return newPoster(labelled.Fit(picture, FrameSize.X, labelled.Average)), nil
 }
 
 // inks returns the crops as digits for the paper's display, if most are light on black.

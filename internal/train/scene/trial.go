@@ -61,7 +61,7 @@ func (p *painter) plainCard() *sheet {
 	size := image.Pt(int(p.Height*p.uniform(1.4, 2)), int(p.Height*p.uniform(1.4, 2)))
 	s := &sheet{Gray: filled(size, uint8(p.uniform(170, 255))), ink: p.IntN(80), inkOnly: opaque, script: script{wide: 1}}
 	digit := oneOf(p.dice, p.digits)
-	p.put(s, newGlyph(stencilOf(digit.Ink)), digit.Label, float64(size.X)/2, float64(size.Y)/2, p.Height)
+	p.put(s, newGlyph(digit.Picture()), digit.Label, float64(size.X)/2, float64(size.Y)/2, p.Height)
 	return s
 }
 

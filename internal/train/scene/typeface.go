@@ -7,6 +7,9 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"example.org/saccade/internal/train/labelled"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/opentype"
@@ -47,19 +50,9 @@ func (g *glyph) weight() float64 {
 	return float64(sum) / 255 / (2.4 * g.unit * g.unit)
 }
 
+// inkOf returns the box round what has at least a third of the strongest ink.
 func inkOf(stencil *image.Gray) image.Rectangle {
-	darkest, ink := uint8(0), image.Rectangle{Min: stencil.Rect.Max}
-	for _, v := range stencil.Pix {
-		darkest = max(darkest, v)
-	}
-	for y := range stencil.Rect.Dy() {
-		for x, v := range stencil.Pix[y*stencil.Stride:][:stencil.Stride] {
-			if v >= darkest/3 {
-				ink = image.Rectangle{image.Pt(min(ink.Min.X, x), min(ink.Min.Y, y)), image.Pt(max(ink.Max.X, x+1), y+1)}
-			}
-		}
-	}
-	return ink
+	return labelled.Extent(stencil, slices.Max(stencil.Pix)/3)
 }
 
 // typeface is a font's printable ASCII characters.

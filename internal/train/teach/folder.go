@@ -30,16 +30,11 @@ const (
 	maxPlaces   = 2000
 )
 
-// shelf is one subfolder.
-type shelf struct {
-	label, dir string
-	paths      []string
-}
-
 // folder is a teaching folder, listed and then read.
 type folder struct {
-	labels     []shelf
-	background shelf
+	labels     []labelled.Folder
+	total      int      // of the labels' pictures
+	background []string // paths
 
 	crops  [][]*scene.Crop // by label
 	places []*image.RGBA
@@ -54,66 +49,45 @@ func printable(label string) error {
 
 // list finds the labels, in the order of their names' bytes. It notes what it passes over.
 func list(dir, out string, note func(string)) (*folder, error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the folder of pictures: %w", err)
+	top, subfolders := labelled.Walk(dir)
+	if top.Err != nil {
+		return nil, fmt.Errorf("cannot read the folder of pictures: %w", top.Err)
 	}
 	pack, _ := os.Stat(out) // it may lie among the labels
-	f, loose, total := &folder{}, 0, 0
-	for _, entry := range entries {
-		s := shelf{label: labelled.Of(entry.Name()), dir: filepath.Join(dir, entry.Name())}
-		if info, err := os.Stat(s.dir); labelled.Litter(s.label) || labelled.IsPack(s.dir) || os.SameFile(info, pack) {
-			continue
-		} else if err == nil && !info.IsDir() {
-			loose += count(capture.IsPicture(s.dir))
+	f := &folder{}
+	for _, s := range subfolders {
+		if info, _ := os.Stat(s.Dir); os.SameFile(info, pack) {
 			continue
 		}
-		if err := errors.Join(printable(s.label), s.list(note)); err != nil {
+		if len(s.Others) > 0 {
+			note(fmt.Sprintf("%s: passed over %s, such as %s; only %s files directly in it are read", s.Dir, events.Count(len(s.Others), "item"), s.Others[0], capture.PictureFormats))
+		}
+		if err := errors.Join(printable(s.Label), s.Err); err != nil {
 			return nil, err
 		}
+		slices.Sort(s.Pictures) // their order decides which are held back
 		switch {
-		case s.label == labelled.Background:
-			f.background.paths = append(f.background.paths, s.paths...)
-			if len(s.paths) == 0 {
-				note(s.dir + " holds no pictures, so only the built-in backgrounds are used")
+		case s.Label == labelled.Background:
+			f.background = append(f.background, s.Pictures...)
+			if len(s.Pictures) == 0 {
+				note(s.Dir + " holds no pictures, so only the built-in backgrounds are used")
 			}
-		case len(s.paths) == 0:
-			return nil, fmt.Errorf("%s holds no pictures (%s): add some, or remove the folder", s.dir, capture.PictureFormats)
+		case len(s.Pictures) == 0:
+			return nil, fmt.Errorf("%s holds no pictures (%s): add some, or remove the folder", s.Dir, capture.PictureFormats)
 		default:
-			f.labels, total = append(f.labels, s), total+len(s.paths)
+			f.labels, f.total = append(f.labels, s), f.total+len(s.Pictures)
 		}
 	}
 	switch {
 	case len(f.labels) == 0:
 		return nil, fmt.Errorf("%s has no subfolder for a label: put each label's pictures in one, such as %s", dir, filepath.Join(dir, "ball", "1.jpg"))
-	case len(f.labels) > maxLabels || total > maxPictures || len(f.background.paths) > maxPlaces:
+	case len(f.labels) > maxLabels || f.total > maxPictures || len(f.background) > maxPlaces:
 		return nil, fmt.Errorf("%s has %s, %s and %d of the background: the most are %d, %d and %d", dir,
-			events.Count(len(f.labels), "label"), events.Count(total, "picture"), len(f.background.paths), maxLabels, maxPictures, maxPlaces)
-	case loose > 0:
-		note(fmt.Sprintf("%s: passed over %s in no label's subfolder", dir, events.Count(loose, "picture")))
+			events.Count(len(f.labels), "label"), events.Count(f.total, "picture"), len(f.background), maxLabels, maxPictures, maxPlaces)
+	case len(top.Pictures) > 0:
+		note(fmt.Sprintf("%s: passed over %s in no label's subfolder", dir, events.Count(len(top.Pictures), "picture")))
 	}
 	return f, nil
-}
-
-func (s *shelf) list(note func(string)) error {
-	entries, err := os.ReadDir(s.dir)
-	if err != nil {
-		return err
-	}
-	var others []string
-	for _, entry := range entries {
-		switch {
-		case labelled.Litter(entry.Name()):
-		case capture.IsPicture(entry.Name()) && !entry.IsDir():
-			s.paths = append(s.paths, filepath.Join(s.dir, entry.Name()))
-		default:
-			others = append(others, entry.Name())
-		}
-	}
-	if len(others) > 0 {
-		note(fmt.Sprintf("%s: passed over %s, such as %s; only %s files directly in it are read", s.dir, events.Count(len(others), "item"), others[0], capture.PictureFormats))
-	}
-	return nil
 }
 
 func count(b bool) int {
@@ -125,22 +99,18 @@ func count(b bool) int {
 
 // read reads all pictures, and tells skip of each that it cannot use.
 func (f *folder) read(ctx context.Context, m *meter, skip func(error)) (err error) {
-	total := 0
-	for _, s := range f.labels {
-		total += len(s.paths)
-	}
 	// The more there are, the smaller they are kept.
 	side := func(pictures, megabytes, most int) int {
 		return min(int(math.Sqrt(float64(megabytes<<20)/float64(5*max(pictures, 1)))), most)
 	}
-	bar := m.stage(reading, total+len(f.background.paths))
+	bar := m.stage(reading, f.total+len(f.background))
 	for label, s := range f.labels {
-		crops, err := readShelf(ctx, s, bar, skip, func(picture *image.NRGBA) (*scene.Crop, error) {
+		crops, err := readPictures(ctx, s.Pictures, bar, skip, func(picture *image.NRGBA) (*scene.Crop, error) {
 			const least = 4
 			if size := picture.Rect.Size(); min(size.X, size.Y) < least {
 				return nil, fmt.Errorf("it is %dx%d, and a target needs at least %d px each way", size.X, size.Y, least)
 			}
-			if c := scene.NewCrop(picture, label, max(side(total, 200, 64), 28)); c != nil {
+			if c := scene.NewCrop(picture, label, max(side(f.total, 200, 64), 28)); c != nil {
 				return c, nil
 			}
 			return nil, errors.New("all of it is transparent")
@@ -149,22 +119,22 @@ func (f *folder) read(ctx context.Context, m *meter, skip func(error)) (err erro
 			return err
 		}
 		if f.crops = append(f.crops, crops); len(crops) == 0 {
-			return fmt.Errorf("none of the pictures in %s can be used", s.dir)
+			return fmt.Errorf("none of the pictures in %s can be used", s.Dir)
 		}
 	}
-	f.places, err = readShelf(ctx, f.background, bar, skip, func(picture *image.NRGBA) (*image.RGBA, error) {
-		return scene.Shrunk(picture, side(len(f.background.paths), 150, 1024)), nil
+	f.places, err = readPictures(ctx, f.background, bar, skip, func(picture *image.NRGBA) (*image.RGBA, error) {
+		return labelled.Fit(picture, side(len(f.background), 150, 1024), labelled.Average), nil
 	})
 	return err
 }
 
-func readShelf[T any](ctx context.Context, s shelf, bar *stageMeter, skip func(error), keep func(*image.NRGBA) (*T, error)) ([]*T, error) {
-	kept, faults := make([]*T, len(s.paths)), make([]error, len(s.paths))
-	err := parallel.Each(ctx, len(s.paths), func(_, i int) error {
-		picture, err := capture.ReadCutout(s.paths[i])
+func readPictures[T any](ctx context.Context, paths []string, bar *stageMeter, skip func(error), keep func(*image.NRGBA) (*T, error)) ([]*T, error) {
+	kept, faults := make([]*T, len(paths)), make([]error, len(paths))
+	err := parallel.Each(ctx, len(paths), func(_, i int) error {
+		picture, err := capture.ReadCutout(paths[i])
 		if faults[i] = err; err == nil {
 			if kept[i], err = keep(picture); err != nil {
-				faults[i] = fmt.Errorf("%s: %w", s.paths[i], err)
+				faults[i] = fmt.Errorf("%s: %w", paths[i], err)
 			}
 		}
 		return bar.Add(1)
@@ -180,7 +150,7 @@ func readShelf[T any](ctx context.Context, s shelf, bar *stageMeter, skip func(e
 // names returns the labels.
 func (f *folder) names() (labels []string) {
 	for _, s := range f.labels {
-		labels = append(labels, s.label)
+		labels = append(labels, s.Label)
 	}
 	return labels
 }
@@ -218,7 +188,7 @@ func (f *folder) imbalance() (notes []string) {
 	for i, crops := range f.crops {
 		if len(crops)*farFewer <= len(most) {
 			notes = append(notes, fmt.Sprintf("%s has far fewer pictures than %s, %d against %d. It is shown as often, but will be known from fewer sides: add some",
-				f.labels[i].label, f.labels[most[0].Label].label, len(crops), len(most)))
+				f.labels[i].Label, f.labels[most[0].Label].Label, len(crops), len(most)))
 		}
 	}
 	return notes

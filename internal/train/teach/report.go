@@ -68,7 +68,7 @@ type trial struct {
 func newReport(out string, f *folder, held [][]*scene.Crop, colour bool) *Report {
 	r := &Report{Event: "taught", Pack: out, Colour: colour, Confusions: []Confusion{}, Sheet: filepath.Join(out, SheetFile)}
 	for i, s := range f.labels {
-		r.Labels = append(r.Labels, Score{Label: s.label, Pictures: len(f.crops[i]), HeldBack: len(held[i])})
+		r.Labels = append(r.Labels, Score{Label: s.Label, Pictures: len(f.crops[i]), HeldBack: len(held[i])})
 	}
 	return r
 }
