@@ -36,6 +36,8 @@ func newCritic(s *studio, what []byte) (critic, error) {
 	return critic{s, network}, err
 }
 
+func (c critic) Close() error { return c.what.Close() }
+
 // success is 1 if What reads the studio's digit correctly from a gaze, else 0.
 func (c critic) success(at image.Point) (float32, error) {
 	c.readFovea(c.what.Input, at)
@@ -79,20 +81,18 @@ func (r *run) fitToAccuracyMap(ctx context.Context, where stage, what []byte) er
 // from the digit.
 func (r *run) accuracyMap(ctx context.Context, what []byte) ([]float64, error) {
 	accuracy, bar := make([]float64, mapSide*mapSide), progress.New(r.Progress, "accuracy map", mapSide)
-	err := parallel.Each(ctx, mapSide, func(_, row int) error {
-		studio, err := r.newStudio()
+	open := func() (critic, error) {
+		s, err := r.newStudio()
 		if err != nil {
-			return err
+			return critic{}, err
 		}
-		critic, err := newCritic(studio, what)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = critic.what.Close() }()
+		return newCritic(s, what)
+	}
+	err := parallel.With(ctx, mapSide, open, critic.Close, func(c critic, row int) error {
 		rng, samples := rand.New(rand.NewPCG(r.Experiment.Seed, streamAccuracy+uint64(row))), r.Experiment.Train.Samples
 		for i := range mapSide * samples {
-			studio.arrange(rng, paperTraining.Draw(rng, r.Digits))
-			success, err := critic.success(studio.scene.Targets[0].Centre.Add(image.Pt(i/samples-mapReach, row-mapReach)))
+			c.arrange(rng, paperTraining.Draw(rng, r.Digits))
+			success, err := c.success(c.scene.Targets[0].Centre.Add(image.Pt(i/samples-mapReach, row-mapReach)))
 			if err != nil {
 				return err
 			}

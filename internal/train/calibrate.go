@@ -114,36 +114,50 @@ func newRecord(search *controller.Search, trial display.Trial) record {
 	return r
 }
 
-// minimise fits a few numbers, within the bounds that clamp sets.
-func minimise(start []float64, clamp func([]float64), loss func([]float64) float64) ([]float64, error) {
+// bounded is a number to fit, and its range.
+type bounded struct {
+	value     *float64
+	low, high float64
+}
+
+// minimise sets a few numbers, to three decimals, so that a loss which reads them is least.
+func minimise(numbers []bounded, loss func() float64) error {
+	set := func(x []float64) (inside []float64) {
+		for i, n := range numbers {
+			*n.value = min(max(x[i], n.low), n.high)
+			inside = append(inside, *n.value)
+		}
+		return inside
+	}
+	var start []float64
+	for _, n := range numbers {
+		start = append(start, *n.value)
+	}
 	result, err := optimize.Minimize(optimize.Problem{Func: func(x []float64) float64 {
-		inside := slices.Clone(x)
-		clamp(inside)
-		return loss(inside) + floats.Distance(x, inside, 2)
+		inside := set(x)
+		return loss() + floats.Distance(x, inside, 2)
 	}}, start, &optimize.Settings{FuncEvaluations: 400}, &optimize.NelderMead{SimplexSize: 0.3})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for i, v := range result.X {
 		result.X[i] = events.Round(v, 3)
 	}
-	clamp(result.X)
-	return result.X, nil
+	set(result.X)
+	return nil
 }
 
 // fitEvidence maximises the probability that the final beliefs give to the truth.
 func fitEvidence(e *models.Evidence, records []record) error {
-	x, err := minimise([]float64{e.What, e.Where, e.Bias}, func(x []float64) {
-		x[0], x[1], x[2] = min(max(x[0], 0.05), 3), min(max(x[1], 0), 3), min(max(x[2], -20), 20)
-	}, func(x []float64) (loss float64) {
-		evidence := models.Evidence{What: x[0], Where: x[1], Bias: x[2]}
+	return minimise([]bounded{{&e.What, 0.05, 3}, {&e.Where, 0, 3}, {&e.Bias, -20, 20}}, func() (loss float64) {
+
 		for _, r := range records {
 			total, truth := 1+r.elsewhere, 1.0
 			if r.label >= 0 {
 				truth = r.elsewhere
 			}
 			for i, s := range r.sites {
-				odds := math.Exp(min(evidence.LogOdds(s.Clues), 300))
+				odds := math.Exp(min(e.LogOdds(s.Clues), 300))
 				if total += odds; i == r.at {
 					truth = odds
 				}
@@ -152,10 +166,6 @@ func fitEvidence(e *models.Evidence, records []record) error {
 		}
 		return loss
 	})
-	if err == nil {
-		e.What, e.Where, e.Bias = x[0], x[1], x[2]
-	}
-	return err
 }
 
 // fitLabels sets What's temperature and accuracy from the sites that are on a digit.
@@ -164,8 +174,10 @@ func fitLabels(m *models.Manifest, digits []sighting) error {
 	for _, r := range digits {
 		accuracy.Add(floats.MaxIdx(r.Labels) == r.label)
 	}
-	x, err := minimise([]float64{m.What.Temperature}, func(x []float64) { x[0] = min(max(x[0], 0.2), 5) }, func(x []float64) (loss float64) {
-		power := m.What.Temperature / x[0]
+	m.Decision.Evidence.Accuracy = max(events.Round(accuracy.Share(), 3), chance)
+	searchedAt := m.What.Temperature
+	return minimise([]bounded{{&m.What.Temperature, 0.2, 5}}, func() (loss float64) {
+		power := searchedAt / m.What.Temperature
 		for _, r := range digits {
 			sum := 0.0
 			for _, p := range r.Labels {
@@ -175,10 +187,6 @@ func fitLabels(m *models.Manifest, digits []sighting) error {
 		}
 		return loss
 	})
-	if err == nil {
-		m.What.Temperature, m.Decision.Evidence.Accuracy = x[0], max(events.Round(accuracy.Share(), 3), chance)
-	}
-	return err
 }
 
 // foundThreshold returns the presence that a share of empty pictures exceed. It is

@@ -54,8 +54,7 @@ func (r *run) calibrateScan(ctx context.Context, what, where []byte, x examinati
 		opts.MaxSaccades = x.budget
 		err = seekers.Each(ctx, pack, opts, samples, func(seeker *controller.Seeker, i int) error {
 			s := kinds[i%len(kinds)](rand.New(rand.NewPCG(r.Experiment.Seed, streamCalibration+uint64(i))), i/len(kinds))
-			frame := s.Frame()
-			result, err := seeker.Picture(&frame)
+			result, err := seeker.Picture(new(s.Frame()))
 			if err == nil {
 				sites, _ := seeker.Search().Belief()
 				seen[i], searches[i].presence = judge(sites, s.Marks, m.TargetHeight), result.Answers[0].Presence
@@ -119,37 +118,22 @@ func (s sighting) surprise(e models.Evidence) float64 {
 }
 
 func fitSightings(e *models.Evidence, seen []sighting) error {
-	with := func(x []float64) models.Evidence {
-		return models.Evidence{What: x[0], Where: x[1], Size: x[2], Company: x[3], Clearance: x[4], Bias: x[5], Accuracy: e.Accuracy, Found: e.Found}
-	}
-	x, err := minimise([]float64{e.What, e.Where, e.Size, e.Company, e.Clearance, e.Bias}, func(x []float64) {
-		x[0], x[1], x[2] = min(max(x[0], 0.05), 3), min(max(x[1], 0), 3), min(max(x[2], 0), 2)
-		x[3], x[4], x[5] = min(max(x[3], 0), 2), min(max(x[4], 0), 3), min(max(x[5], -20), 20)
-	}, func(x []float64) (loss float64) {
+	weights := []bounded{{&e.What, 0.05, 3}, {&e.Where, 0, 3}, {&e.Size, 0, 2}, {&e.Company, 0, 2}, {&e.Clearance, 0, 3}, {&e.Bias, -20, 20}}
+	return minimise(weights, func() (loss float64) {
 		for _, s := range seen {
-			loss += s.weight * s.surprise(with(x))
+			loss += s.weight * s.surprise(*e)
 		}
 		return loss
 	})
-	if err == nil {
-		*e = with(x)
-	}
-	return err
 }
 
 // fitCompany fits that weight again with every site counting alike. It matters only
 // on pages, which have little say when each scene counts once.
 func fitCompany(e *models.Evidence, seen []sighting) error {
-	x, err := minimise([]float64{e.Company}, func(x []float64) { x[0] = min(max(x[0], 0), 2) }, func(x []float64) (loss float64) {
-		evidence := *e
-		evidence.Company = x[0]
+	return minimise([]bounded{{&e.Company, 0, 2}}, func() (loss float64) {
 		for _, s := range seen {
-			loss += s.surprise(evidence)
+			loss += s.surprise(*e)
 		}
 		return loss
 	})
-	if err == nil {
-		e.Company = x[0]
-	}
-	return err
 }

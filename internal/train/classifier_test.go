@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	rt "example.org/saccade/internal/record/recordtest"
+
 	"example.org/saccade/fovea"
 	"example.org/saccade/internal/train/onnx"
 )
@@ -27,7 +29,7 @@ func TestAClassifierThatDoesNotFitIsToldWhy(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if c := must(NewClassifier(model(4, onnx.Any, 1, 28, 28), 3, fovea.Opts{Deviation: 1})); !c.what.NoTarget || c.what.Probabilities || c.fovea.Size != 28 {
+	if c := rt.Must(NewClassifier(model(4, onnx.Any, 1, 28, 28), 3, fovea.Opts{Deviation: 1})); !c.what.NoTarget || c.what.Probabilities || c.fovea.Size != 28 {
 		t.Errorf("%+v", c.what)
 	}
 }

@@ -65,7 +65,7 @@ func (r *run) clutter(ctx context.Context) (*models.Pack, error) {
 		teacher: func(s *studio) (nn.Teacher, error) {
 			scout, err := scouting.Open(onnxrt.Open)
 			if err == nil {
-				s.run.closeLater(scout)
+				r.closers = append(r.closers, scout)
 			}
 			return (&tutor{studio: s, digits: learn, scout: scout}).teachWhat, err
 		},

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"testing"
 
+	rt "example.org/saccade/internal/record/recordtest"
+
 	"example.org/saccade/internal/files/output"
 	"example.org/saccade/models"
 )
@@ -16,13 +18,13 @@ import (
 func shipped(t *testing.T, name string) string {
 	dir := t.TempDir()
 	err := errors.Join(os.CopyFS(dir, os.DirFS("../../models/builtin/"+name)), os.WriteFile(filepath.Join(dir, "notes"), []byte("mine"), 0o666))
-	return must(dir, err)
+	return rt.Must(dir, err)
 }
 
 func contents(dir string) map[string][]byte {
 	files := map[string][]byte{}
-	for _, entry := range must(os.ReadDir(dir)) {
-		files[entry.Name()] = must(fs.ReadFile(os.DirFS(dir), entry.Name()))
+	for _, entry := range rt.Must(os.ReadDir(dir)) {
+		files[entry.Name()] = rt.Must(fs.ReadFile(os.DirFS(dir), entry.Name()))
 	}
 	return files
 }
@@ -47,7 +49,7 @@ func TestOnlyATrainedPacksOwnFilesAreReplaced(t *testing.T) {
 			"a link to another pack": func(path string) error { return os.Symlink(filepath.Join(other, name), path) },
 		} {
 			dir := shipped(t, "digits")
-			must(0, errors.Join(os.Remove(filepath.Join(dir, name)), put(filepath.Join(dir, name))))
+			rt.Must(0, errors.Join(os.Remove(filepath.Join(dir, name)), put(filepath.Join(dir, name))))
 			before := contents(dir)
 			err := Folder{Dir: dir}.save(map[string][]byte{name: []byte("new")})
 			if !errors.Is(err, output.ErrTaken) || !reflect.DeepEqual(contents(dir), before) {

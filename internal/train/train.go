@@ -65,12 +65,9 @@ type run struct {
 	retina      *retina.Retina
 	backgrounds []display.Background
 	grain       []float32
-	closers     []io.Closer
-	saved       []string // this run's checkpoints
+	closers     []io.Closer // for Run to close when it ends
+	saved       []string    // this run's checkpoints
 }
-
-// closeLater has Run close c when it ends. It is not safe for concurrent use.
-func (r *run) closeLater(c io.Closer) { r.closers = append(r.closers, c) }
 
 // Run trains a pack and writes it. It saves checkpoints as it goes,
 // and continues from those of the same settings.

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"testing"
 
+	rt "example.org/saccade/internal/record/recordtest"
+
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/saccade/camera"
@@ -27,13 +29,6 @@ import (
 	"example.org/saccade/models/onnxrt"
 	"example.org/saccade/retina"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // bars stand in for digits: a 0 lies and a 1 stands. They are learnt in a few steps.
 func bars() []mnist.Digit {
@@ -69,7 +64,7 @@ func trained(t *testing.T, job Job) *models.Eye {
 	if err := Run(t.Context(), job); err != nil {
 		t.Fatal(err)
 	}
-	eye := must(must(models.Load(os.DirFS(job.Out))).Open(onnxrt.Open))
+	eye := rt.Must(rt.Must(models.Load(os.DirFS(job.Out))).Open(onnxrt.Open))
 	t.Cleanup(func() { _ = eye.Close() })
 	return eye
 }
@@ -81,14 +76,14 @@ func TestClutterRecipeLearnsWhereAndWhat(t *testing.T) {
 	for i := range 20 {
 		trial := generator.Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 30})
 		frame, target := camera.FromGray(trial.Picture), trial.Targets[0]
-		g := must(eye.Fixate(&frame, gazeAt(centre)))
+		g := rt.Must(eye.Fixate(&frame, gazeAt(centre)))
 		if err := eye.Survey(&frame); err != nil {
 			t.Fatal(err)
 		}
 		if g.Gaze.Shifted(g.Peaks[0].Offset).To(gazeAt(target.Centre)).Length() < 8 {
 			located++
 		}
-		if floats.MaxIdx(must(eye.Fixate(&frame, gazeAt(target.Centre))).Labels) == target.Label {
+		if floats.MaxIdx(rt.Must(eye.Fixate(&frame, gazeAt(target.Centre))).Labels) == target.Label {
 			read++
 		}
 	}
@@ -141,7 +136,7 @@ func TestMotorMapPeaksAtTheDigit(t *testing.T) {
 	for i := range accuracy {
 		accuracy[i] = 0.8 * math.Exp(-math.Pow(math.Hypot(float64(i%mapSide-mapReach), float64(i/mapSide-mapReach))/12, 2))
 	}
-	values := motorMap(must(motorKernels(t.Context(), o)), o.Size, accuracy, image.Pt(20, 0))
+	values := motorMap(rt.Must(motorKernels(t.Context(), o)), o.Size, accuracy, image.Pt(20, 0))
 	if right, left := values[5], values[7]; right < 0.75 || right > 0.9 || math.Abs(float64(left)-chance) > 0.01 {
 		t.Errorf("%v", values)
 	}
@@ -177,7 +172,7 @@ func TestDigitsRecipeLearnsAndResumesToTheSamePack(t *testing.T) {
 	first := trained(t, job).Manifest()
 	losses := regexp.MustCompile(`What, loss (\S+)`).FindAllStringSubmatch(progress.String(), -1)
 	// Knowing nothing costs ln 11, and 0.1 for the offsets.
-	if last := must(strconv.ParseFloat(losses[len(losses)-1][1], 64)); last > 2.1 {
+	if last := rt.Must(strconv.ParseFloat(losses[len(losses)-1][1], 64)); last > 2.1 {
 		t.Errorf("What's loss is still %g", last)
 	}
 	if again := trained(t, job).Manifest(); again.What != first.What || again.Where != first.Where || again.Decision != first.Decision {

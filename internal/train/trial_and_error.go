@@ -35,8 +35,7 @@ func (r *run) fitByTrialAndError(ctx context.Context, where stage, what []byte) 
 			return nil, err
 		}
 		a := &actor{critic: critic}
-		actors = append(actors, a)
-		r.closeLater(a)
+		actors, r.closers = append(actors, a), append(r.closers, a)
 		return a.teach, nil
 	}
 	where.period = actorPeriod

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	rt "example.org/saccade/internal/record/recordtest"
+
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/measure/boxes"
@@ -24,16 +26,10 @@ func texture(seed uint64, width, height int) *image.Gray {
 
 // search returns each method's finds at its usual threshold.
 func search(t *testing.T, crop, picture *image.Gray) map[string][]boxes.Find {
-	methods, err := Methods(new(camera.FromGray(crop)), "it", controller.Sizes{Min: 40})
-	if err != nil {
-		t.Fatal(err)
-	}
+	methods := rt.Must(Methods(new(camera.FromGray(crop)), "it", controller.Sizes{Min: 40}))
 	found := map[string][]boxes.Find{}
 	for _, m := range methods {
-		finds, err := m.Prepare(new(camera.FromGray(picture)))()
-		if err != nil {
-			t.Fatal(err)
-		}
+		finds := rt.Must(m.Prepare(new(camera.FromGray(picture)))())
 		found[m.Name] = slices.DeleteFunc(finds, func(f boxes.Find) bool { return f.Score < m.Threshold })
 	}
 	return found

@@ -1,10 +1,11 @@
 package bench
 
 import (
-	"errors"
 	"image"
 	"math"
 	"testing"
+
+	rt "example.org/saccade/internal/record/recordtest"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/sim/display"
@@ -14,11 +15,7 @@ import (
 )
 
 func TestASearchIsTimedAgainstItsOwnWhatRunDensely(t *testing.T) {
-	pack, errPack := builtin.Load(builtin.Clutter)
-	digits, errDigits := mnist.Test()
-	if err := errors.Join(errPack, errDigits); err != nil {
-		t.Fatal(err)
-	}
+	pack, digits := rt.Must(builtin.Load(builtin.Clutter)), rt.Must(mnist.Test())
 	var s suite
 	for i := range 2 {
 		trial := display.NewGenerator(digits, display.PaperClutter).Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 30})
@@ -30,10 +27,7 @@ func TestASearchIsTimedAgainstItsOwnWhatRunDensely(t *testing.T) {
 	for _, c := range s.closers {
 		defer c.Close()
 	}
-	timings, err := measure(t.Context(), s.tasks, 1, len(s.frames))
-	if err != nil {
-		t.Fatal(err)
-	}
+	timings := rt.Must(measure(t.Context(), s.tasks, 1, len(s.frames)))
 	dense, search := timings[0], timings[1]
 	if search.Baseline != "clutter: What, densely" || math.Abs(search.Speedup-dense.Micros/search.Micros) > 0.02 {
 		t.Errorf("%+v", timings)
@@ -41,17 +35,11 @@ func TestASearchIsTimedAgainstItsOwnWhatRunDensely(t *testing.T) {
 }
 
 func TestATaughtPackIsTimedBesideDigits(t *testing.T) {
-	digits, err := builtin.Load(builtin.Digits)
-	if err != nil {
-		t.Fatal(err)
-	}
+	digits := rt.Must(builtin.Load(builtin.Digits))
 	m := digits.Manifest()
 	m.Name, m.What.Temperature = "taught", 1
 	what, where := digits.Networks()
-	taught, err := models.New(m, what, where)
-	if err != nil {
-		t.Fatal(err)
-	}
+	taught := rt.Must(models.New(m, what, where))
 	s := suite{frames: []camera.Frame{camera.FromGray(image.NewGray(display.Bounds))}}
 	if err := s.addFixations(taught, digits); err != nil {
 		t.Fatal(err)

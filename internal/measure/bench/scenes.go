@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"image"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"example.org/saccade/internal/measure/bench/footage"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
@@ -19,22 +20,22 @@ import (
 	"example.org/saccade/models/onnxrt"
 )
 
-const densePyramid = "the dense pyramid, 640x480"
+// The names of the rows.
+const (
+	densePyramid = "the dense pyramid, 640x480"
+	empty        = "ruling 640x480 empty"
+	card, card4K = "finding a card, 640x480", "finding it at 3840x2160"
+	following    = "following, per 640x480 frame"
+)
 
-// stopwatch collects times by name, in the order in which the names are first used.
-type stopwatch struct {
-	names  []string
-	micros map[string][]float64
+// stopwatch collects microseconds by name.
+type stopwatch map[string][]float64
+
+func (s stopwatch) add(name string, took time.Duration) {
+	s[name] = append(s[name], took.Seconds()*1e6)
 }
 
-func (s *stopwatch) add(name string, took time.Duration) {
-	if s.micros[name] == nil {
-		s.names = append(s.names, name)
-	}
-	s.micros[name] = append(s.micros[name], took.Seconds()*1e6)
-}
-
-func (s *stopwatch) time(name string, do func() error) error {
+func (s stopwatch) time(name string, do func() error) error {
 	start := time.Now()
 	err := do()
 	s.add(name, time.Since(start))
@@ -44,10 +45,7 @@ func (s *stopwatch) time(name string, do func() error) error {
 // Scenes times searching and following in BGR frames, against the same What run
 // densely. Each round has new pictures, and each figure is their median.
 func Scenes(ctx context.Context, pack *models.Pack, corpus *scene.Corpus, rounds int) (_ []Timing, err error) {
-	const (
-		picturesPerRound = 11
-		card, card4K     = "finding a card, 640x480", "finding it at 3840x2160"
-	)
+	const picturesPerRound = 11
 	pyramid, err := dense.New(pack, scene.FrameSize)
 	if err != nil {
 		return nil, err
@@ -62,7 +60,7 @@ func Scenes(ctx context.Context, pack *models.Pack, corpus *scene.Corpus, rounds
 	if err != nil {
 		return nil, err
 	}
-	watch := stopwatch{micros: map[string][]float64{}}
+	watch := stopwatch{}
 	search := func(name string, s scene.Scene) error {
 		frame := inColour(s.Picture)
 		return watch.time(name, func() error { _, err := seeker.Picture(&frame); return err })
@@ -70,22 +68,23 @@ func Scenes(ctx context.Context, pack *models.Pack, corpus *scene.Corpus, rounds
 	for i := range rounds * picturesPerRound {
 		rng := func() *rand.Rand { return rand.New(rand.NewPCG(1, uint64(i))) }
 		err := errors.Join(ctx.Err(), watch.time(densePyramid, pyramid.RunNetworks),
-			search("ruling 640x480 empty", corpus.Empty(rng(), i)),
+			search(empty, corpus.Empty(rng(), i)),
 			search(card, corpus.Card(rng(), i)),
 			search(card4K, corpus.CardAt(rng(), i, image.Pt(3840, 2160))),
-			follow(ctx, seeker, corpus.Film(rng(), i, true), &watch))
+			follow(ctx, seeker, corpus.Film(rng(), i, true), watch))
 		if err != nil {
 			return nil, err
 		}
 	}
 	var timings []Timing
-	for _, name := range watch.names {
-		t := Timing{Event: "timing", Name: name, Micros: events.Round(score.Median(watch.micros[name]), 1), Baseline: densePyramid}
-		if name == card4K {
-			t.Baseline = card
+	baselines := map[string]string{empty: densePyramid, card: densePyramid, card4K: card, following: densePyramid}
+	for _, name := range []string{densePyramid, empty, card, card4K, following} {
+		if watch[name] == nil { // no card was followed
+			continue
 		}
-		if t.Speedup = events.Round(score.Median(watch.micros[t.Baseline])/t.Micros, 2); name == densePyramid {
-			t.Baseline, t.Speedup = "", 0
+		t := Timing{Event: "timing", Name: name, Micros: events.Round(score.Median(watch[name]), 1), Baseline: baselines[name]}
+		if t.Baseline != "" {
+			t.Speedup = events.Round(score.Median(watch[t.Baseline])/t.Micros, 2)
 		}
 		timings = append(timings, t)
 	}
@@ -93,36 +92,21 @@ func Scenes(ctx context.Context, pack *models.Pack, corpus *scene.Corpus, rounds
 }
 
 // follow adds the mean time of a short film's followed frames.
-func follow(ctx context.Context, seeker *controller.Seeker, film func(int) scene.Scene, watch *stopwatch) error {
-	var frames reel
+func follow(ctx context.Context, seeker *controller.Seeker, film func(int) scene.Scene, watch stopwatch) error {
+	var frames []camera.Frame
 	for i := range 12 {
 		frames = append(frames, inColour(film(i).Picture))
-		frames[i].Seq = uint64(i)
 	}
 	var total, count time.Duration
 	err := (&controller.Loop{
-		Seeker: seeker, Source: &frames,
+		Seeker: seeker, Source: &footage.Player{Length: len(frames), Frame: func(i int) camera.Frame { return frames[i] }},
 		Track: func(s controller.Sighting) error { total, count = total+s.Computed, count+1; return nil },
 	}).Run(ctx)
 	if count > 0 {
-		watch.add("following, per 640x480 frame", total/count)
+		watch.add(following, total/count)
 	}
 	return err
 }
-
-// reel is a camera.Source of frames in memory.
-type reel []camera.Frame
-
-func (r *reel) Next(context.Context) (camera.Frame, error) {
-	if len(*r) == 0 {
-		return camera.Frame{}, io.EOF
-	}
-	frame := (*r)[0]
-	*r = (*r)[1:]
-	return frame, nil
-}
-
-func (r *reel) Close() error { return nil }
 
 // inColour returns a picture as a colour camera would deliver it.
 func inColour(picture *image.Gray) camera.Frame {

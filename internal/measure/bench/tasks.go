@@ -61,21 +61,23 @@ func Run(ctx context.Context, paper, digitsPack *models.Pack, packs []*models.Pa
 
 // sight is something to fixate.
 type sight struct {
-	name   string
-	frames []camera.Frame
-	gaze   camera.Gaze
+	name     string
+	frames   []camera.Frame
+	gaze     camera.Gaze
+	baseline string
 }
 
 // addFixations times a pack on the displays. One for real scenes is also timed on
 // both kinds of colour frame, and each time beside the yardstick.
 func (s *suite) addFixations(pack, yardstick *models.Pack) (err error) {
-	sights, m := []sight{{"fixation", s.frames, middle}}, pack.Manifest()
+	sights, m := []sight{{"fixation", s.frames, middle, denseFixation}}, pack.Manifest()
 	if m.Decision.Rule == models.Scan {
 		bgr, gaze := s.cameraFrames(), camera.Gaze{X: 320, Y: 240, Scale: 3}
-		sights = append(sights, sight{"fixation, 640x480 BGR", bgr, gaze}, sight{"fixation, 640x480 YUV420", asYUV420(bgr), gaze})
+		sights = append(sights, sight{"fixation, 640x480 BGR", bgr, gaze, ""}, sight{"fixation, 640x480 YUV420", asYUV420(bgr), gaze, ""})
 	}
-	for i, at := range sights {
-		baseline := map[bool]string{true: denseFixation}[i == 0]
+	for _, at := range sights {
+		baseline := at.baseline
+
 		if other := yardstick.Manifest(); m.Decision.Rule == models.Scan && m.What != other.What {
 			if name := other.Name + ": " + at.name; !slices.ContainsFunc(s.tasks, func(t task) bool { return t.name == name }) {
 				err = errors.Join(err, s.addFixation(yardstick, at, baseline))

@@ -95,7 +95,10 @@ func (t *table) cell(column string) string {
 }
 
 func (s *Sheet) fill(t *table, labels []string) error {
-	key := map[bool]string{false: "file", true: "frame"}[s.ByFrame]
+	key := "file"
+	if s.ByFrame {
+		key = "frame"
+	}
 	for _, column := range append([]string{key, "label"}, boxColumns...) {
 		if i := slices.Index(t.header, column); i < 0 || slices.Contains(t.header[i+1:], column) {
 			return fmt.Errorf("%s needs one column %q; its header is frame (or file), label, x, y, width, height", s.Path, column)

@@ -2,6 +2,7 @@
 package figure
 
 import (
+	"cmp"
 	"image/color"
 	"io"
 
@@ -43,9 +44,7 @@ func newPanel(title, x, y string) *panel {
 }
 
 func (p *panel) ok(err error) bool {
-	if p.err == nil {
-		p.err = err
-	}
+	p.err = cmp.Or(p.err, err)
 	return err == nil
 }
 

@@ -155,17 +155,3 @@ func (c *Contrast) Mean(m Method) (all score.Rate) {
 	}
 	return all
 }
-
-// Published returns the paper's accuracy for a cell, or nil if it has none for
-// these conditions.
-func (r *Report) Published(contrast, eccentricity float64, m Method) *float64 {
-	if e := r.Job.Experiment; e.Clutter != display.PaperClutter || e.Eval.Lens || r.Job.Pictures != "" {
-		return nil
-	}
-	for _, saccades := range []int{0, 1, 5} {
-		if m == After(saccades) {
-			return published(contrast, eccentricity, saccades)
-		}
-	}
-	return nil
-}

@@ -16,15 +16,17 @@ import (
 	"example.org/saccade/internal/sim/simrig"
 )
 
+const position, rate = "position", "rate"
+
 // gains are those of a PID tracker. Its output is the head's pose, as in most
 // trackers, or else a rate that is added to the pose in each frame.
 type gains struct {
-	rate    bool
+	output  string // position or rate
 	p, i, d float64
 }
 
 func (g gains) String() string {
-	return fmt.Sprintf("%s PID (%g, %g, %g)", map[bool]string{false: "position", true: "rate"}[g.rate], g.p, g.i, g.d)
+	return fmt.Sprintf("%s PID (%g, %g, %g)", g.output, g.p, g.i, g.d)
 }
 
 // pid has the same head as Saccade, which makes up for backlash.
@@ -41,7 +43,7 @@ func (c *pid) step(off [2]float64) error {
 		if c.sum[i] += e; !c.started {
 			c.last[i] = e
 		}
-		if !c.rate {
+		if c.output == position {
 			c.pose[i] = 0
 		}
 		c.pose[i], c.last[i] = c.pose[i]+c.p*e+c.i*c.sum[i]+c.d*(e-c.last[i]), e
@@ -111,12 +113,16 @@ func (j *Job) pids(ctx context.Context, cost func(control func(*run) error) (flo
 			return cost(func(r *run) error { return control(grid[i])(r, s) })
 		})
 	}
-	for _, rate := range []bool{false, true} {
+	for _, output := range []string{position, rate} {
 		var grid, finalists []gains
 		for _, main := range mains {
 			for _, damping := range []float64{0, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85} {
 				for _, third := range []float64{0, 0.015, 0.04, 0.08, 0.12} {
-					grid = append(grid, map[bool]gains{false: {false, damping, main, 2 * third}, true: {true, main, third, damping}}[rate])
+					g := gains{position, damping, main, 2 * third}
+					if output == rate {
+						g = gains{rate, main, third, damping}
+					}
+					grid = append(grid, g)
 				}
 			}
 		}

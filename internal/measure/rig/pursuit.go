@@ -2,7 +2,6 @@ package rig
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
@@ -27,13 +26,13 @@ func (j *Job) pursuit(ctx context.Context) error {
 	for _, motion := range []string{"swing", "wander"} {
 		measure := func(index int, control func(*run) error) (float64, error) {
 			r, err := j.pursuitRun(index, motion)
-			if err == nil {
-				err = control(r)
-			}
 			if err != nil {
 				return 0, err
 			}
-			return r.rms(countsFrom), nil
+			if err := control(r); err != nil {
+				return 0, err
+			}
+			return rms(r.errors[countsFrom.Milliseconds():]), nil
 		}
 		pids, err := j.pids(ctx, func(control func(*run) error) (float64, error) { return measure(0, control) })
 		for _, c := range append(saccade(ctx), pids...) {
@@ -44,7 +43,7 @@ func (j *Job) pursuit(ctx context.Context) error {
 			errors, err = each(ctx, j, motion+": "+c.name, trials, func(seeker *controller.Seeker, i int) (float64, error) {
 				return measure(i, func(r *run) error { return c.control(r, seeker) })
 			})
-			j.note(motion+", RMS error: "+c.name, floats.Norm(errors, 2)/math.Sqrt(float64(trials)), "degrees")
+			j.note(motion+", RMS error: "+c.name, rms(errors), "degrees")
 			j.note("  in the median run", score.Median(errors), "degrees")
 			j.count("  runs under 5 degrees", floats.Count(func(e float64) bool { return e < 5 }, errors), trials)
 		}

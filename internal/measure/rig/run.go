@@ -6,6 +6,8 @@ import (
 	"math"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
@@ -97,11 +99,4 @@ func (r *run) settled() (seconds float64) {
 	return float64(first) / 1000
 }
 
-// rms returns the root mean square of the error from some time on.
-func (r *run) rms(from time.Duration) (degrees float64) {
-	errors := r.errors[from.Milliseconds():]
-	for _, e := range errors {
-		degrees += e * e / float64(len(errors))
-	}
-	return math.Sqrt(degrees)
-}
+func rms(values []float64) float64 { return floats.Norm(values, 2) / math.Sqrt(float64(len(values))) }

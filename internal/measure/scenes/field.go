@@ -4,7 +4,6 @@ package scenes
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -100,8 +99,7 @@ type outcome struct {
 func (j *Job) search(ctx context.Context, name string, kind int, paint func(*rand.Rand, int) scene.Scene) ([]outcome, error) {
 	return seekers.Trials(ctx, j.Pack, j.Opts, j.Progress, name, j.Trials, func(seeker *controller.Seeker, i int) (outcome, error) {
 		s := paint(j.rng(kind, i), i)
-		frame := camera.FromGray(s.Picture)
-		result, err := seeker.Picture(&frame)
+		result, err := seeker.Picture(new(s.Frame()))
 		if err != nil {
 			return outcome{}, err
 		}
@@ -150,18 +148,12 @@ func octave(height float64) string {
 	return fmt.Sprintf("  from %d to %d px high", least, min(2*least, 300))
 }
 
-func (j *Job) scanDensely(ctx context.Context, trials int) (_ []bool, err error) {
-	pyramids := make([]*dense.Pyramid, parallel.Workers(trials))
-	for i := range pyramids {
-		if pyramids[i], err = dense.New(j.Pack, scene.FrameSize); err != nil {
-			return nil, err
-		}
-		defer func() { err = errors.Join(err, pyramids[i].Close()) }()
-	}
+func (j *Job) scanDensely(ctx context.Context, trials int) ([]bool, error) {
+	open := func() (*dense.Pyramid, error) { return dense.New(j.Pack, scene.FrameSize) }
 	right, bar := make([]bool, trials), progress.New(j.Progress, "the dense pyramid", trials)
-	return right, parallel.Each(ctx, trials, func(worker, i int) error {
+	return right, parallel.With(ctx, trials, open, (*dense.Pyramid).Close, func(pyramid *dense.Pyramid, i int) error {
 		s := j.Corpus.Card(j.rng(cardTrial, i), i)
-		label, at, err := pyramids[worker].Scan(s.Picture)
+		label, at, err := pyramid.Scan(s.Picture)
 		right[i] = j.right(s.Marks[0], label, at)
 		_ = bar.Add(1)
 		return err

@@ -2,7 +2,8 @@ package scenes
 
 import (
 	"context"
-	"io"
+
+	"example.org/saccade/internal/measure/bench/footage"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
@@ -17,26 +18,6 @@ const (
 	trialsPerFilm  = 10
 	promptlyFrames = 6
 )
-
-// projector plays a film as a camera.Source, and keeps the present frame's truth.
-type projector struct {
-	film         func(int) scene.Scene
-	next, frames int
-	shown        scene.Scene
-}
-
-func (p *projector) Next(context.Context) (camera.Frame, error) {
-	if p.next == p.frames {
-		return camera.Frame{}, io.EOF
-	}
-	p.shown = p.film(p.next)
-	frame := camera.FromGray(p.shown.Picture)
-	frame.Seq = uint64(p.next)
-	p.next++
-	return frame, nil
-}
-
-func (p *projector) Close() error { return nil }
 
 // screening is what the live loop made of one film.
 type screening struct {
@@ -68,12 +49,17 @@ func (j *Job) films(ctx context.Context, t *table) error {
 }
 
 func (j *Job) screen(ctx context.Context, seeker *controller.Seeker, index int, card bool) (s screening, err error) {
-	source := &projector{frames: emptyFrames}
-	if source.film = j.Corpus.Film(j.rng(filmTrial, index), index, card); card {
-		source.frames = cardFrames
+	var shown scene.Scene
+	film := j.Corpus.Film(j.rng(filmTrial, index), index, card)
+	source := &footage.Player{Length: emptyFrames, Frame: func(i int) camera.Frame {
+		shown = film(i)
+		return shown.Frame()
+	}}
+	if card {
+		source.Length = cardFrames
 	}
 	right := func(label string, at camera.Gaze) bool {
-		return len(source.shown.Marks) > 0 && j.right(source.shown.Marks[0], label, at)
+		return len(shown.Marks) > 0 && j.right(shown.Marks[0], label, at)
 	}
 	loop := controller.Loop{
 		Seeker: seeker, Source: source,
@@ -82,7 +68,7 @@ func (j *Job) screen(ctx context.Context, seeker *controller.Seeker, index int, 
 			case a.Found && !right(a.Guess, a.Gaze):
 				s.wrong++
 			case a.Found && s.owed == 0:
-				s.prompt, s.owed = r.Frame < promptlyFrames, source.frames-source.next
+				s.prompt, s.owed = r.Frame < promptlyFrames, source.Length-source.Played
 			}
 			return nil
 		},

@@ -194,7 +194,11 @@ func (r *rig) playFiles() {
 	for _, name := range []string{"clip.h264", "frames"} {
 		source := rt.Must(capture.Opts{Grey: r.rng.IntN(2) == 0}.Open(r.Context(), filepath.Join(r.dir, name)))
 		for _, err := source.Next(r.Context()); !errors.Is(err, io.EOF); _, err = source.Next(r.Context()) {
-			r.counts[map[bool]string{true: "decoded frame", false: "damaged frame"}[err == nil]]++
+			if err == nil {
+				r.counts["decoded frame"]++
+			} else {
+				r.counts["damaged frame"]++
+			}
 		}
 		r.check(source.Close())
 	}

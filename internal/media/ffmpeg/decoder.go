@@ -86,7 +86,7 @@ func (d *Decoder) start(cmd *exec.Cmd, feed func(io.Writer) error) (err error) {
 			d.fed <- feed(&stdinWriter{stdin})
 		}()
 	}
-	d.program, err = child.Produce(cmd, &d.log)
+	d.program, err = child.Produce(cmd, &child.Lines{Each: d.log.read})
 	return err
 }
 

@@ -1,7 +1,6 @@
 package ffmpeg
 
 import (
-	"bytes"
 	"regexp"
 	"strconv"
 	"strings"
@@ -61,28 +60,21 @@ type logReader struct {
 	lastComplaint string
 	cause         error // of a failure, where the words for it are known
 
-	partial              []byte // a line that has not ended
 	decoding, describing bool
 	next                 layout
 }
 
-func (l *logReader) Write(p []byte) (int, error) {
-	l.partial = append(l.partial, p...)
-	whole := bytes.LastIndexByte(l.partial, '\n') + 1
-	for line := range strings.Lines(string(l.partial[:whole])) {
-		switch {
-		case l.decoding && strings.Contains(line, " pts_time:"):
-			l.describe(line)
-		case l.describing && strings.Contains(line, "color_range:"):
-			l.next.fullRange = l.next.fullRange || strings.Contains(line, "color_range:pc")
-			l.next.matrix = field(line, "color_space")
-			l.layouts, l.describing = append(l.layouts, l.next), false
-		default:
-			l.note(strings.TrimSpace(line))
-		}
+func (l *logReader) read(line string) {
+	switch {
+	case l.decoding && strings.Contains(line, " pts_time:"):
+		l.describe(line)
+	case l.describing && strings.Contains(line, "color_range:"):
+		l.next.fullRange = l.next.fullRange || strings.Contains(line, "color_range:pc")
+		l.next.matrix = field(line, "color_space")
+		l.layouts, l.describing = append(l.layouts, l.next), false
+	default:
+		l.note(strings.TrimSpace(line))
 	}
-	l.partial = append(l.partial[:0], l.partial[whole:]...)
-	return len(p), nil
 }
 
 func field(line, name string) string {

@@ -32,6 +32,16 @@ func Average(src *image.Gray, size image.Point) *image.Gray {
 	return filter(src, resize(size, gocv.InterpolationArea))
 }
 
+// ResizeRGBA is Resize for four channels, each on its own. The rows must be packed.
+func ResizeRGBA(src *image.RGBA, size image.Point) *image.RGBA {
+	method := gocv.InterpolationArea
+	if size.X > src.Rect.Dx() || size.Y > src.Rect.Dy() {
+		method = gocv.InterpolationLinear
+	}
+	out := rgbaPixels(src).filter(resize(size, method))
+	return &image.RGBA{Pix: out.Pix, Stride: 4 * out.Width, Rect: image.Rect(0, 0, out.Width, out.Height)}
+}
+
 func resize(size image.Point, method gocv.InterpolationFlags) func(gocv.Mat, *gocv.Mat) error {
 	return func(in gocv.Mat, out *gocv.Mat) error {
 		return gocv.Resize(in, out, image.Pt(max(size.X, 1), max(size.Y, 1)), 0, 0, method)

@@ -6,13 +6,18 @@ import (
 	"image/jpeg"
 	"testing"
 
+	rt "example.org/saccade/internal/record/recordtest"
+
 	"example.org/saccade/camera"
 )
 
 // slopes returns a frame with padded rows, in which each channel has its own gradient.
 func slopes(format camera.Format) camera.Frame {
 	f := camera.Frame{Format: format, Width: 61, Height: 41}
-	channels := map[bool]int{false: 1, true: 3}[format == camera.BGR]
+	channels := 1
+	if format == camera.BGR {
+		channels = 3
+	}
 	for p := range f.Planes {
 		stride := channels*f.Width + 5
 		f.Planes[p] = camera.Plane{Pix: make([]byte, stride*f.Height), Stride: stride}
@@ -31,11 +36,8 @@ func TestJPEGShowsWhatRGBADoes(t *testing.T) {
 			f := slopes(format)
 			f.Orientation = orientation
 			want := f.RGBA()
-			for name, encode := range map[string]func() ([]byte, error){
-				"frame":   func() ([]byte, error) { return encoder.Frame(&f) },
-				"picture": func() ([]byte, error) { return encoder.Picture(want) },
-			} {
-				if miss := worstMiss(decoded(t, encode), want); miss > 10 {
+			for name, got := range map[string]image.Image{"frame": decoded(encoder.Frame(&f)), "picture": decoded(encoder.Picture(want))} {
+				if miss := worstMiss(got, want); miss > 10 {
 					t.Errorf("%s of format %d, orientation %d is off by %d levels", name, format, orientation, miss)
 				}
 			}
@@ -49,23 +51,14 @@ func TestJPEGShowsWhatRGBADoes(t *testing.T) {
 func TestJPEGShrinksALargeFrame(t *testing.T) {
 	f := slopes(camera.YUV420)
 	f.Orientation = camera.Rotate90
-	got := decoded(t, func() ([]byte, error) { return JPEG{Longest: 30, Quality: 80}.Frame(&f) })
+	got := decoded(JPEG{Longest: 30, Quality: 80}.Frame(&f))
 	if size := got.Bounds().Size(); size != image.Pt(20, 30) {
 		t.Errorf("it is %v", size)
 	}
 }
 
-func decoded(t *testing.T, encode func() ([]byte, error)) image.Image {
-	t.Helper()
-	file, err := encode()
-	if err != nil {
-		t.Fatal(err)
-	}
-	picture, err := jpeg.Decode(bytes.NewReader(file))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return picture
+func decoded(file []byte, err error) image.Image {
+	return rt.Must(jpeg.Decode(bytes.NewReader(rt.Must(file, err))))
 }
 
 func worstMiss(got image.Image, want *image.RGBA) (worst int) {

@@ -2,6 +2,7 @@ package opencv
 
 import (
 	"image"
+	"slices"
 
 	"gocv.io/x/gocv"
 )
@@ -57,4 +58,15 @@ func copyOut(mat *gocv.Mat) Pixels {
 		Channels: mat.Channels(),
 		Wide:     depth(mat) == gocv.MatTypeCV16U,
 	}
+}
+
+// BGR returns a copy of a picture, or of a part of one, without its alpha.
+func BGR(picture *image.RGBA) Pixels {
+	p := Pixels{Width: picture.Rect.Dx(), Height: picture.Rect.Dy(), Channels: 3}
+	for y := range p.Height {
+		for rgba := range slices.Chunk(picture.Pix[y*picture.Stride:][:4*p.Width], 4) {
+			p.Pix = append(p.Pix, rgba[2], rgba[1], rgba[0])
+		}
+	}
+	return p
 }

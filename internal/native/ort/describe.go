@@ -11,7 +11,7 @@ type Port struct {
 
 // Describe returns a model's inputs and outputs.
 func Describe(model []byte) (inputs, outputs []Port, err error) {
-	if err := load(); err != nil {
+	if err := Load(); err != nil {
 		return nil, nil, err
 	}
 	ins, outs, err := binding.GetInputOutputInfoWithONNXData(model)

@@ -16,7 +16,8 @@ const Version = "1.31.1"
 // libraryVariable names a library to load instead of searching for one.
 const libraryVariable = "SACCADE_ONNXRUNTIME"
 
-var load = sync.OnceValue(func() error {
+// Load loads the runtime's library, once, and reports whether that worked.
+var Load = sync.OnceValue(func() error {
 	// Unless it finds this as it is loaded, the library stores an identifier and reports to Microsoft.
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
 		return err

@@ -23,12 +23,9 @@ type Session struct {
 	values  []binding.Value
 }
 
-// Load loads the runtime's library, once, and reports whether that worked.
-func Load() error { return load() }
-
 // Open loads a model and binds its tensors for every later Run.
 func Open(model []byte, inputs, outputs []Tensor) (_ *Session, err error) {
-	if err := load(); err != nil {
+	if err := Load(); err != nil {
 		return nil, err
 	}
 	s := &Session{}

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	rt "example.org/saccade/internal/record/recordtest"
 )
 
 // ends are the ways in which this program, run again, may end.
@@ -35,10 +37,7 @@ func TestMain(m *testing.M) {
 func run(t *testing.T, end string) (syscall.WaitStatus, string) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	program, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
+	program := rt.Must(os.Executable())
 	cmd := exec.CommandContext(ctx, "sh", "-c", `ulimit -c "$(ulimit -Hc)"; GOTRACEBACK= exec "$@"`, "sh", program, end)
 	cmd.Dir = t.TempDir()
 	said, _ := cmd.CombinedOutput() // the status tells

@@ -27,7 +27,12 @@ func TestOrderedStopsAnEndlessSourceAtAnError(t *testing.T) {
 			}
 		}
 		failure := errors.New("failure")
-		fail := func(here bool, job int) error { return map[bool]error{true: failure}[here && job == 3] }
+		fail := func(here bool, job int) error {
+			if here && job == 3 {
+				return failure
+			}
+			return nil
+		}
 		err := Ordered(t.Context(), endless, func(_, job int) error { return fail(inWork, job) }, func(job int) error { return fail(!inWork, job) })
 		if !errors.Is(err, failure) || made.Load() > int64(10+5*Workers(1<<20)) {
 			t.Errorf("%v after %d jobs", err, made.Load())

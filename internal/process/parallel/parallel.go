@@ -3,6 +3,7 @@ package parallel
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"sync/atomic"
 
@@ -32,4 +33,17 @@ func Each(ctx context.Context, jobs int, do func(worker, job int) error) error {
 		})
 	}
 	return group.Wait()
+}
+
+// With is Each for jobs that need a tool which is not safe to share. It opens one for
+// each worker, and closes them all at the end.
+func With[T any](ctx context.Context, jobs int, open func() (T, error), closeTool func(T) error, do func(tool T, job int) error) (err error) {
+	tools := make([]T, Workers(jobs))
+	for i := range tools {
+		if tools[i], err = open(); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, closeTool(tools[i])) }()
+	}
+	return Each(ctx, jobs, func(worker, job int) error { return do(tools[worker], job) })
 }

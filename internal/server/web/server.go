@@ -21,7 +21,7 @@ const (
 )
 
 // Listener is a port that has been taken.
-type Listener struct{ listener net.Listener }
+type Listener struct{ net.Listener }
 
 // Listen takes an Address.
 func Listen(address string) (*Listener, error) {
@@ -32,16 +32,13 @@ func Listen(address string) (*Listener, error) {
 	return &Listener{listener}, nil
 }
 
-func (l *Listener) address() *net.TCPAddr { return l.listener.Addr().(*net.TCPAddr) }
+func (l *Listener) address() *net.TCPAddr { return l.Addr().(*net.TCPAddr) }
 
 // URL returns where a browser finds the listener.
 func (l *Listener) URL() string { return urlOf(l.address()) }
 
 // Local reports whether only this computer can connect.
 func (l *Listener) Local() bool { return l.address().IP.IsLoopback() }
-
-// Close frees a port that will not be served after all.
-func (l *Listener) Close() error { return l.listener.Close() }
 
 // Serve serves site until ctx ends, which also ends the requests' contexts.
 func (l *Listener) Serve(ctx context.Context, site http.Handler) error {
@@ -51,7 +48,7 @@ func (l *Listener) Serve(ctx context.Context, site http.Handler) error {
 		ConnState: new(crowd).note, BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(l.listener) }()
+	go func() { failed <- server.Serve(l.Listener) }()
 	select {
 	case err := <-failed:
 		return errors.Join(err, server.Close())

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	rt "example.org/saccade/internal/record/recordtest"
 )
 
 func TestAddress(t *testing.T) {
@@ -27,10 +29,7 @@ func TestAddress(t *testing.T) {
 
 // serve reads each request's body, and says whether it could.
 func serve(t *testing.T) *Listener {
-	listener, err := Listen("127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	listener := rt.Must(Listen("127.0.0.1:0"))
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() {
@@ -50,10 +49,7 @@ func serve(t *testing.T) *Listener {
 
 func post(t *testing.T, url, body string) int {
 	t.Helper()
-	reply, err := http.Post(url, "text/plain", strings.NewReader(body))
-	if err != nil {
-		t.Fatal(err)
-	}
+	reply := rt.Must(http.Post(url, "text/plain", strings.NewReader(body)))
 	defer reply.Body.Close()
 	return reply.StatusCode
 }
@@ -78,10 +74,7 @@ func TestANewcomerGetsIntoAFullServer(t *testing.T) {
 	listener := serve(t)
 	var idle []net.Conn
 	for range MaxConnections {
-		conn, err := net.Dial("tcp", listener.address().String())
-		if err != nil {
-			t.Fatal(err)
-		}
+		conn := rt.Must(net.Dial("tcp", listener.address().String()))
 		defer conn.Close()
 		idle = append(idle, conn)
 	}

@@ -8,19 +8,12 @@ import (
 	"slices"
 	"testing"
 
+	rt "example.org/saccade/internal/record/recordtest"
+
 	"gonum.org/v1/gonum/stat"
 
 	"example.org/saccade/internal/sim/mnist"
 )
-
-func testDigits(t *testing.T) []mnist.Digit {
-	t.Helper()
-	digits, err := mnist.Test()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return digits
-}
 
 // byDefinition paints a sharp display one step of its definition at a time.
 func byDefinition(s *Scene) []float64 {
@@ -49,7 +42,7 @@ func byDefinition(s *Scene) []float64 {
 }
 
 func TestPaintFollowsTheDefinitionInAnyArea(t *testing.T) {
-	rng, weaver, digits := rand.New(rand.NewPCG(1, 2)), NewWeaver(PaperClutter), testDigits(t)
+	rng, weaver, digits := rand.New(rand.NewPCG(1, 2)), NewWeaver(PaperClutter), rt.Must(mnist.Test())
 	var painter Painter
 	for trial := range 40 {
 		scene := Scene{Background: weaver.Draw(rng).Shuffled(rng)}
@@ -114,7 +107,7 @@ func TestLensBlursAndAddsItsNoise(t *testing.T) {
 
 func TestTrialsDependOnlyOnSeedIndexAndCondition(t *testing.T) {
 	c := Condition{Contrast: 0.5, Eccentricity: 40}
-	a, b := NewGenerator(testDigits(t), PaperClutter), NewGenerator(testDigits(t), PaperClutter)
+	a, b := NewGenerator(rt.Must(mnist.Test()), PaperClutter), NewGenerator(rt.Must(mnist.Test()), PaperClutter)
 	first := a.Trial(1, 5, c)
 	for _, other := range []Trial{b.Trial(2, 5, c), b.Trial(1, 6, c), b.Trial(1, 5, Condition{Contrast: 0.5, Eccentricity: 31})} {
 		if bytes.Equal(first.Picture.Pix[60*Size:][:Size], other.Picture.Pix[60*Size:][:Size]) {

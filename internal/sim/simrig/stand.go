@@ -122,7 +122,10 @@ func (s Setup) Truly(p actuator.Pose) sim.Direction {
 		motors[0], motors[1] = motors[1], motors[0]
 	}
 	head := func(a actuator.Axis, motor physic.Angle) float64 {
-		return actuator.InDegrees(motor-a.Centre) * a.Gain * map[bool]float64{false: 1, true: -1}[a.Reversed]
+		if a.Reversed {
+			a.Gain = -a.Gain
+		}
+		return actuator.InDegrees(motor-a.Centre) * a.Gain
 	}
 	return sim.Direction{Pan: head(truth.Pan, motors[0]), Tilt: head(truth.Tilt, motors[1])}
 }
@@ -145,7 +148,7 @@ func (s *Stand) Calibration() calibrate.Job {
 // its camera, with a servo board whose clock is 8% fast or slow.
 func Wired(spec sim.Spec, way int) sim.Spec {
 	spec.Swapped, spec.Pan.Reversed, spec.Tilt.Reversed, spec.Rotation = way&1 != 0, way&2 != 0, way&4 != 0, way/8%4*90
-	spec.ClockError = map[bool]float64{false: 0.08, true: -0.08}[(way+way/2+way/4+way/8)%2 == 1]
+	spec.ClockError = []float64{0.08, -0.08}[(way+way/2+way/4+way/8)%2]
 	return spec
 }
 
@@ -168,7 +171,11 @@ func (s Setup) Beset(clock actuator.Clock, rng *rand.Rand, card Exhibit, longest
 		f := sim.Fault{Trouble: sim.Troubles[rng.IntN(len(sim.Troubles))], At: rng.N(lasts), For: rng.N(2 * time.Second)}
 		switch f.Trouble {
 		case sim.BusErrors:
-			f.For = rng.N(map[bool]time.Duration{false: 60 * time.Millisecond, true: 900 * time.Millisecond}[rng.IntN(8) == 0])
+			most := 60 * time.Millisecond
+			if rng.IntN(8) == 0 {
+				most = 900 * time.Millisecond
+			}
+			f.For = rng.N(most)
 		case sim.Overlay:
 			f.For = time.Hour
 		}

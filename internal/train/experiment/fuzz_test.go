@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	rt "example.org/saccade/internal/record/recordtest"
+
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -14,10 +16,7 @@ import (
 func FuzzExperiment(f *testing.F) {
 	files, _ := filepath.Glob("../../../docs/ablation/*.toml")
 	for _, file := range append(files, "../../../docs/experiment.toml") {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			f.Fatal(err)
-		}
+		text := rt.Must(os.ReadFile(file))
 		f.Add(text)
 	}
 	for _, text := range []string{"retina.knee = inf", "clutter.amplitude = nan", "train.what.learning_rate = inf", "eval.contrasts = [nan]", "eval.saccades = []"} {

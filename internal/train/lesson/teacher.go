@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.org/saccade/camera"
@@ -54,27 +55,18 @@ type Teacher struct {
 	// Use is given the folder of each pack that has been taught.
 	Use func(pack string) error
 
-	turn    sync.Mutex // held to begin or end a lesson, which takes too long for mu
+	turn    sync.Mutex // held to begin or end a lesson
 	closed  bool
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 
-	mu     sync.Mutex
-	status *Status
+	status atomic.Pointer[Status]
 }
 
 // Status returns nil before the first lesson.
-func (t *Teacher) Status() *Status {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.status
-}
+func (t *Teacher) Status() *Status { return t.status.Load() }
 
-func (t *Teacher) publish(s Status) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.status = &s
-}
+func (t *Teacher) publish(s Status) { t.status.Store(&s) }
 
 func (t *Teacher) learning() bool {
 	s := t.Status()

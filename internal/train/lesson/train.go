@@ -1,7 +1,6 @@
 package lesson
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -19,14 +18,14 @@ import (
 func train(ctx context.Context, command []string, pictures, pack string, tell func(teach.Progress)) error {
 	var complaint string
 	cmd := exec.CommandContext(ctx, "nice", slices.Concat([]string{"-n", "19"}, command, []string{pictures, "--out", pack, "--json"})...)
-	cmd.Stdout = &lines{each: func(line []byte) {
+	cmd.Stdout = &child.Lines{Each: func(line string) {
 		var event teach.Progress
-		if json.Unmarshal(line, &event) == nil && event.Event == "progress" {
+		if json.Unmarshal([]byte(line), &event) == nil && event.Event == "progress" {
 			tell(event)
 		}
 	}}
-	cmd.Stderr = &lines{each: func(line []byte) {
-		if _, said, ok := strings.Cut(string(line), "controller: "); ok {
+	cmd.Stderr = &child.Lines{Each: func(line string) {
+		if _, said, ok := strings.Cut(line, "controller: "); ok {
 			complaint = said
 		}
 	}}
@@ -38,22 +37,4 @@ func train(ctx context.Context, command []string, pictures, pack string, tell fu
 		return errors.New(cmp.Or(complaint, "the training ended with "+err.Error()))
 	}
 	return nil
-}
-
-// lines is a writer that passes on each line as it is completed.
-type lines struct {
-	each    func([]byte)
-	pending []byte
-}
-
-func (l *lines) Write(text []byte) (int, error) {
-	l.pending = append(l.pending, text...)
-	for {
-		line, rest, complete := bytes.Cut(l.pending, []byte("\n"))
-		if !complete {
-			return len(text), nil
-		}
-		l.each(line)
-		l.pending = rest
-	}
 }

@@ -13,7 +13,6 @@ type Conv struct {
 	Channels int
 	Kernel   int // 0 spans the whole input: a fully connected layer
 	Stride   int // 0 means 1
-	Dilation int // 0 means 1
 	Pad      int
 	// Wrap pads columns from the opposite side, as azimuths need. In a network
 	// that wraps, every Conv with a Kernel above 1 must, and must keep the width
@@ -36,12 +35,12 @@ type conv struct {
 }
 
 func (l Conv) attach(n *Net, rng *rand.Rand) stage {
-	l.Stride, l.Dilation = cmp.Or(l.Stride, 1), cmp.Or(l.Dilation, 1)
+	l.Stride = cmp.Or(l.Stride, 1)
 	c := &conv{
 		Conv: l, kernelH: cmp.Or(l.Kernel, n.Out.H), kernelW: cmp.Or(l.Kernel, n.Out.W),
 		in: n.Out, first: len(n.stages) == 0, flat: n.In.pixels() == 1,
 	}
-	side := func(in, kernel int) int { return (in+2*l.Pad-(kernel-1)*l.Dilation-1)/l.Stride + 1 }
+	side := func(in, kernel int) int { return (in+2*l.Pad-kernel)/l.Stride + 1 }
 	c.out = Shape{l.Channels, side(c.in.H, c.kernelH), side(c.in.W, c.kernelW)}
 	n.Out = c.out
 
@@ -77,8 +76,8 @@ func (c *conv) patches() []int {
 	pixels := make([]int, 0, c.out.pixels()*c.taps())
 	for p := range c.out.pixels() {
 		for tap := range c.taps() {
-			y := p/c.out.W*c.Stride + tap/c.kernelW*c.Dilation - c.Pad
-			x := p%c.out.W*c.Stride + tap%c.kernelW*c.Dilation - c.Pad
+			y := p/c.out.W*c.Stride + tap/c.kernelW - c.Pad
+			x := p%c.out.W*c.Stride + tap%c.kernelW - c.Pad
 			if c.Wrap {
 				x = (x + c.in.W) % c.in.W
 			}
@@ -191,7 +190,7 @@ func (c *conv) reach(left, right int) (int, int) {
 	if !c.Wrap {
 		return left, right
 	}
-	return left*c.Stride + c.Pad, (c.out.W-1+right)*c.Stride - c.Pad + (c.kernelW-1)*c.Dilation + 1 - c.in.W
+	return left*c.Stride + c.Pad, (c.out.W-1+right)*c.Stride - c.Pad + c.kernelW - c.in.W
 }
 
 func (c *conv) export(g *onnx.Graph, x onnx.Value) onnx.Value {
@@ -215,7 +214,7 @@ func (c *conv) export(g *onnx.Graph, x onnx.Value) onnx.Value {
 		padW = 0 // Net.Export has wrapped the input
 	}
 	geometry := []onnx.Attr{
-		onnx.Ints("strides", c.Stride, c.Stride), onnx.Ints("dilations", c.Dilation, c.Dilation),
+		onnx.Ints("strides", c.Stride, c.Stride), onnx.Ints("dilations", 1, 1),
 		onnx.Ints("pads", c.Pad, padW, c.Pad, padW),
 	}
 	kernel := []int{c.out.C, c.in.C, c.kernelH, c.kernelW}

@@ -67,10 +67,7 @@ func New(seed uint64, in Shape, layers ...Layer) *Net {
 }
 
 func newParam(list *[]*param, rows, cols int, fill float32) *param {
-	p := &param{rows: rows, cols: cols, values: make([]float32, rows*cols)}
-	for i := range p.values {
-		p.values[i] = fill
-	}
+	p := &param{rows: rows, cols: cols, values: slices.Repeat([]float32{fill}, rows*cols)}
 	*list = append(*list, p)
 	return p
 }

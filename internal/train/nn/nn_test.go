@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	rt "example.org/saccade/internal/record/recordtest"
+
 	"example.org/saccade/internal/native/ort"
 )
 
@@ -16,11 +18,11 @@ var networks = map[string]struct {
 	layers []Layer
 	loss   Loss
 }{
-	"strided, dilated and wrapped, with normalisation": {
+	"strided and wrapped, with normalisation": {
 		Shape{3, 7, 12},
 		[]Layer{
 			Conv{Channels: 8, Kernel: 3, Pad: 1, Wrap: true, RowBias: true},
-			Conv{Channels: 5, Kernel: 3, Pad: 2, Stride: 2, Dilation: 2, Wrap: true, Norm: true},
+			Conv{Channels: 5, Kernel: 5, Pad: 2, Stride: 2, Wrap: true, Norm: true},
 			Conv{Channels: 4, Kernel: 3, Pad: 1, Stride: 2, Wrap: true, Norm: true, RowBias: true},
 			Conv{Channels: 3, Kernel: 1, Linear: true},
 		},
@@ -41,13 +43,6 @@ var networks = map[string]struct {
 	},
 }
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // randomPass returns a pass over random samples, after one run.
 func randomPass(t *testing.T, n *Net, loss Loss) *pass {
 	t.Helper()
@@ -66,7 +61,7 @@ func randomPass(t *testing.T, n *Net, loss Loss) *pass {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := must(openPass(n, loss, 6))
+	p := rt.Must(openPass(n, loss, 6))
 	t.Cleanup(func() { _ = p.Close() })
 	for i := range p.input {
 		p.input[i] = float32(rng.NormFloat64())
@@ -120,7 +115,7 @@ func TestExportComputesWhatWasTrained(t *testing.T) {
 				moments = moments[copy(m.values, moments):]
 			}
 			got := make([]float32, n.Out.Size())
-			s := must(ort.Open(n.Export("x", "y"),
+			s := rt.Must(ort.Open(n.Export("x", "y"),
 				[]ort.Tensor{{Name: "x", Shape: []int{1, c.in.C, c.in.H, c.in.W}, Data: p.input[:c.in.Size()]}},
 				[]ort.Tensor{{Name: "y", Shape: []int{1, len(got)}, Data: got}}))
 			defer func() { _ = s.Close() }()
@@ -148,7 +143,7 @@ func xorTrainer(t *testing.T, kind Optimiser) *Trainer {
 		return nil
 	}
 	schedule := Schedule{Steps: 150, Batch: 128, Shard: 32, Optimiser: kind, LearningRate: 0.02}
-	trainer := must(NewTrainer(n, Loss{{Sigmoid, 1}}, schedule, 7, func() (Teacher, error) { return teacher, nil }))
+	trainer := rt.Must(NewTrainer(n, Loss{{Sigmoid, 1}}, schedule, 7, func() (Teacher, error) { return teacher, nil }))
 	t.Cleanup(func() { _ = trainer.Close() })
 	return trainer
 }
@@ -156,7 +151,7 @@ func xorTrainer(t *testing.T, kind Optimiser) *Trainer {
 func trainUntil(t *testing.T, trainer *Trainer, steps int) (loss float64) {
 	t.Helper()
 	for trainer.Done() < steps {
-		loss = must(trainer.Step(t.Context()))
+		loss = rt.Must(trainer.Step(t.Context()))
 	}
 	return loss
 }
@@ -205,10 +200,10 @@ func BenchmarkStep(b *testing.B) {
 				return nil
 			}
 			schedule := Schedule{Steps: 1e6, Batch: 128, Shard: c.shard, Optimiser: Adam, LearningRate: 0.001}
-			trainer := must(NewTrainer(c.net, Loss{{Sigmoid, c.net.Out.Size()}}, schedule, 1, func() (Teacher, error) { return teacher, nil }))
+			trainer := rt.Must(NewTrainer(c.net, Loss{{Sigmoid, c.net.Out.Size()}}, schedule, 1, func() (Teacher, error) { return teacher, nil }))
 			defer trainer.Close()
 			for b.Loop() {
-				must(trainer.Step(b.Context()))
+				rt.Must(trainer.Step(b.Context()))
 			}
 			b.ReportMetric(float64(b.N*schedule.Batch)/b.Elapsed().Seconds(), "samples/s")
 		})
@@ -218,7 +213,7 @@ func BenchmarkStep(b *testing.B) {
 func TestLargeMatricesAreStoredInAByteAWeight(t *testing.T) {
 	n := New(1, Shape{1000, 1, 1}, Conv{Channels: 600, Linear: true})
 	p, model, got := randomPass(t, n, Loss{{Huber, 600}}), n.Export("x", "y"), make([]float32, 600)
-	s := must(ort.Open(model, []ort.Tensor{{Name: "x", Shape: []int{1, 1000, 1, 1}, Data: p.input[:1000]}},
+	s := rt.Must(ort.Open(model, []ort.Tensor{{Name: "x", Shape: []int{1, 1000, 1, 1}, Data: p.input[:1000]}},
 		[]ort.Tensor{{Name: "y", Shape: []int{1, 600}, Data: got}}))
 	defer s.Close()
 	if err := s.Run(); err != nil {

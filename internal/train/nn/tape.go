@@ -61,10 +61,7 @@ func (t *tape) interleave(parts []onnx.Value, places [][]int, into Shape) onnx.V
 	if len(parts) == 1 && len(places[0]) == into.pixels() {
 		return parts[0]
 	}
-	origins, count := make([]int, into.pixels()), 0
-	for i := range origins {
-		origins[i] = nowhere
-	}
+	origins, count := slices.Repeat([]int{nowhere}, into.pixels()), 0
 	perSample := make([]onnx.Value, len(parts))
 	for i, part := range parts {
 		perSample[i] = t.Reshape(part, t.batch, -1)

@@ -17,10 +17,7 @@ const (
 
 // Floats adds a float32 constant. Without a shape it is a scalar.
 func (g *Graph) Floats(values []float32, shape ...int) Value {
-	raw := make([]byte, 0, 4*len(values))
-	for _, v := range values {
-		raw = binary.LittleEndian.AppendUint32(raw, math.Float32bits(v))
-	}
+	raw, _ := binary.Append(nil, binary.LittleEndian, values) // fails only for other types
 	return g.constant(typeFloat, raw, shape)
 }
 

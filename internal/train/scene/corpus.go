@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.org/saccade/camera/capture"
@@ -108,13 +109,7 @@ func readPart[T any](ctx context.Context, dir string, part Part, read func(strin
 	if err != nil {
 		return nil, err
 	}
-	var paths []string
-	for _, path := range all {
-		if partOf(path) == part {
-			paths = append(paths, path)
-		}
-	}
-	return readAll(ctx, paths, read)
+	return readAll(ctx, slices.DeleteFunc(all, func(path string) bool { return partOf(path) != part }), read)
 }
 
 func readAll[T any](ctx context.Context, paths []string, read func(string) (T, error)) ([]T, error) {

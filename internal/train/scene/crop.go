@@ -100,7 +100,10 @@ func (c *Crop) findGround() {
 	}
 	c.barrier, c.plain = &image.Gray{Pix: barrier, Stride: w, Rect: c.Picture.Rect}, even*2 > border
 	// A stroke on paper takes up little of its picture, and a thing in a photograph much.
-	kept := map[bool]float64{true: 0.04, false: 0.4}[c.plain]
+	kept := 0.4
+	if c.plain {
+		kept = 0.04
+	}
 	if c.deepest = float64(slices.Sorted(slices.Values(barrier))[int((1-kept)*float64(w*h))]) / 2; !c.plain {
 		return
 	}

@@ -25,7 +25,7 @@ type stager struct {
 func (o *Objects) Practice(rng *rand.Rand, empty bool) Scene {
 	size := image.Pt(256, 208)
 	s := o.newStager(rng, size, empty)
-	if s.chance(map[bool]float64{false: 0.02, true: 0.62}[len(s.digits) > 0]) {
+	if s.chance(o.displayShare) {
 		return s.inClutter()
 	}
 	s.setHeight(s.logUniform(24, 44))
@@ -86,7 +86,7 @@ func (s *stager) hangBackdrop() {
 		return
 	}
 	switch {
-	case s.chance(map[bool]float64{false: 0.03, true: 0.25}[len(s.digits) > 0]):
+	case s.chance(o.clutterShare):
 		clutter := image.NewGray(display.Bounds)
 		new(display.Painter).Paint(clutter, display.Bounds, &display.Scene{Background: oneOf(s.dice, s.clutter).Shuffled(s.Rand)})
 		within := labelled.Fit(clutter.SubImage(display.Bounds.Inset(display.Size/6)), display.Size, labelled.Average) // the round mask

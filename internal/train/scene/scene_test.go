@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	rt "example.org/saccade/internal/record/recordtest"
+
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/saccade/camera"
@@ -18,26 +20,19 @@ import (
 	"example.org/saccade/models/onnxrt"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func smallCorpus(t *testing.T, part Part) *Corpus {
 	t.Helper()
 	dir := t.TempDir()
 	if err := scenetest.Write(dir); err != nil {
 		t.Fatal(err)
 	}
-	return must(Load(t.Context(), dir, part, must(mnist.Test())))
+	return rt.Must(Load(t.Context(), dir, part, rt.Must(mnist.Test())))
 }
 
 func seeded(i int) *rand.Rand { return rand.New(rand.NewPCG(1, uint64(i))) }
 
 func TestMarksSayWhereTheDigitsAreAndWhichTheyAre(t *testing.T) {
-	corpus, eye := smallCorpus(t, Learn), must(must(builtin.Load(builtin.Digits)).Open(onnxrt.Open))
+	corpus, eye := smallCorpus(t, Learn), rt.Must(rt.Must(builtin.Load(builtin.Digits)).Open(onnxrt.Open))
 	defer eye.Close()
 	digits, read := 0, 0
 	for i := range 40 {
@@ -47,7 +42,7 @@ func TestMarksSayWhereTheDigitsAreAndWhichTheyAre(t *testing.T) {
 			if m.Label < 0 {
 				continue
 			}
-			g := must(eye.Fixate(&frame, m.Gaze(eye.Manifest().TargetHeight)))
+			g := rt.Must(eye.Fixate(&frame, m.Gaze(eye.Manifest().TargetHeight)))
 			if digits++; floats.MaxIdx(g.Labels) == m.Label && g.Offset.Length() < 2 && math.Abs(g.Zoom) < 0.25 {
 				read++
 			}

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"bytes"
 	"context"
 	"embed"
 	"image"
@@ -36,17 +37,16 @@ type Objects struct {
 	corpus        *Corpus // the paper's clutter, with the inky crops as its digits
 	stock, places []poster
 	colours       []colour // that targets have
+	// The shares of scenes that are the paper's display, and of backdrops that are its clutter.
+	displayShare, clutterShare float64
 }
 
 // NewObjects prepares the Learn or the Tune part of the embedded photographs as a lesson's backdrops.
-func NewObjects(ctx context.Context, l Lesson, part Part) (*Objects, error) {
+func NewObjects(ctx context.Context, l Lesson, part Part) (_ *Objects, err error) {
 	const tuneEvery, coloursEach = 5, 100
-	o := &Objects{Lesson: l, corpus: &Corpus{}}
+	o := &Objects{Lesson: l, corpus: &Corpus{}, displayShare: 0.02, clutterShare: 0.03}
 	o.corpus.weave(part)
-	all, err := fs.Glob(stockPhotos, "photos/*")
-	if err != nil {
-		return nil, err
-	}
+	all, _ := fs.Glob(stockPhotos, "photos/*") // the pattern is sound
 	var names []string
 	for i, name := range all {
 		if (i%tuneEvery == 2) == (part == Tune) {
@@ -67,17 +67,15 @@ func NewObjects(ctx context.Context, l Lesson, part Part) (*Objects, error) {
 			}
 		}
 	}
-	o.corpus.digits = inks(l.Crops, total)
+	if o.corpus.digits = inks(l.Crops, total); o.corpus.digits != nil {
+		o.displayShare, o.clutterShare = 0.62, 0.25
+	}
 	return o, nil
 }
 
 func readStock(name string) (poster, error) {
-	file, err := stockPhotos.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	picture, err := jpeg.Decode(file)
+	file, _ := stockPhotos.ReadFile(name) // Glob has found it
+	picture, err := jpeg.Decode(bytes.NewReader(file))
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"unicode"
 
 	"example.org/saccade/internal/train/labelled"
 
@@ -109,7 +110,7 @@ func readTypeface(path string) (*typeface, error) {
 	t := &typeface{}
 	for char := '!'; char <= '~'; char++ {
 		box, advance, ok := face.GlyphBounds(char)
-		if (!ok || box.Empty()) && (isDigit(byte(char)) || char|0x20 >= 'a' && char|0x20 <= 'z') {
+		if (!ok || box.Empty()) && unicode.In(char, unicode.Letter, unicode.Digit) {
 			return nil, nil //nolint:nilnil // such a font is passed over
 		}
 		origin := image.Pt(2-box.Min.X.Floor(), 2-box.Min.Y.Floor())
@@ -124,5 +125,3 @@ func readTypeface(path string) (*typeface, error) {
 	t.weight = t.glyphs['3'].weight()
 	return t, nil
 }
-
-func isDigit(char byte) bool { return char >= '0' && char <= '9' }

@@ -3,7 +3,6 @@ package seekers
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"example.org/saccade/controller"
@@ -15,19 +14,9 @@ import (
 
 // Each calls do for every job in 0..jobs-1 with a seeker that is its own for the
 // call, and stops at the first error.
-func Each(ctx context.Context, pack *models.Pack, opts controller.Opts, jobs int, do func(s *controller.Seeker, job int) error) (err error) {
-	seekers := make([]*controller.Seeker, parallel.Workers(jobs))
-	for i := range seekers {
-		eye, errOpen := pack.Open(onnxrt.Open)
-		if errOpen != nil {
-			return errOpen
-		}
-		defer func() { err = errors.Join(err, eye.Close()) }()
-		if seekers[i], err = controller.NewSeeker(eye, opts); err != nil {
-			return err
-		}
-	}
-	return parallel.Each(ctx, jobs, func(worker, job int) error { return do(seekers[worker], job) })
+func Each(ctx context.Context, pack *models.Pack, opts controller.Opts, jobs int, do func(s *controller.Seeker, job int) error) error {
+	open := func() (*controller.Seeker, error) { return controller.OpenSeeker(pack, onnxrt.Open, opts) }
+	return parallel.With(ctx, jobs, open, func(s *controller.Seeker) error { return s.Eye().Close() }, do)
 }
 
 // Trials is Each for trials that have outcomes, which it returns in order. It shows

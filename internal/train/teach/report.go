@@ -149,8 +149,12 @@ func (r *Report) tally(trials []trial) {
 
 func (r *Report) String() string {
 	const mostConfusions = 8
+	kind := "grey"
+	if r.Colour {
+		kind = "colour"
+	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "Taught %s in %s, in %.0f s.\n\n", events.Count(len(r.Labels), "label"), map[bool]string{false: "grey", true: "colour"}[r.Colour], r.Seconds)
+	fmt.Fprintf(&text, "Taught %s in %s, in %.0f s.\n\n", events.Count(len(r.Labels), "label"), kind, r.Seconds)
 	table, few := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0), false
 	fmt.Fprintln(table, "label\tpictures\theld back\tright in new scenes\tmissed")
 	for _, s := range r.Labels {

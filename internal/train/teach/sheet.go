@@ -94,14 +94,22 @@ func drawSheet(r *Report, lesson *train.Lesson, trials []trial) ([]byte, error) 
 		// Failures take at most half of the row, unless there is nothing else.
 		own = own[max(min(score.Trials-score.Right-shown/2, len(own)-shown), 0):]
 		for i, t := range own[:min(shown, len(own))] {
-			s.put(row, given+i, t.view, cmp.Or(t.found, "missed"), map[bool]color.RGBA{true: good, false: bad}[t.found == score.Label])
+			ink := bad
+			if t.found == score.Label {
+				ink = good
+			}
+			s.put(row, given+i, t.view, cmp.Or(t.found, "missed"), ink)
 		}
 	}
 	empty, row := slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return t.crop != nil }), len(r.Labels)
 	slices.SortStableFunc(empty, func(a, b trial) int { return cmp.Compare(b.presence, a.presence) })
 	s.head(row, given, shown, fmt.Sprintf("What looks most like a target in %d scenes with none", len(empty)))
 	for i, t := range empty[:min(shown, len(empty))] {
-		s.put(row, given+i, t.view, cmp.Or(t.found, "rejected"), map[bool]color.RGBA{true: dim, false: bad}[t.found == ""])
+		if t.found == "" {
+			s.put(row, given+i, t.view, "rejected", dim)
+		} else {
+			s.put(row, given+i, t.view, t.found, bad)
+		}
 	}
 	var file bytes.Buffer
 	err = png.Encode(&file, s)

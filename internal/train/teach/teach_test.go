@@ -18,6 +18,8 @@ import (
 	"strings"
 	"testing"
 
+	rt "example.org/saccade/internal/record/recordtest"
+
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/fovea"
@@ -44,7 +46,7 @@ var places = map[string]image.Point{"red": {80, 70}, "green": {220, 170}}
 
 // visit opens a pack, and returns a picture that is none of its training's.
 func visit(t *testing.T, dir string) (*models.Eye, camera.Frame) {
-	eye := must(must(models.Load(os.DirFS(dir))).Open(onnxrt.Open))
+	eye := rt.Must(rt.Must(models.Load(os.DirFS(dir))).Open(onnxrt.Open))
 	t.Cleanup(func() { check(t, eye.Close()) })
 	return eye, frameOf(t, teachtest.Room(map[image.Point]*image.NRGBA{
 		places["red"]: teachtest.Oval(100, 50, teachtest.Red), places["green"]: teachtest.Oval(100, 50, teachtest.Green),
@@ -56,7 +58,7 @@ func wantBothFound(t *testing.T, dir string) {
 	eye, frame := visit(t, dir)
 	opts := controller.DefaultOpts(eye.Manifest())
 	opts.All = true
-	answers := events.Answers(events.Source{}, eye.Manifest(), must(must(controller.NewSeeker(eye, opts)).Picture(&frame)))
+	answers := events.Answers(events.Source{}, eye.Manifest(), rt.Must(rt.Must(controller.NewSeeker(eye, opts)).Picture(&frame)))
 	for _, a := range answers {
 		at := places[a.Guess]
 		if len(answers) != 2 || !a.Found || math.Hypot(a.X-float64(at.X), a.Y-float64(at.Y)) > 15 || math.Abs(a.Size-50) > 17 || math.Abs(a.Width/a.Size-2) > 0.1 {
@@ -75,7 +77,7 @@ func TestTargetsThatDifferOnlyInColourAreFound(t *testing.T) {
 		}
 		last = p
 	}
-	report := must(Run(t.Context(), job))
+	report := rt.Must(Run(t.Context(), job))
 	wantBothFound(t, job.Out)
 	if !strings.Contains(notes, "green has far fewer pictures than red, 1 against 10") || last.SecondsLeft == nil {
 		t.Errorf("notes %q, last progress %v", notes, last)
@@ -84,7 +86,7 @@ func TestTargetsThatDifferOnlyInColourAreFound(t *testing.T) {
 		!strings.Contains(report.String(), "too few to say") {
 		t.Error(report)
 	}
-	must(png.Decode(bytes.NewReader(must(os.ReadFile(report.Sheet)))))
+	rt.Must(png.Decode(bytes.NewReader(rt.Must(os.ReadFile(report.Sheet)))))
 }
 
 func TestAClassifierIsKeptAsWhat(t *testing.T) {
@@ -92,19 +94,19 @@ func TestAClassifierIsKeptAsWhat(t *testing.T) {
 	job := lesson(t, 0.09, 1)
 	job.What = filepath.Join(t.TempDir(), "mine.onnx")
 	check(t, os.WriteFile(job.What, teachtest.Classifier(20), 0o666))
-	if report := must(Run(t.Context(), job)); report.Accuracy != nil || !strings.Contains(report.String(), "0: 100%") {
+	if report := rt.Must(Run(t.Context(), job)); report.Accuracy != nil || !strings.Contains(report.String(), "0: 100%") {
 		t.Error(report)
 	}
-	if !bytes.Equal(must(os.ReadFile(filepath.Join(job.Out, models.WhatFile))), teachtest.Classifier(20)) {
+	if !bytes.Equal(rt.Must(os.ReadFile(filepath.Join(job.Out, models.WhatFile))), teachtest.Classifier(20)) {
 		t.Error("the classifier was changed")
 	}
 	// The classifier names a target, and Where says that it is one and where.
 	eye, frame := visit(t, job.Out)
 	scale := 100 / eye.Manifest().TargetHeight
-	nothing := must(eye.Fixate(&frame, camera.Gaze{X: 240, Y: 50, Scale: scale})).Presence
+	nothing := rt.Must(eye.Fixate(&frame, camera.Gaze{X: 240, Y: 50, Scale: scale})).Presence
 	for i, label := range eye.Manifest().Labels {
 		at := camera.Gaze{X: float64(places[label].X), Y: float64(places[label].Y), Scale: scale}
-		if g := must(eye.Fixate(&frame, at.Shifted(camera.Offset{X: 5}))); g.Labels[i] < 0.9 || g.Presence < nothing+2 || at.To(g.Target()).Length() > 4 {
+		if g := rt.Must(eye.Fixate(&frame, at.Shifted(camera.Offset{X: 5}))); g.Labels[i] < 0.9 || g.Presence < nothing+2 || at.To(g.Target()).Length() > 4 {
 			t.Errorf("%s: %+v, against a presence of %g on the wall", label, g, nothing)
 		}
 	}
@@ -118,9 +120,9 @@ func TestAClassifierIsKeptAsWhat(t *testing.T) {
 func TestAnInterruptedTeachingLeavesTheOldPackAndResumes(t *testing.T) {
 	t.Parallel()
 	job := lesson(t, 0.01, 1)
-	must(Run(t.Context(), job))
+	rt.Must(Run(t.Context(), job))
 	manifest := filepath.Join(job.Out, models.ManifestFile)
-	first := must(os.ReadFile(manifest))
+	first := rt.Must(os.ReadFile(manifest))
 
 	ctx, cancel := context.WithCancel(t.Context())
 	interrupted := job
@@ -132,16 +134,16 @@ func TestAnInterruptedTeachingLeavesTheOldPackAndResumes(t *testing.T) {
 	if _, err := Run(ctx, interrupted); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
-	must(models.Load(os.DirFS(job.Out)))
+	rt.Must(models.Load(os.DirFS(job.Out)))
 
 	var log bytes.Buffer
 	job.Log = &log
 	check(t, os.WriteFile(manifest, append([]byte("# stale\n"), first...), 0o666))
-	must(Run(t.Context(), job))
-	if !bytes.Equal(first, must(os.ReadFile(manifest))) || !strings.Contains(log.String(), "Where: resuming at step 10 of 10") {
+	rt.Must(Run(t.Context(), job))
+	if !bytes.Equal(first, rt.Must(os.ReadFile(manifest))) || !strings.Contains(log.String(), "Where: resuming at step 10 of 10") {
 		t.Errorf("another pack, or from the start: %s", &log)
 	}
-	if left := must(filepath.Glob(job.Out + "*")); len(left) != 1 {
+	if left := rt.Must(filepath.Glob(job.Out + "*")); len(left) != 1 {
 		t.Errorf("left behind: %v", left)
 	}
 }

@@ -5,6 +5,7 @@ package footage
 import (
 	"context"
 	"image"
+	"io"
 	"math"
 	"math/rand/v2"
 	"sync"
@@ -83,3 +84,23 @@ func shoot(ctx context.Context, size image.Point, subject Subject, pan float64, 
 	}
 	return frames, nil
 }
+
+// Player is a camera.Source of so many frames, which it numbers.
+type Player struct {
+	Frame          func(index int) camera.Frame
+	Length, Played int
+}
+
+// Next implements camera.Source.
+func (p *Player) Next(context.Context) (camera.Frame, error) {
+	if p.Played == p.Length {
+		return camera.Frame{}, io.EOF
+	}
+	frame := p.Frame(p.Played)
+	frame.Seq = uint64(p.Played)
+	p.Played++
+	return frame, nil
+}
+
+// Close does nothing.
+func (p *Player) Close() error { return nil }

@@ -2,10 +2,10 @@ package whole
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"math/rand/v2"
+	"time"
 
 	"path/filepath"
 	"strconv"
@@ -72,8 +72,8 @@ func (t *tour) measureStart(ctx context.Context) error {
 		}
 	}
 	best.Name, best.Per, best.Stages = "the program's start, to one answer", "run", nil
-	t.startUp = duration(best.Micros)
-	return t.report(best)
+	t.startUp = time.Duration(best.Micros * float64(time.Microsecond))
+	return t.report(best, nil)
 }
 
 func (t *tour) each(ctx context.Context, commands ...command) error {
@@ -81,11 +81,7 @@ func (t *tour) each(ctx context.Context, commands ...command) error {
 		return err
 	}
 	for _, c := range commands {
-		cost, err := t.measure(ctx, c)
-		if err != nil {
-			return err
-		}
-		if err := t.report(cost); err != nil {
+		if err := t.report(t.measure(ctx, c)); err != nil {
 			return err
 		}
 	}
@@ -179,16 +175,13 @@ func (t *tour) scaling(ctx context.Context) error {
 	} {
 		s.command.name = s.name + ", " + s.command.name
 		few, err := t.measure(ctx, s.command)
-		if err != nil {
+		if err := t.report(few, err); err != nil {
 			return err
 		}
 		s.count *= 10
 		many, err := t.measure(ctx, s.command)
-		if err != nil {
-			return err
-		}
 		many.Growth = &Growth{events.Round(many.Seconds/few.Seconds, 2), events.Round(many.CPUSeconds/few.CPUSeconds, 2), events.Round(many.MB/max(few.MB, 1), 3)}
-		if err := errors.Join(t.report(few), t.report(many)); err != nil {
+		if err := t.report(many, err); err != nil {
 			return err
 		}
 	}

@@ -78,5 +78,3 @@ func (c Cost) String() string {
 	}
 	return strings.TrimSpace(line.String())
 }
-
-func duration(micros float64) time.Duration { return time.Duration(micros * float64(time.Microsecond)) }

@@ -145,10 +145,8 @@ func (t *tour) library(ctx context.Context) (err error) {
 			return err
 		}
 		cost, err := timeUse(ctx, r.use, seeker, path)
-		if cost.Name = r.name; err != nil {
-			return err
-		}
-		if err := t.report(cost); err != nil {
+		cost.Name = r.name
+		if err := t.report(cost, err); err != nil {
 			return err
 		}
 	}

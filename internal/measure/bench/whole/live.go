@@ -102,10 +102,8 @@ func (t *tour) keepOne(ctx context.Context, v vigil) error {
 		return err
 	}
 	cost, err := p.watch(ctx, watch, v.subject)
-	if cost.Name = named(v.size) + " " + v.name; err != nil {
-		return err
-	}
-	return t.report(cost)
+	cost.Name = named(v.size) + " " + v.name
+	return t.report(cost, err)
 }
 
 // await returns once the loop follows the card, or has found nothing where there is nothing.

@@ -1,7 +1,6 @@
 package whole
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -17,12 +16,6 @@ import (
 	"example.org/saccade/internal/measure/usage"
 	"example.org/saccade/internal/process/child"
 )
-
-// event is what matters here of any of the program's.
-type event struct {
-	Event, Stage string
-	Micros       int64
-}
 
 // tally is what a process has done so far.
 type tally struct {
@@ -54,37 +47,28 @@ func (t *tour) start(ctx context.Context, args ...string) (*process, error) {
 		return nil, err
 	}
 	defer log.Close()
-	stdout, input, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer input.Close()
-	p.cmd.Stdout, p.cmd.Stderr = input, log
-	began, read := time.Now(), make(chan struct{})
+	p.cmd.Stdout, p.cmd.Stderr = &child.Lines{Each: p.hear}, log
+	began := time.Now()
 	if err := child.Start(p.cmd, func(err error) {
 		p.took = time.Since(began)
-		if <-read; err != nil {
+		if err != nil {
 			p.err = fmt.Errorf("controller %s: %w: %s", strings.Join(args, " "), err, p.said())
 		}
 		close(p.ended)
 	}); err != nil {
-		return nil, cmp.Or(err, stdout.Close())
+		return nil, err
 	}
-	go func() {
-		defer close(read)
-		defer stdout.Close()
-		for lines := bufio.NewScanner(stdout); lines.Scan(); {
-			var e event
-			if json.Unmarshal(lines.Bytes(), &e) == nil {
-				p.hear(e)
-			}
-		}
-	}()
 	go p.weigh()
 	return p, nil
 }
 
-func (p *process) hear(e event) {
+// hear takes in one of the program's events.
+func (p *process) hear(line string) {
+	var e struct {
+		Event, Stage string
+		Micros       int64
+	}
+	_ = json.Unmarshal([]byte(line), &e) // any other line counts for nothing
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch t := &p.tally; e.Event {

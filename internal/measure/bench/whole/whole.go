@@ -20,21 +20,11 @@ import (
 // Part is a group of rows.
 type Part string
 
-// The parts. Scaling is done only when it is asked for.
-const (
-	Library   Part = "library"
-	Search    Part = "search"
-	Live      Part = "live"
-	RPiCam    Part = "rpicam"
-	Dashboard Part = "dashboard"
-	Replay    Part = "replay"
-	Eval      Part = "eval"
-	Teach     Part = "teach"
-	Scaling   Part = "scaling"
-)
+// Scaling is the part that is done only when it is asked for.
+const Scaling Part = "scaling"
 
 // Parts lists them in the order in which they are done.
-var Parts = []Part{Library, Search, Live, RPiCam, Dashboard, Replay, Eval, Teach, Scaling}
+var Parts = []Part{"library", "search", "live", "rpicam", "dashboard", "replay", "eval", "teach", Scaling}
 
 // Job is a run of some parts.
 type Job struct {
@@ -63,15 +53,12 @@ type reel struct {
 // Run does a job. A part that fails does not keep the others from being done.
 func Run(ctx context.Context, job Job) (err error) {
 	t := &tour{Job: job, films: map[reel][]camera.Frame{}}
-	do := map[Part]func(context.Context) error{
-		Library: t.library, Search: t.search, Live: t.live, RPiCam: t.rpicam, Dashboard: t.dashboard,
-		Replay: t.replay, Eval: t.eval, Teach: t.teach, Scaling: t.scaling,
-	}
-	for _, t.part = range Parts {
+	for i, do := range []func(context.Context) error{t.library, t.search, t.live, t.rpicam, t.dashboard, t.replay, t.eval, t.teach, t.scaling} {
+		t.part = Parts[i]
 		if !slices.Contains(job.Parts, t.part) || ctx.Err() != nil {
 			continue
 		}
-		if failure := t.inFolder(ctx, do[t.part]); failure != nil {
+		if failure := t.inFolder(ctx, do); failure != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", t.part, failure))
 		}
 	}
@@ -92,7 +79,11 @@ func (t *tour) path(extension string) string {
 	return filepath.Join(t.dir, fmt.Sprint(t.files, extension))
 }
 
-func (t *tour) report(c Cost) error {
+// report takes what a measurement returns.
+func (t *tour) report(c Cost, err error) error {
+	if err != nil {
+		return err
+	}
 	c.Event, c.Part = "cost", t.part
 	return t.Report(c)
 }

@@ -3,7 +3,6 @@ package scenetest
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -11,7 +10,7 @@ import (
 	"image/png"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
+	"testing/fstest"
 
 	"golang.org/x/image/font/gofont/goitalic"
 	"golang.org/x/image/font/gofont/goregular"
@@ -19,23 +18,20 @@ import (
 
 // Write fills dir with the Go fonts, some words, and pictures of overlapping
 // boxes in place of photographs.
-func Write(dir string) (err error) {
-	files := map[string][]byte{
-		"words.txt": []byte("camera lantern quiet market window"), "print/go/regular.ttf": goregular.TTF, "hand/go/italic.ttf": goitalic.TTF,
+func Write(dir string) error {
+	files := fstest.MapFS{
+		"words.txt":            {Data: []byte("camera lantern quiet market window")},
+		"print/go/regular.ttf": {Data: goregular.TTF}, "hand/go/italic.ttf": {Data: goitalic.TTF},
 	}
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range 12 { // enough names to fall into every part
 		files[fmt.Sprintf("photos/%d.png", i)] = boxes(rng, image.Pt(320, 240), 40)
 		files[fmt.Sprintf("things/%d.png", i)] = boxes(rng, image.Pt(40, 40), 4)
 	}
-	for name, data := range files {
-		path := filepath.Join(dir, name)
-		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, data, 0o666))
-	}
-	return err
+	return os.CopyFS(dir, files)
 }
 
-func boxes(rng *rand.Rand, size image.Point, count int) []byte {
+func boxes(rng *rand.Rand, size image.Point, count int) *fstest.MapFile {
 	picture := image.NewGray(image.Rectangle{Max: size})
 	for range count {
 		box := image.Rect(rng.IntN(size.X), rng.IntN(size.Y), rng.IntN(size.X), rng.IntN(size.Y)).Inset(-size.X / 10)
@@ -43,5 +39,5 @@ func boxes(rng *rand.Rand, size image.Point, count int) []byte {
 	}
 	var file bytes.Buffer
 	_ = png.Encode(&file, picture) // writing to memory cannot fail
-	return file.Bytes()
+	return &fstest.MapFile{Data: file.Bytes()}
 }
