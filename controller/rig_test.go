@@ -317,7 +317,7 @@ func TestRandomFaultsDoNoHarm(t *testing.T) {
 	seeker, digits := newSeeker(t, builtin.Digits, nil), must(mnist.Test())
 	for seed := range uint64(12) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		if outcome, err := measure.Abuse(t.Context(), smallRig(), seeker, rng, simrig.NewCard(rng, digits), 3*second); err != nil || outcome.Harm != (rig.Harm{}) {
+		if outcome, err := measure.RunWithFaults(t.Context(), smallRig(), seeker, rng, simrig.NewCard(rng, digits), 3*second); err != nil || outcome.Harm != (rig.Harm{}) {
 			t.Errorf("seed %d: %+v, %v", seed, outcome, err)
 		}
 	}

@@ -26,11 +26,11 @@ const (
 
 // critic is a trained What that says whether a saccade succeeded.
 type critic struct {
-	*studio
+	*renderer
 	what *models.Network
 }
 
-func newCritic(s *studio, what []byte) (critic, error) {
+func newCritic(s *renderer, what []byte) (critic, error) {
 	m := &s.run.manifest
 	network, err := m.What.Open(onnxrt.Open, what, m.Fovea, m.WhatLen())
 	return critic{s, network}, err
@@ -38,7 +38,7 @@ func newCritic(s *studio, what []byte) (critic, error) {
 
 func (c critic) Close() error { return c.what.Close() }
 
-// success is 1 if What reads the studio's digit correctly from a gaze, else 0.
+// success is 1 if What reads the renderer's digit correctly from a gaze, else 0.
 func (c critic) success(at image.Point) (float32, error) {
 	c.readFovea(c.what.Input, at)
 	if err := c.what.Run(); err != nil || c.what.Output[c.scene.Targets[0].Label] != slices.Max(c.what.Output) {
@@ -59,7 +59,7 @@ func (r *run) fitToAccuracyMap(ctx context.Context, where stage, what []byte) er
 		return err
 	}
 	var known sync.Map // from the digit's offset to the motor map
-	where.teacher = func(s *studio) (nn.Teacher, error) {
+	where.teacher = func(s *renderer) (nn.Teacher, error) {
 		return func(rng *rand.Rand, _ float64, e nn.Example) error {
 			s.arrange(rng, paperTraining.Draw(rng, r.Digits))
 			s.readRetina(e.Input, centre)
@@ -82,7 +82,7 @@ func (r *run) fitToAccuracyMap(ctx context.Context, where stage, what []byte) er
 func (r *run) accuracyMap(ctx context.Context, what []byte) ([]float64, error) {
 	accuracy, bar := make([]float64, mapSide*mapSide), progress.New(r.Progress, "accuracy map", mapSide)
 	open := func() (critic, error) {
-		s, err := r.newStudio()
+		s, err := r.newRenderer()
 		if err != nil {
 			return critic{}, err
 		}

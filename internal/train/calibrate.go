@@ -25,8 +25,8 @@ import (
 // lens, that the threshold for "found" lets through.
 const falseFinds = 0.004
 
-// record is how one search on held-back digits ended.
-type record struct {
+// searchResult is how one search on held-back digits ended.
+type searchResult struct {
 	sites     []controller.Site
 	elsewhere float64
 	presence  float64
@@ -55,10 +55,10 @@ func (r *run) calibrate(ctx context.Context, what, where []byte) (*models.Pack, 
 			m.Decision.Evidence.Found = foundThreshold(records, falseFinds, 0.5)
 			return models.New(*m, what, where)
 		}
-		var digits []sighting
+		var digits []labelledSite
 		for _, r := range records {
 			if r.at >= 0 {
-				digits = append(digits, sighting{Site: r.sites[r.at], label: r.label})
+				digits = append(digits, labelledSite{Site: r.sites[r.at], label: r.label})
 			}
 		}
 		if err := errors.Join(fitEvidence(&m.Decision.Evidence, records), fitLabels(m, digits)); err != nil {
@@ -67,13 +67,13 @@ func (r *run) calibrate(ctx context.Context, what, where []byte) (*models.Pack, 
 	}
 }
 
-func (r *run) searchHeldBack(ctx context.Context, pack *models.Pack, empty bool, bar progress.Bar) ([]record, error) {
+func (r *run) searchHeldBack(ctx context.Context, pack *models.Pack, empty bool, bar progress.Bar) ([]searchResult, error) {
 	e := r.Experiment
 	_, digits := HeldBack(r.Digits)
 	// The belief is calibrated even if the pack is to run under another rule.
 	opts := controller.Opts{Decision: pack.Manifest().Decision}
 	opts.Rule, opts.Policy, opts.Forced = models.Belief, models.Max, false
-	records := make([]record, e.Train.Samples)
+	records := make([]searchResult, e.Train.Samples)
 	generators := sync.Pool{New: func() any { return display.NewGenerator(digits, e.Clutter) }}
 	return records, seekers.Each(ctx, pack, opts, len(records), func(seeker *controller.Seeker, i int) error {
 		generator := generators.Get().(*display.Generator)
@@ -92,15 +92,15 @@ func (r *run) searchHeldBack(ctx context.Context, pack *models.Pack, empty bool,
 		if err != nil {
 			return err
 		}
-		records[i] = newRecord(seeker.Search(), trial)
+		records[i] = newSearchResult(seeker.Search(), trial)
 		records[i].presence, records[i].lens = result.Answers[0].Presence, c.Lens
 		_ = bar.Add(1)
 		return nil
 	})
 }
 
-func newRecord(search *controller.Search, trial display.Trial) record {
-	r := record{label: -1, at: -1}
+func newSearchResult(search *controller.Search, trial display.Trial) searchResult {
+	r := searchResult{label: -1, at: -1}
 	r.sites, r.elsewhere = search.Belief()
 	for _, t := range trial.Targets {
 		r.label = t.Label
@@ -148,7 +148,7 @@ func minimise(numbers []bounded, loss func() float64) error {
 }
 
 // fitEvidence maximises the probability that the final beliefs give to the truth.
-func fitEvidence(e *models.Evidence, records []record) error {
+func fitEvidence(e *models.Evidence, records []searchResult) error {
 	return minimise([]bounded{{&e.What, 0.05, 3}, {&e.Where, 0, 3}, {&e.Bias, -20, 20}}, func() (loss float64) {
 
 		for _, r := range records {
@@ -169,7 +169,7 @@ func fitEvidence(e *models.Evidence, records []record) error {
 }
 
 // fitLabels sets What's temperature and accuracy from the sites that are on a digit.
-func fitLabels(m *models.Manifest, digits []sighting) error {
+func fitLabels(m *models.Manifest, digits []labelledSite) error {
 	var accuracy score.Rate
 	for _, r := range digits {
 		accuracy.Add(floats.MaxIdx(r.Labels) == r.label)
@@ -191,7 +191,7 @@ func fitLabels(m *models.Manifest, digits []sighting) error {
 
 // foundThreshold returns the presence that a share of empty pictures exceed. It is
 // never below least.
-func foundThreshold(empty []record, share, least float64) float64 {
+func foundThreshold(empty []searchResult, share, least float64) float64 {
 	threshold, presences := least, map[bool][]float64{}
 	for _, r := range empty {
 		presences[r.lens] = append(presences[r.lens], r.presence)

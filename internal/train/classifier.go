@@ -93,7 +93,7 @@ func (c *Classifier) Colour() bool { return c.fovea.Colour }
 
 // whereAlone keeps the lesson's classifier as What. Where then has to say all that
 // a classifier cannot, so it also learns from its own mistakes.
-func (r *run) whereAlone(ctx context.Context, g *gallery) (what, where []byte, err error) {
+func (r *run) whereAlone(ctx context.Context, g *scenePool) (what, where []byte, err error) {
 	m, c := &r.manifest, r.Lesson.Classifier
 	m.What, m.Fovea = c.what, c.fovea
 	if err := r.mapClassifier(ctx); err != nil {

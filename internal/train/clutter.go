@@ -37,8 +37,10 @@ func (r *run) clutter(ctx context.Context) (*models.Pack, error) {
 		nn.Conv{Channels: 3, Kernel: 1, RowBias: true, Linear: true})
 	err := r.fit(ctx, stage{
 		name: "Where", net: whereNet, schedule: e.Train.Where, needs: []any{e.Retina},
-		loss:    nn.Loss{{Criterion: nn.SoftmaxOrNone, Size: m.Motor.Cells()}, {Criterion: nn.Huber, Size: 2 * m.Motor.Cells()}},
-		teacher: func(s *studio) (nn.Teacher, error) { return (&tutor{studio: s, digits: learn}).teachWhere, nil },
+		loss: nn.Loss{{Criterion: nn.SoftmaxOrNone, Size: m.Motor.Cells()}, {Criterion: nn.Huber, Size: 2 * m.Motor.Cells()}},
+		teacher: func(s *renderer) (nn.Teacher, error) {
+			return (&displaySampler{renderer: s, digits: learn}).teachWhere, nil
+		},
 	})
 	if err != nil {
 		return nil, err
@@ -62,12 +64,12 @@ func (r *run) clutter(ctx context.Context) (*models.Pack, error) {
 	err = r.fit(ctx, stage{
 		name: "What", net: whatNet, schedule: e.Train.What, needs: []any{e.Retina, e.Train.Where},
 		loss: nn.Loss{{Criterion: nn.Softmax, Size: len(m.Labels) + 1}, {Criterion: nn.Huber, Size: 2}},
-		teacher: func(s *studio) (nn.Teacher, error) {
+		teacher: func(s *renderer) (nn.Teacher, error) {
 			scout, err := scouting.Open(onnxrt.Open)
 			if err == nil {
 				r.closers = append(r.closers, scout)
 			}
-			return (&tutor{studio: s, digits: learn, scout: scout}).teachWhat, err
+			return (&displaySampler{renderer: s, digits: learn, scout: scout}).teachWhat, err
 		},
 	})
 	if err != nil {

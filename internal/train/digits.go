@@ -26,22 +26,22 @@ func (r *run) digits(ctx context.Context) (*models.Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	gallery := &gallery{run: r, paint: corpus.Practice, corrected: 0.05}
-	where, err := gallery.fitWhere(ctx, whereRound, nil)
+	pool := &scenePool{run: r, paint: corpus.Practice, corrected: 0.05}
+	where, err := pool.fitWhere(ctx, whereRound, nil)
 	if err != nil {
 		return nil, err
 	}
-	what, err := gallery.fitWhat(ctx, whatRound, where, fineWhat)
+	what, err := pool.fitWhat(ctx, whatRound, where, fineWhat)
 	if err != nil {
 		return nil, err
 	}
 	if corpus, err = scene.Load(ctx, r.Corpus, scene.Tune, tune); err != nil {
 		return nil, err
 	}
-	return r.calibrateScan(ctx, what, where, examination{
+	return r.calibrateScan(ctx, what, where, scanCalibration{
 		fits: 2, budget: m.Decision.MaxSaccades, empty: corpus.Empty, falseScenes: 0.03,
 		leastFound: 0.1, // under a half, as the odds are fitted for a world with far fewer digits than the scenes have
-		mixed: []painting{
+		mixed: []sceneFunc{
 			corpus.Card, corpus.Empty, corpus.Card, corpus.Monitor,
 			func(rng *rand.Rand, _ int) scene.Scene { return corpus.Practice(rng, false) },
 		},

@@ -24,7 +24,7 @@ func (r *run) reference(ctx context.Context) (*models.Pack, error) {
 		nn.Conv{Channels: 500}, nn.Conv{Channels: m.WhatLen(), Linear: true})
 	err := r.fit(ctx, stage{
 		name: "What", net: leNet, loss: nn.Loss{{Criterion: nn.Softmax, Size: m.WhatLen()}}, schedule: e.Train.What,
-		teacher: func(s *studio) (nn.Teacher, error) { return s.teachShifted, nil },
+		teacher: func(s *renderer) (nn.Teacher, error) { return s.teachShifted, nil },
 	})
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (r *run) reference(ctx context.Context) (*models.Pack, error) {
 
 // teachShifted shows What digits ever further off centre (eq. 1), which also
 // teaches it to be unsure when it is off target.
-func (s *studio) teachShifted(rng *rand.Rand, progress float64, e nn.Example) error {
+func (s *renderer) teachShifted(rng *rand.Rand, progress float64, e nn.Example) error {
 	const finalDeviation = 15
 	s.arrange(rng, paperTraining.Draw(rng, s.run.Digits))
 	target := s.scene.Targets[0]

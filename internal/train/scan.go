@@ -38,7 +38,7 @@ func (r *run) scanned() {
 
 // fitWhere trains a Where that points at any number of targets within an octave of
 // sizes. With pack, which makes one of the network so far, it mines its mistakes.
-func (g *gallery) fitWhere(ctx context.Context, each round, pack func(where []byte) (*models.Pack, error)) ([]byte, error) {
+func (g *scenePool) fitWhere(ctx context.Context, each round, pack func(where []byte) (*models.Pack, error)) ([]byte, error) {
 	m, e := &g.run.manifest, g.run.Experiment
 	net := nn.New(e.Seed, shapeOf(m.Retina),
 		nn.Conv{Channels: 16, Kernel: 3, Pad: 1, Wrap: true, Whiten: true, RowBias: true},
@@ -53,21 +53,21 @@ func (g *gallery) fitWhere(ctx context.Context, each round, pack func(where []by
 	err := g.fit(ctx, each, soFar, stage{
 		name: "Where", net: net, schedule: e.Train.Where, needs: []any{e.Retina},
 		loss:    nn.Loss{{Criterion: nn.Sigmoid, Size: m.Motor.Cells()}, {Criterion: nn.Huber, Size: 3 * m.Motor.Cells()}},
-		teacher: func(s *studio) (nn.Teacher, error) { return guide{s, g}.teachWhere, nil },
+		teacher: func(s *renderer) (nn.Teacher, error) { return sceneSampler{s, g}.teachWhere, nil },
 	})
 	return net.Export(m.Where.Input, m.Where.Output), err
 }
 
 // fitWhat trains a What that reads, centres and sizes a target, and rejects what
 // Where mistakes for one.
-func (g *gallery) fitWhat(ctx context.Context, each round, where []byte, layers []nn.Layer) ([]byte, error) {
+func (g *scenePool) fitWhat(ctx context.Context, each round, where []byte, layers []nn.Layer) ([]byte, error) {
 	m, e := &g.run.manifest, g.run.Experiment
 	net := nn.New(e.Seed, shapeOf(m.Fovea), append(slices.Clip(layers), nn.Conv{Channels: m.WhatLen(), Linear: true})...)
 	soFar := func() (*models.Pack, error) { return models.New(*m, net.Export(m.What.Input, m.What.Output), where) }
 	err := g.fit(ctx, each, soFar, stage{
 		name: "What", net: net, schedule: e.Train.What, needs: []any{e.Retina, e.Train.Where},
 		loss:    nn.Loss{{Criterion: nn.Softmax, Size: len(m.Labels) + 1}, {Criterion: nn.Huber, Size: 3}},
-		teacher: func(s *studio) (nn.Teacher, error) { return guide{s, g}.teachWhat, nil },
+		teacher: func(s *renderer) (nn.Teacher, error) { return sceneSampler{s, g}.teachWhat, nil },
 	})
 	return net.Export(m.What.Input, m.What.Output), err
 }

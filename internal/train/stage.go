@@ -26,7 +26,7 @@ type stage struct {
 	loss     nn.Loss
 	schedule nn.Schedule
 	// teacher is called once for each goroutine.
-	teacher func(*studio) (nn.Teacher, error)
+	teacher func(*renderer) (nn.Teacher, error)
 	// needs lists the settings that shape this stage alone. A checkpoint made
 	// under others is not picked up.
 	needs []any
@@ -55,11 +55,11 @@ func (r *run) fit(ctx context.Context, s stage) (err error) {
 	}
 	e := r.Experiment
 	trainer, err := nn.NewTrainer(s.net, s.loss, s.schedule, e.Seed, func() (nn.Teacher, error) {
-		studio, err := r.newStudio()
+		renderer, err := r.newRenderer()
 		if err != nil {
 			return nil, err
 		}
-		return s.teacher(studio)
+		return s.teacher(renderer)
 	})
 	if err != nil {
 		return err

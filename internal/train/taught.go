@@ -50,15 +50,15 @@ func (r *run) taught(ctx context.Context) (*models.Pack, error) {
 	if l.Classifier != nil {
 		train = r.whereAlone
 	}
-	what, where, err := train(ctx, &gallery{run: r, paint: l.Learn.Practice, corrected: 0.07})
+	what, where, err := train(ctx, &scenePool{run: r, paint: l.Learn.Practice, corrected: 0.07})
 	if err != nil {
 		return nil, err
 	}
 	empty := func(rng *rand.Rand, _ int) scene.Scene { return l.Tune.Trial(rng, scene.FrameSize, nil) }
-	return r.calibrateScan(ctx, what, where, examination{
+	return r.calibrateScan(ctx, what, where, scanCalibration{
 		fits: 1, budget: taughtBudget, empty: empty, falseScenes: 0.01,
 		leastFound: 0.5, // the world has more look-alikes than the few photographs at hand
-		mixed: []painting{
+		mixed: []sceneFunc{
 			func(rng *rand.Rand, i int) scene.Scene { return l.Tune.Trial(rng, TrialSize, inTurn(l.Tune.Crops, i)) },
 			func(rng *rand.Rand, _ int) scene.Scene { return l.Tune.Practice(rng, false) },
 			func(rng *rand.Rand, _ int) scene.Scene { return l.Tune.Practice(rng, true) },
@@ -66,7 +66,7 @@ func (r *run) taught(ctx context.Context) (*models.Pack, error) {
 	})
 }
 
-func (r *run) bothNetworks(ctx context.Context, g *gallery) (what, where []byte, err error) {
+func (r *run) bothNetworks(ctx context.Context, g *scenePool) (what, where []byte, err error) {
 	if where, err = g.fitWhere(ctx, taughtWhereRound, nil); err != nil {
 		return nil, nil, err
 	}

@@ -144,9 +144,9 @@ func TestMotorMapPeaksAtTheDigit(t *testing.T) {
 
 func TestCalibrationRecoversKnownWeights(t *testing.T) {
 	rng, truth := rand.New(rand.NewPCG(1, 2)), models.Evidence{What: 0.7, Where: 0.4, Bias: -1}
-	var records []record
+	var records []searchResult
 	for range 3000 {
-		r := record{sites: []controller.Site{{What: 3 * rng.NormFloat64(), Where: 3 * rng.NormFloat64()}}, label: -1, at: -1}
+		r := searchResult{sites: []controller.Site{{What: 3 * rng.NormFloat64(), Where: 3 * rng.NormFloat64()}}, label: -1, at: -1}
 		if odds := math.Exp(truth.LogOdds(r.sites[0].Clues)); rng.Float64() < odds/(1+odds) {
 			r.label, r.at = 0, 0
 		}
@@ -164,7 +164,7 @@ func TestDigitsRecipeLearnsAndResumesToTheSamePack(t *testing.T) {
 	if err := scenetest.Write(job.Corpus); err != nil {
 		t.Fatal(err)
 	}
-	// Rounds this short bring a second gallery, and mining, into a quick test.
+	// Rounds this short bring a second pool of scenes, and mining, into a quick test.
 	defer func(r round) { whatRound = r }(whatRound)
 	whatRound.steps = 20
 	var progress bytes.Buffer

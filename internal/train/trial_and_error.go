@@ -29,7 +29,7 @@ type actor struct {
 func (r *run) fitByTrialAndError(ctx context.Context, where stage, what []byte) error {
 	m := &r.manifest
 	var actors []*actor
-	where.teacher = func(s *studio) (nn.Teacher, error) {
+	where.teacher = func(s *renderer) (nn.Teacher, error) {
 		critic, err := newCritic(s, what)
 		if err != nil {
 			return nil, err

@@ -46,7 +46,7 @@ func (j *Job) faults(ctx context.Context) error {
 	var gaveUp atomic.Int64
 	outcomes, err := each(ctx, j, "faults", trials, func(seeker *controller.Seeker, i int) (Outcome, error) {
 		rng := j.rng("faults", i)
-		outcome, err := Abuse(ctx, setups[i%len(setups)], seeker, rng, simrig.NewCard(rng, j.Digits), longest)
+		outcome, err := RunWithFaults(ctx, setups[i%len(setups)], seeker, rng, simrig.NewCard(rng, j.Digits), longest)
 		if errors.Is(err, pca9685test.ErrBus) || errors.Is(err, controller.ErrWrongWay) {
 			gaveUp.Add(1)
 			err = nil

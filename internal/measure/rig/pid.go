@@ -91,8 +91,8 @@ func (r *run) trackTold(g gains, latency time.Duration) error {
 	return err
 }
 
-// rival is a controller with a name.
-type rival struct {
+// contender is a controller with a name.
+type contender struct {
 	name    string
 	control func(*run, *controller.Seeker) error
 }
@@ -100,7 +100,7 @@ type rival struct {
 // pids returns each kind of PID told the truth, with the gains of a grid that cost
 // least, and with the same detections as Saccade. Those may suit gentler gains, so
 // the best with each of three weaker main gains are tried on them too.
-func (j *Job) pids(ctx context.Context, cost func(control func(*run) error) (float64, error)) (rivals []rival, err error) {
+func (j *Job) pids(ctx context.Context, cost func(control func(*run) error) (float64, error)) (contenders []contender, err error) {
 	mains := []float64{0.11, 0.14, 0.17, 0.2, 0.24, 0.28, 0.33, 0.38, 0.44, 0.5}
 	told := func(g gains) func(*run, *controller.Seeker) error {
 		return func(r *run, _ *controller.Seeker) error { return r.trackTold(g, j.latency()) }
@@ -138,14 +138,14 @@ func (j *Job) pids(ctx context.Context, cost func(control func(*run) error) (flo
 			return nil, err
 		}
 		winner := finalists[floats.MinIdx(costs)]
-		rivals = append(rivals, rival{winner.String(), seeing(winner)}, rival{grid[best].String() + ", told the place", told(grid[best])})
+		contenders = append(contenders, contender{winner.String(), seeing(winner)}, contender{grid[best].String() + ", told the place", told(grid[best])})
 	}
-	return rivals, nil
+	return contenders, nil
 }
 
 // saccade returns the controller itself, on this machine and on one that is ten times slower.
-func saccade(ctx context.Context) []rival {
-	return []rival{
+func saccade(ctx context.Context) []contender {
+	return []contender{
 		{"Saccade", func(r *run, s *controller.Seeker) error { return r.loop(ctx, s) }},
 		{"Saccade, computing ten times slower", func(r *run, s *controller.Seeker) error { r.slowdown = 10; return r.loop(ctx, s) }},
 	}

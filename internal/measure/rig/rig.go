@@ -18,10 +18,10 @@ import (
 	"example.org/saccade/models"
 )
 
-// Parts names the drills, in the order in which they run.
+// Parts names the measurements, in the order in which they run.
 var Parts = []string{"calibration", "aim", "pursuit", "exploration", "faults"}
 
-// Job is some drills on one kind of rig.
+// Job is some of them, on one kind of rig.
 type Job struct {
 	Parts  []string
 	Spec   sim.Spec
@@ -49,7 +49,7 @@ type Figure struct {
 
 func (f Figure) String() string { return fmt.Sprintf("%-66s %8g %s", f.Name, f.Value, f.Unit) }
 
-// Run calibrates the rig, and drills it with the result.
+// Run calibrates the rig, and measures it with the result.
 func Run(ctx context.Context, j Job) (err error) {
 	if j.setup, _, err = Calibrated(ctx, simrig.Known(j.Spec, j.World), j.Seed); err != nil {
 		return err

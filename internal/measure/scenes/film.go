@@ -19,8 +19,8 @@ const (
 	promptlyFrames = 6
 )
 
-// screening is what the live loop made of one film.
-type screening struct {
+// filmResult is what the live loop made of one film.
+type filmResult struct {
 	wrong               int // answers
 	prompt              bool
 	followed, fixations int // frames with a right track event, and their fixations
@@ -30,16 +30,16 @@ type screening struct {
 // films runs the live loop with no deadline, so that every frame is searched in full.
 func (j *Job) films(ctx context.Context, t *table) error {
 	count := (j.Trials + trialsPerFilm - 1) / trialsPerFilm
-	screenings, err := seekers.Trials(ctx, j.Pack, j.Opts, j.Progress, "films", 2*count, func(seeker *controller.Seeker, i int) (screening, error) {
-		return j.screen(ctx, seeker, i%count, i >= count)
+	results, err := seekers.Trials(ctx, j.Pack, j.Opts, j.Progress, "films", 2*count, func(seeker *controller.Seeker, i int) (filmResult, error) {
+		return j.runFilm(ctx, seeker, i%count, i >= count)
 	})
 	add := func(name string, hits, tries int) {
 		t.row(name).Hits, t.row(name).Tries = t.row(name).Hits+hits, t.row(name).Tries+tries
 	}
-	for _, s := range screenings[:count] {
+	for _, s := range results[:count] {
 		add("false answers in seconds of empty, moving video", s.wrong, emptyFrames/scene.FrameRate)
 	}
-	for _, s := range screenings[count:] {
+	for _, s := range results[count:] {
 		t.row("moving cards answered rightly within 6 frames").Add(s.prompt)
 		t.row("  films with any wrong answer").Add(s.wrong > 0)
 		add("  later frames in which the card was followed", s.followed, s.owed)
@@ -48,7 +48,7 @@ func (j *Job) films(ctx context.Context, t *table) error {
 	return err
 }
 
-func (j *Job) screen(ctx context.Context, seeker *controller.Seeker, index int, card bool) (s screening, err error) {
+func (j *Job) runFilm(ctx context.Context, seeker *controller.Seeker, index int, card bool) (s filmResult, err error) {
 	var shown scene.Scene
 	film := j.Corpus.Film(j.rng(filmTrial, index), index, card)
 	source := &footage.Player{Length: emptyFrames, Frame: func(i int) camera.Frame {

@@ -40,21 +40,21 @@ type Opts struct {
 // Dashboard is an http.Handler.
 type Dashboard struct {
 	http.Handler
-	opts    Opts
-	places  places
-	studio  *studio
-	gallery *gallery
-	scribe  *scribe
+	opts     Opts
+	limit    viewerLimit
+	renderer *renderer
+	gallery  *gallery
+	scribe   *scribe
 }
 
 // New returns a dashboard, which has no picture until it is attached.
 func New(o Opts) *Dashboard {
-	d := &Dashboard{opts: o, places: places{streams: map[string]int{}}, studio: &studio{runtime: o.Runtime}}
-	d.gallery = newGallery(d.studio, o.Stills)
+	d := &Dashboard{opts: o, limit: viewerLimit{streams: map[string]int{}}, renderer: &renderer{runtime: o.Runtime}}
+	d.gallery = newGallery(d.renderer, o.Stills)
 	d.scribe = &scribe{monitor: o.Monitor, gallery: d.gallery, demo: o.Demo}
-	o.Metrics.Gauge("viewers", "Streams, and pages that are waiting for a picture.", d.places.count)
-	o.Metrics.Counter("frames_shown_total", "Frames that the loop handed over for viewing.", d.gallery.hung.Load)
-	o.Metrics.Counter("pictures_encoded_total", "Frames that were encoded for viewers.", d.studio.encoded.Load)
+	o.Metrics.Gauge("viewers", "Streams, and pages that are waiting for a picture.", d.limit.count)
+	o.Metrics.Counter("frames_shown_total", "Frames that the loop handed over for viewing.", d.gallery.published.Load)
+	o.Metrics.Counter("pictures_encoded_total", "Frames that were encoded for viewers.", d.renderer.encoded.Load)
 
 	mux := http.NewServeMux()
 	for pattern, handler := range d.routes() {
@@ -74,15 +74,15 @@ func (d *Dashboard) routes() map[string]http.HandlerFunc {
 		"GET /healthz":      d.serveHealth,
 		"GET /metrics":      d.opts.Metrics.ServeHTTP,
 		"GET /api/status":   func(w http.ResponseWriter, _ *http.Request) { web.Reply(w, http.StatusOK, d.status()) },
-		"GET /api/view":     d.places.viewer(d.serveView),
-		"GET /api/events":   d.places.stream(d.serveEvents),
-		"GET /picture.jpg":  d.places.viewer(d.servePicture),
-		"GET /stream.mjpeg": d.places.stream(d.serveStream),
+		"GET /api/view":     d.limit.viewer(d.serveView),
+		"GET /api/events":   d.limit.stream(d.serveEvents),
+		"GET /picture.jpg":  d.limit.viewer(d.servePicture),
+		"GET /stream.mjpeg": d.limit.stream(d.serveStream),
 		"POST /api/stop":    d.serveStop,
 		"POST /api/{name}":  d.serveCommand,
 	}
 	if d.opts.Teacher != nil {
-		routes["POST /api/hold"] = d.places.viewer(d.serveHold)
+		routes["POST /api/hold"] = d.limit.viewer(d.serveHold)
 		routes["POST /api/teach"] = command(d, d.teach)
 		routes["POST /api/abandon"] = command(d, func(struct{}) error { return d.opts.Teacher.Abandon() })
 	}
@@ -100,4 +100,4 @@ func (d *Dashboard) Attach(loop *controller.Loop) { d.scribe.attach(loop) }
 func (d *Dashboard) Event(e events.Event) { d.scribe.event(e) }
 
 // Close frees the networks that the dashboard has opened.
-func (d *Dashboard) Close() error { return d.studio.close() }
+func (d *Dashboard) Close() error { return d.renderer.close() }

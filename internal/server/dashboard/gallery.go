@@ -11,8 +11,8 @@ import (
 const (
 	// interval lets every other frame of a camera at 30 a second be shown.
 	interval = 55 * time.Millisecond
-	// afterglow is how long a viewer counts as there after it was given a picture.
-	afterglow = 500 * time.Millisecond
+	// linger is how long a viewer counts as there after it was given a picture.
+	linger = 500 * time.Millisecond
 	// maxHeld is how many pictures are kept for boxes that are being drawn.
 	maxHeld = 8
 )
@@ -20,11 +20,11 @@ const (
 // gallery holds the newest picture. Viewers take it when they are ready for one, so
 // none has a queue, and the loop waits for no lock.
 type gallery struct {
-	studio *studio
-	stills bool
-	wall   atomic.Pointer[wall]
-	hung   atomic.Uint64
-	last   time.Time // when the loop last hung one
+	renderer  *renderer
+	stills    bool
+	newest    atomic.Pointer[newest]
+	published atomic.Uint64
+	last      time.Time // when the loop last published one
 
 	waiting atomic.Int32
 	served  atomic.Pointer[time.Time]
@@ -33,14 +33,14 @@ type gallery struct {
 	held []*picture
 }
 
-type wall struct {
+type newest struct {
 	picture *picture // may be nil
 	changed chan struct{}
 }
 
-func newGallery(s *studio, stills bool) *gallery {
-	g := &gallery{studio: s, stills: stills}
-	g.wall.Store(&wall{changed: make(chan struct{})})
+func newGallery(s *renderer, stills bool) *gallery {
+	g := &gallery{renderer: s, stills: stills}
+	g.newest.Store(&newest{changed: make(chan struct{})})
 	g.served.Store(new(time.Time))
 	return g
 }
@@ -48,16 +48,16 @@ func newGallery(s *studio, stills bool) *gallery {
 // offer is called by the loop for each frame. It calls take only if the frame is wanted.
 func (g *gallery) offer(take func() moment) {
 	now := time.Now()
-	switch watched := g.waiting.Load() > 0 || now.Sub(*g.served.Load()) < afterglow; {
+	switch watched := g.waiting.Load() > 0 || now.Sub(*g.served.Load()) < linger; {
 	case g.stills || watched && now.Sub(g.last) >= interval:
 		g.last = now
-		g.hang(g.studio.picture(g.hung.Add(1), take()))
-	case !watched && g.wall.Load().picture != nil: // the next viewer must not get an old one
-		g.hang(nil)
+		g.publish(g.renderer.picture(g.published.Add(1), take()))
+	case !watched && g.newest.Load().picture != nil: // the next viewer must not get an old one
+		g.publish(nil)
 	}
 }
 
-func (g *gallery) hang(p *picture) { close(g.wall.Swap(&wall{p, make(chan struct{})}).changed) }
+func (g *gallery) publish(p *picture) { close(g.newest.Swap(&newest{p, make(chan struct{})}).changed) }
 
 // next returns the newest picture once its id is not the given one, or nil after a wait.
 func (g *gallery) next(ctx context.Context, id uint64, wait time.Duration) *picture {
@@ -65,7 +65,7 @@ func (g *gallery) next(ctx context.Context, id uint64, wait time.Duration) *pict
 	defer g.waiting.Add(-1)
 	defer func() { g.served.Store(new(time.Now())) }()
 	for timeout := time.After(wait); ; {
-		w := g.wall.Load()
+		w := g.newest.Load()
 		if w.picture != nil && w.picture.id != id {
 			return w.picture
 		}

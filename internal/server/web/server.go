@@ -45,7 +45,7 @@ func (l *Listener) Serve(ctx context.Context, site http.Handler) error {
 	server := &http.Server{
 		Handler: http.MaxBytesHandler(site, maxBodyBytes), MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout: Patience, WriteTimeout: Patience, IdleTimeout: time.Minute,
-		ConnState: new(crowd).note, BaseContext: func(net.Listener) context.Context { return ctx },
+		ConnState: new(connLimit).note, BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(l.Listener) }()

@@ -152,9 +152,9 @@ func Wired(spec sim.Spec, way int) sim.Spec {
 	return spec
 }
 
-// Beset starts a rig with a card that moves at random, and with random faults, for a
+// BuildWithFaults starts a rig with a card that moves at random, and with random faults, for a
 // run that should last for the time returned, which is up to longest.
-func (s Setup) Beset(clock actuator.Clock, rng *rand.Rand, card Exhibit, longest time.Duration) (*Stand, time.Duration, error) {
+func (s Setup) BuildWithFaults(clock actuator.Clock, rng *rand.Rand, card Exhibit, longest time.Duration) (*Stand, time.Duration, error) {
 	stand, err := s.Build(clock, rng.Uint64())
 	if err != nil {
 		return nil, 0, err

@@ -14,8 +14,8 @@ import (
 	"example.org/saccade/internal/sim/mnist"
 )
 
-// stager makes one scene of a lesson. A mark's Height is its longer side.
-type stager struct {
+// objectPainter makes one scene of a lesson. A mark's Height is its longer side.
+type objectPainter struct {
 	painter
 	objects *Objects
 	canvas  *image.RGBA
@@ -24,7 +24,7 @@ type stager struct {
 // Practice returns a scene to learn from. An empty one has no target.
 func (o *Objects) Practice(rng *rand.Rand, empty bool) Scene {
 	size := image.Pt(256, 208)
-	s := o.newStager(rng, size, empty)
+	s := o.newPainter(rng, size, empty)
 	if s.chance(o.displayShare) {
 		return s.inClutter()
 	}
@@ -33,8 +33,8 @@ func (o *Objects) Practice(rng *rand.Rand, empty bool) Scene {
 		tall := s.Height * s.logUniform(1.05, 4)
 		s.canvas = newSprite(image.Pt(int(tall*s.logUniform(1, 1.8)), int(tall)), colourAt(s.canvas, 0, 0))
 	}
-	s.hangBackdrop()
-	s.furnish()
+	s.paintBackdrop()
+	s.scatter()
 	return s.develop()
 }
 
@@ -42,9 +42,9 @@ func (o *Objects) Practice(rng *rand.Rand, empty bool) Scene {
 // most of the picture long. With no crop it is empty.
 func (o *Objects) Trial(rng *rand.Rand, size image.Point, c *Crop) Scene {
 	for tries := 5; ; tries-- { // for a backdrop against which it shows
-		s := o.newStager(rng, size, c == nil)
+		s := o.newPainter(rng, size, c == nil)
 		s.setHeight(24)
-		if s.hangBackdrop(); c == nil {
+		if s.paintBackdrop(); c == nil {
 			return s.develop()
 		}
 		extent := s.logUniform(24, 0.7*float64(size.Y))
@@ -56,12 +56,12 @@ func (o *Objects) Trial(rng *rand.Rand, size image.Point, c *Crop) Scene {
 	}
 }
 
-func (s *stager) setHeight(height float64) {
+func (s *objectPainter) setHeight(height float64) {
 	s.Height, s.blur = height, height*[...]float64{s.uniform(0, 0.015), s.uniform(0.015, 0.04), s.uniform(0.04, 0.07)}[s.pick(58, 32, 10)]
 }
 
 // inClutter paints the paper's display. It holds targets only if they are inky.
-func (s *stager) inClutter() Scene {
+func (s *objectPainter) inClutter() Scene {
 	shown := display.Scene{Background: oneOf(s.dice, s.clutter).Shuffled(s.Rand)}
 	if !s.empty && len(s.digits) > 0 {
 		shown.Targets = display.Condition{Contrast: s.uniform(0.28, 0.85), Eccentricity: 44 * math.Sqrt(s.Float64()), Targets: 2 + s.IntN(display.MaxTargets-1)}.Draw(s.Rand, s.digits)
@@ -77,8 +77,8 @@ func (s *stager) inClutter() Scene {
 	return s.Scene
 }
 
-// hangBackdrop covers the canvas with one of the user's places, a photograph or a plain wall.
-func (s *stager) hangBackdrop() {
+// paintBackdrop covers the canvas with one of the user's places, a photograph or a plain wall.
+func (s *objectPainter) paintBackdrop() {
 	o := s.objects
 	if len(o.places) > 0 && s.chance(0.45) {
 		oneOf(s.dice, o.places).show(s.dice, s.canvas, s.logUniform(0.15, 1.1), s.normal(0.1), s.chance(0.3))
@@ -101,7 +101,7 @@ func (s *stager) hangBackdrop() {
 
 // showStock covers a picture with part of a photograph. There are few of those, so
 // their colours and angles are varied far.
-func (s *stager) showStock(picture *image.RGBA, share float64) {
+func (s *objectPainter) showStock(picture *image.RGBA, share float64) {
 	tilt, shift, contrast := s.normal(0.1), s.normal(0.15), s.logUniform(0.6, 1.4)
 	if s.chance(0.5) {
 		tilt = s.uniform(-math.Pi, math.Pi)
@@ -117,7 +117,7 @@ func (s *stager) showStock(picture *image.RGBA, share float64) {
 }
 
 // relight returns a change of light and camera. At strength 1 a target stays itself.
-func (s *stager) relight(strength float64) tone {
+func (s *objectPainter) relight(strength float64) tone {
 	contrast, gain := math.Pow(s.logUniform(0.6, 1.15), strength), math.Pow(s.logUniform(0.75, 1.35), strength)
 	cast := colour{1 + s.normal(0.04), 1 + s.normal(0.02), 1 + s.normal(0.05)}
 	return hue(s.normal(0.1*strength), math.Pow(s.logUniform(0.7, 1.35), strength)).lit(cast.times(gain*contrast), gain*(1-contrast)*s.uniform(0, 170))
@@ -127,15 +127,15 @@ func (s *stager) relight(strength float64) tone {
 type spot struct{ x, y, extent, tilt float64 }
 
 // lean returns a target's tilt, which is mostly slight.
-func (s *stager) lean() float64 {
+func (s *objectPainter) lean() float64 {
 	if s.chance(0.4) {
 		return s.normal(min(s.objects.Turn/3, 0.08))
 	}
 	return s.uniform(-s.objects.Turn, s.objects.Turn)
 }
 
-// furnish deals targets and lures over a loose grid, thinly or thickly.
-func (s *stager) furnish() {
+// scatter deals targets and lures over a loose grid, thinly or thickly.
+func (s *objectPainter) scatter() {
 	size, pitch := s.canvas.Rect.Size(), s.Height*s.uniform(1.3, 1.7)
 	cols, rows := max(int(float64(size.X)/pitch), 1), max(int(float64(size.Y)/pitch), 1)
 	spots := make([]spot, 1+int(float64(cols*rows-1)*s.uniform(0.25, 1)))
@@ -166,7 +166,7 @@ func (s *stager) furnish() {
 	}
 }
 
-func (s *stager) spreadGround(c *Crop, at spot) {
+func (s *objectPainter) spreadGround(c *Crop, at spot) {
 	times := s.uniform(1.5, 3)
 	if ground := c.ground(times); ground != nil {
 		feather(s.dice, ground)
@@ -178,7 +178,7 @@ func (s *stager) spreadGround(c *Crop, at spot) {
 }
 
 // setTarget puts a crop into the scene as it might be seen. A hard one may be partly hidden.
-func (s *stager) setTarget(c *Crop, at spot, hard bool) {
+func (s *objectPainter) setTarget(c *Crop, at spot, hard bool) {
 	picture := c.sized(at.extent)
 	c.part(s.dice, picture)
 	s.relight(1).apply(picture)
@@ -199,7 +199,7 @@ func (s *stager) setTarget(c *Crop, at spot, hard bool) {
 }
 
 // set pastes a picture as seen from some way to one side, and returns how well it shows.
-func (s *stager) set(picture *image.RGBA, at spot) float64 {
+func (s *objectPainter) set(picture *image.RGBA, at spot) float64 {
 	place, squeeze := centred(picture.Rect), s.logUniform(0.92, 1.08)
 	if s.chance(0.6) {
 		place, squeeze = place.then(keystone(s.normal(0.15)/at.extent, s.normal(0.15)/at.extent)).then(stretch(1, 1, s.normal(0.08))), s.logUniform(0.75, 1.25)
@@ -216,7 +216,7 @@ func (s *stager) set(picture *image.RGBA, at spot) float64 {
 }
 
 // hide puts something in front of up to a third of a target.
-func (s *stager) hide(c *Crop, at spot) {
+func (s *objectPainter) hide(c *Crop, at spot) {
 	w, h := c.Width*at.extent, c.Height*at.extent
 	share := s.uniform(0.3, 0.8)
 	thing := newSprite(image.Pt(int(w*share*s.logUniform(0.7, 1.4)), int(h*share*s.logUniform(0.7, 1.4))), colour{})
@@ -230,7 +230,7 @@ func (s *stager) hide(c *Crop, at spot) {
 
 // setLure puts in something that has a part of what makes a crop itself: its outline,
 // its colours, its pattern or only its being pasted in.
-func (s *stager) setLure(c *Crop, at spot) {
+func (s *objectPainter) setLure(c *Crop, at spot) {
 	own := c.sized(at.extent)
 	picture, single := newSprite(own.Rect.Size(), colour{}), len(s.objects.Crops[c.Label]) <= few
 	s.showStock(picture, s.logUniform(0.1, 1))
@@ -269,8 +269,8 @@ func (o *Objects) foreign(c colour) bool {
 }
 
 // scramble returns a heap of a crop's pieces.
-func (s *stager) scramble(c *Crop, extent float64) *image.RGBA {
-	heap, whole := image.NewRGBA(image.Rect(0, 0, int(1.4*extent), int(1.4*extent))), poster{c.sized(extent)}
+func (s *objectPainter) scramble(c *Crop, extent float64) *image.RGBA {
+	heap, whole := image.NewRGBA(image.Rect(0, 0, int(1.4*extent), int(1.4*extent))), colourPhoto{c.sized(extent)}
 	for range 3 + s.IntN(6) {
 		piece := image.NewRGBA(image.Rect(0, 0, 2+int(extent*s.uniform(0.15, 0.6)), 2+int(extent*s.uniform(0.15, 0.6))))
 		whole.show(s.dice, piece, s.uniform(0.25, 0.55), s.uniform(-math.Pi, math.Pi), s.chance(0.5))

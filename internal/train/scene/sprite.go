@@ -192,11 +192,11 @@ func tile(dst, src *image.RGBA, w warp) {
 	}
 }
 
-// poster is a colour picture at ever halved sizes.
-type poster []*image.RGBA
+// colourPhoto is a colour picture at ever halved sizes.
+type colourPhoto []*image.RGBA
 
-func newPoster(picture *image.RGBA) poster {
-	levels := poster{picture}
+func newColourPhoto(picture *image.RGBA) colourPhoto {
+	levels := colourPhoto{picture}
 	for min(picture.Rect.Dx(), picture.Rect.Dy()) >= 16 {
 		picture = opencv.ResizeRGBA(picture, picture.Rect.Size().Div(2))
 		levels = append(levels, picture)
@@ -204,8 +204,8 @@ func newPoster(picture *image.RGBA) poster {
 	return levels
 }
 
-// show covers dst with a random part of the poster, which spans some share of it.
-func (p poster) show(d dice, dst *image.RGBA, share, radians float64, flip bool) {
+// show covers dst with a random part of the photograph, which spans some share of it.
+func (p colourPhoto) show(d dice, dst *image.RGBA, share, radians float64, flip bool) {
 	full, size := p[0].Rect.Size(), dst.Rect.Size()
 	shrink := share * math.Sqrt(float64(full.X*full.Y)/float64(size.X*size.Y))
 	level := p[min(max(int(math.Log2(shrink)+0.6), 0), len(p)-1)]

@@ -35,7 +35,7 @@ type Lesson struct {
 type Objects struct {
 	Lesson
 	corpus        *Corpus // the paper's clutter, with the inky crops as its digits
-	stock, places []poster
+	stock, places []colourPhoto
 	colours       []colour // that targets have
 	// The shares of scenes that are the paper's display, and of backdrops that are its clutter.
 	displayShare, clutterShare float64
@@ -57,7 +57,7 @@ func NewObjects(ctx context.Context, l Lesson, part Part) (_ *Objects, err error
 		return nil, err
 	}
 	for _, place := range l.Places {
-		o.places = append(o.places, newPoster(place))
+		o.places = append(o.places, newColourPhoto(place))
 	}
 	total := 0
 	for _, crops := range l.Crops {
@@ -73,13 +73,13 @@ func NewObjects(ctx context.Context, l Lesson, part Part) (_ *Objects, err error
 	return o, nil
 }
 
-func readStock(name string) (poster, error) {
+func readStock(name string) (colourPhoto, error) {
 	file, _ := stockPhotos.ReadFile(name) // Glob has found it
 	picture, err := jpeg.Decode(bytes.NewReader(file))
 	if err != nil {
 		return nil, err
 	}
-	return newPoster(labelled.Fit(picture, FrameSize.X, labelled.Average)), nil
+	return newColourPhoto(labelled.Fit(picture, FrameSize.X, labelled.Average)), nil
 }
 
 // inks returns the crops as digits for the paper's display, if most are light on black.
@@ -106,8 +106,8 @@ func inks(labels [][]*Crop, total int) (digits []mnist.Digit) {
 // anyCrop draws each label equally often, however many pictures it has.
 func (o *Objects) anyCrop(d dice) *Crop { return oneOf(d, oneOf(d, o.Crops)) }
 
-func (o *Objects) newStager(rng *rand.Rand, size image.Point, empty bool) *stager {
-	return &stager{
+func (o *Objects) newPainter(rng *rand.Rand, size image.Point, empty bool) *objectPainter {
+	return &objectPainter{
 		painter: painter{Corpus: o.corpus, dice: dice{rng}, empty: empty},
 		objects: o, canvas: newSprite(size, colour{255 * rng.Float64(), 255 * rng.Float64(), 255 * rng.Float64()}),
 	}
@@ -116,7 +116,7 @@ func (o *Objects) newStager(rng *rand.Rand, size image.Point, empty bool) *stage
 // develop lights the canvas, and takes its picture.
 //
 //go:norace
-func (s *stager) develop() Scene {
+func (s *objectPainter) develop() Scene {
 	// The light only ever dims, and a target may as well be brighter than in its crop.
 	const flat = 128
 	size := s.canvas.Rect.Size()

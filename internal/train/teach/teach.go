@@ -66,7 +66,7 @@ func Run(ctx context.Context, job Job) (*Report, error) {
 	for _, note := range f.imbalance() {
 		job.Note(note)
 	}
-	held, err := job.stage(ctx, f, lesson)
+	held, err := job.prepareScenes(ctx, f, lesson)
 	if err != nil {
 		return nil, err
 	}
@@ -123,8 +123,8 @@ func shares(e experiment.Experiment, l *train.Lesson) []share {
 	return []share{{reading, 0}, {"Where", 1.3 * where}, {"What", 0.45 * what}, {"calibration", 50 * samples}, {reporting, 12 * samples}}
 }
 
-// stage gives the lesson its scenes, and returns each label's crops that are kept out of the training.
-func (j *Job) stage(ctx context.Context, f *folder, lesson *train.Lesson) (held [][]*scene.Crop, err error) {
+// prepareScenes gives the lesson its scenes, and returns each label's crops that are kept out of the training.
+func (j *Job) prepareScenes(ctx context.Context, f *folder, lesson *train.Lesson) (held [][]*scene.Crop, err error) {
 	learn := scene.Lesson{Places: f.places, Turn: j.Turn * math.Pi / 180, Colour: lesson.Classifier != nil && lesson.Classifier.Colour()}
 	tune := learn
 	for _, crops := range f.crops {

@@ -52,7 +52,7 @@ echo "0 : stand-in [%dx%d 10-bit RGGB] (/none)"
 echo "    Modes: 'SRGGB10_CSI2P' : %[2]dx%[3]d [30.00 fps - (0, 0)/%[2]dx%[3]d crop]"
 `
 
-func (t *tour) stageRPiCam(ctx context.Context, playing *sync.WaitGroup, film []camera.Frame) ([]string, error) {
+func (t *runner) stageRPiCam(ctx context.Context, playing *sync.WaitGroup, film []camera.Frame) ([]string, error) {
 	var frames [][]byte
 	for _, f := range film {
 		frames = append(frames, slices.Concat(f.Planes[0].Pix, f.Planes[1].Pix, f.Planes[2].Pix))
@@ -103,7 +103,7 @@ func stageStream(ctx context.Context, playing *sync.WaitGroup, film []camera.Fra
 }
 
 // stageRTSP serves H.264 on loopback.
-func (t *tour) stageRTSP(ctx context.Context, playing *sync.WaitGroup, film []camera.Frame) ([]string, error) {
+func (t *runner) stageRTSP(ctx context.Context, playing *sync.WaitGroup, film []camera.Frame) ([]string, error) {
 	path := t.path(".h264")
 	if err := footage.WriteVideo(path, film, 1); err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ func on(input func(count int) (string, error), args ...string) func(int) ([]stri
 	}
 }
 
-func (t *tour) measure(ctx context.Context, c command) (Cost, error) {
+func (t *runner) measure(ctx context.Context, c command) (Cost, error) {
 	args, err := c.args(c.count)
 	if err != nil {
 		return Cost{}, err
@@ -41,7 +41,7 @@ func (t *tour) measure(ctx context.Context, c command) (Cost, error) {
 	if err != nil {
 		return Cost{}, err
 	}
-	done := p.sofar()
+	done := p.soFar()
 	cost := Cost{
 		Name: c.name, Per: c.per, Count: c.count, Micros: micros(max(p.cpu()-t.startUp, 0), c.count),
 		Seconds: events.Round(p.took.Seconds(), 3), CPUSeconds: events.Round(p.cpu().Seconds(), 3), MB: events.Round(done.peak.MB(), 1),
@@ -57,7 +57,7 @@ func (t *tour) measure(ctx context.Context, c command) (Cost, error) {
 }
 
 // measureStart times the program on one tiny picture, once, and keeps the quickest of a few tries.
-func (t *tour) measureStart(ctx context.Context) error {
+func (t *runner) measureStart(ctx context.Context) error {
 	if t.startUp != 0 {
 		return nil
 	}
@@ -76,7 +76,7 @@ func (t *tour) measureStart(ctx context.Context) error {
 	return t.report(best, nil)
 }
 
-func (t *tour) each(ctx context.Context, commands ...command) error {
+func (t *runner) each(ctx context.Context, commands ...command) error {
 	if err := t.measureStart(ctx); err != nil {
 		return err
 	}
@@ -88,21 +88,21 @@ func (t *tour) each(ctx context.Context, commands ...command) error {
 	return nil
 }
 
-func (t *tour) searchStills(ctx context.Context, size image.Point, subject footage.Subject, extension string, count int) command {
+func (t *runner) searchStills(ctx context.Context, size image.Point, subject footage.Subject, extension string, count int) command {
 	return command{fmt.Sprintf("%s %s files of %s", named(size), extension, subject), "picture", count,
 		on(func(n int) (string, error) { return t.stills(ctx, size, subject, extension, n) }, "search")}
 }
 
 // onVideo is a command whose last argument is a video.
-func (t *tour) onVideo(ctx context.Context, size image.Point, frames int, args ...string) command {
+func (t *runner) onVideo(ctx context.Context, size image.Point, frames int, args ...string) command {
 	return command{named(size) + " H.264 video", "frame", frames, on(func(n int) (string, error) { return t.video(ctx, size, n) }, args...)}
 }
 
-func (t *tour) followFolder(ctx context.Context, size image.Point, frames int) command {
+func (t *runner) followFolder(ctx context.Context, size image.Point, frames int) command {
 	return command{named(size) + " folder of .jpg frames", "frame", frames, on(func(n int) (string, error) { return t.frames(ctx, size, n) }, "--camera")}
 }
 
-func (t *tour) replaying(ctx context.Context, size image.Point, frames int) command {
+func (t *runner) replaying(ctx context.Context, size image.Point, frames int) command {
 	return command{named(size) + " recording of following", "frame", frames, on(func(n int) (string, error) {
 		source, err := t.frames(ctx, size, n)
 		if err != nil {
@@ -114,7 +114,7 @@ func (t *tour) replaying(ctx context.Context, size image.Point, frames int) comm
 	}, "replay")}
 }
 
-func (t *tour) search(ctx context.Context) error {
+func (t *runner) search(ctx context.Context) error {
 	drawn := t.searchStills(ctx, footage.VGA, footage.Card, ".jpg", 60)
 	drawn.name += ", with --out"
 	drawn.args = on(func(n int) (string, error) { return t.stills(ctx, footage.VGA, footage.Card, ".jpg", n) }, "search", "--out", t.path(""))
@@ -124,11 +124,11 @@ func (t *tour) search(ctx context.Context) error {
 		t.onVideo(ctx, footage.VGA, 210, "search"), t.onVideo(ctx, footage.HD, 90, "search"))
 }
 
-func (t *tour) replay(ctx context.Context) error {
+func (t *runner) replay(ctx context.Context) error {
 	return t.each(ctx, t.replaying(ctx, footage.VGA, 240), t.replaying(ctx, footage.HD, 30))
 }
 
-func (t *tour) eval(ctx context.Context) error {
+func (t *runner) eval(ctx context.Context) error {
 	cell := func(pack string, trials int) command {
 		return command{"one contrast and eccentricity, " + pack, "trial", trials, func(n int) ([]string, error) {
 			return []string{"eval", "--models", pack, "--contrast", "0.5", "--eccentricity", "22", "--seed", "8", "--trials", strconv.Itoa(n)}, nil
@@ -138,7 +138,7 @@ func (t *tour) eval(ctx context.Context) error {
 	return t.each(ctx, synthetic, cell("clutter", 200), cell("reference", 20))
 }
 
-func (t *tour) teach(ctx context.Context) error {
+func (t *runner) teach(ctx context.Context) error {
 	lesson := func(labels, pictures int) command {
 		name := fmt.Sprintf("%s, %s, --effort 0.01", events.Count(labels, "label"), events.Count(labels*pictures, "picture"))
 		return command{name, "run", 1, on(func(int) (string, error) { return t.lesson(labels, pictures) }, "teach", "--effort", "0.01", "--out", t.path(""))}
@@ -147,7 +147,7 @@ func (t *tour) teach(ctx context.Context) error {
 }
 
 // lesson returns the path of a teaching folder whose labels are cards of the first few digits.
-func (t *tour) lesson(labels, pictures int) (string, error) {
+func (t *runner) lesson(labels, pictures int) (string, error) {
 	const height = 60
 	digits, err := mnist.Test()
 	dir, rng, have := t.path(""), rand.New(rand.NewPCG(1, 1)), make([]int, labels)
@@ -161,7 +161,7 @@ func (t *tour) lesson(labels, pictures int) (string, error) {
 }
 
 // scaling runs each command again on ten times its input.
-func (t *tour) scaling(ctx context.Context) error {
+func (t *runner) scaling(ctx context.Context) error {
 	small, tiny := footage.VGA.Div(2), footage.VGA.Div(4)
 	if err := t.measureStart(ctx); err != nil {
 		return err

@@ -114,7 +114,7 @@ func follow(ctx context.Context, seeker *controller.Seeker, source *timedSource)
 	}).Run(ctx)
 }
 
-func (t *tour) library(ctx context.Context) (err error) {
+func (t *runner) library(ctx context.Context) (err error) {
 	pack, err := builtin.Load(builtin.Digits)
 	if err != nil {
 		return err

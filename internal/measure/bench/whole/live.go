@@ -15,8 +15,8 @@ import (
 	"example.org/saccade/internal/measure/bench/footage"
 )
 
-// vigil is a live loop that is timed while it runs.
-type vigil struct {
+// liveCase is a live loop that is timed while it runs.
+type liveCase struct {
 	name    string
 	stage   stage
 	size    image.Point
@@ -25,48 +25,48 @@ type vigil struct {
 	viewer  viewer // or nil
 }
 
-func (t *tour) live(ctx context.Context) error {
+func (t *runner) live(ctx context.Context) error {
 	return errors.Join(
 		t.each(ctx, t.onVideo(ctx, footage.VGA, 450, "--camera"), t.onVideo(ctx, footage.HD, 90, "--camera"),
 			t.followFolder(ctx, footage.VGA, 300), t.followFolder(ctx, footage.HD, 60)),
-		t.keep(ctx,
-			vigil{name: "MJPEG over HTTP", stage: stageStream, size: footage.VGA, subject: footage.Card},
-			vigil{name: "MJPEG over HTTP", stage: stageStream, size: footage.HD, subject: footage.Card},
-			vigil{name: "H.264 over RTSP", stage: t.stageRTSP, size: footage.VGA, subject: footage.Card},
-			vigil{name: "H.264 over RTSP", stage: t.stageRTSP, size: footage.HD, subject: footage.Card}))
+		t.timeLive(ctx,
+			liveCase{name: "MJPEG over HTTP", stage: stageStream, size: footage.VGA, subject: footage.Card},
+			liveCase{name: "MJPEG over HTTP", stage: stageStream, size: footage.HD, subject: footage.Card},
+			liveCase{name: "H.264 over RTSP", stage: t.stageRTSP, size: footage.VGA, subject: footage.Card},
+			liveCase{name: "H.264 over RTSP", stage: t.stageRTSP, size: footage.HD, subject: footage.Card}))
 }
 
-func (t *tour) rpicam(ctx context.Context) error {
-	var vigils []vigil
+func (t *runner) rpicam(ctx context.Context) error {
+	var cases []liveCase
 	for _, size := range []image.Point{footage.VGA, footage.HD} {
-		vigils = append(vigils,
-			vigil{name: "following", stage: t.stageRPiCam, size: size, subject: footage.Card},
-			vigil{name: "an empty view", stage: t.stageRPiCam, size: size, subject: footage.Empty})
+		cases = append(cases,
+			liveCase{name: "following", stage: t.stageRPiCam, size: size, subject: footage.Card},
+			liveCase{name: "an empty view", stage: t.stageRPiCam, size: size, subject: footage.Empty})
 	}
-	return t.keep(ctx, append(vigils, vigil{"following, with --record", t.stageRPiCam, footage.VGA, footage.Card, []string{"--record", t.path("")}, nil})...)
+	return t.timeLive(ctx, append(cases, liveCase{"following, with --record", t.stageRPiCam, footage.VGA, footage.Card, []string{"--record", t.path("")}, nil})...)
 }
 
-func (t *tour) dashboard(ctx context.Context) error {
-	with := func(name string, size image.Point, v viewer) vigil {
-		return vigil{"rpicam, " + name, t.stageRPiCam, size, footage.Card, []string{"--listen", "0"}, v}
+func (t *runner) dashboard(ctx context.Context) error {
+	with := func(name string, size image.Point, v viewer) liveCase {
+		return liveCase{"rpicam, " + name, t.stageRPiCam, size, footage.Card, []string{"--listen", "0"}, v}
 	}
-	return t.keep(ctx, with("no viewer", footage.VGA, nil), with("the page", footage.VGA, page),
+	return t.timeLive(ctx, with("no viewer", footage.VGA, nil), with("the page", footage.VGA, page),
 		with("an MJPEG viewer", footage.VGA, stream), with("the page", footage.HD, page))
 }
 
-func (t *tour) keep(ctx context.Context, vigils ...vigil) error {
+func (t *runner) timeLive(ctx context.Context, cases ...liveCase) error {
 	if runtime.GOOS != "linux" {
 		return errors.New("a live camera is timed only on Linux")
 	}
-	for _, v := range vigils {
-		if err := t.keepOne(ctx, v); err != nil {
+	for _, v := range cases {
+		if err := t.timeLiveCase(ctx, v); err != nil {
 			return fmt.Errorf("%s %s: %w", named(v.size), v.name, err)
 		}
 	}
 	return nil
 }
 
-func (t *tour) keepOne(ctx context.Context, v vigil) error {
+func (t *runner) timeLiveCase(ctx context.Context, v liveCase) error {
 	film, err := t.film(ctx, v.size, v.subject)
 	if err != nil {
 		return err
@@ -91,7 +91,9 @@ func (t *tour) keepOne(ctx context.Context, v vigil) error {
 		return err
 	}
 	if v.viewer != nil {
-		helpers.Go(func() { stop(fmt.Errorf("the viewer has ended: %w", v.viewer(ctx, address.FindString(p.said())))) })
+		helpers.Go(func() {
+			stop(fmt.Errorf("the viewer has ended: %w", v.viewer(ctx, address.FindString(p.stderrText()))))
+		})
 	}
 	// An empty view is searched in every frame at first, and then after each nap.
 	settle, watch := t.Watch/4, t.Watch
@@ -111,7 +113,7 @@ func (p *process) await(ctx context.Context, subject footage.Subject) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errors.New("the loop has not settled within a minute"))
 	defer cancel()
 	for {
-		if t := p.sofar(); t.tracks > 0 || subject == footage.Empty && t.answers > 0 {
+		if t := p.soFar(); t.tracks > 0 || subject == footage.Empty && t.answers > 0 {
 			return nil
 		}
 		if err := pause(ctx, 20*time.Millisecond); err != nil {
@@ -123,10 +125,10 @@ func (p *process) await(ctx context.Context, subject footage.Subject) error {
 // watch charges the CPU time to the frames that were followed, so that dropping some does not make a loop look cheaper.
 func (p *process) watch(ctx context.Context, length time.Duration, subject footage.Subject) (Cost, error) {
 	from, errFrom := p.cpuSoFar()
-	before, began := p.sofar(), time.Now()
+	before, began := p.soFar(), time.Now()
 	err := pause(ctx, length)
 	to, errTo := p.cpuSoFar()
-	after := p.sofar()
+	after := p.soFar()
 	frames := after.tracks - before.tracks
 	if subject == footage.Empty {
 		frames = int(time.Since(began).Seconds()*footage.FrameRate + 0.5)

@@ -38,7 +38,7 @@ type process struct {
 }
 
 // start runs the program with --json. It is interrupted when ctx ends.
-func (t *tour) start(ctx context.Context, args ...string) (*process, error) {
+func (t *runner) start(ctx context.Context, args ...string) (*process, error) {
 	p := &process{cmd: exec.CommandContext(ctx, t.Program, append(args, "--json")...), stderr: t.path(".log"), ended: make(chan struct{})}
 	p.cmd.Env = append(os.Environ(), "PATH="+t.dir+string(filepath.ListSeparator)+os.Getenv("PATH"), "SACCADE_HOME="+t.dir)
 	p.cmd.Cancel = func() error { return p.cmd.Process.Signal(os.Interrupt) }
@@ -47,23 +47,23 @@ func (t *tour) start(ctx context.Context, args ...string) (*process, error) {
 		return nil, err
 	}
 	defer log.Close()
-	p.cmd.Stdout, p.cmd.Stderr = &child.Lines{Each: p.hear}, log
+	p.cmd.Stdout, p.cmd.Stderr = &child.Lines{Each: p.takeEvent}, log
 	began := time.Now()
 	if err := child.Start(p.cmd, func(err error) {
 		p.took = time.Since(began)
 		if err != nil {
-			p.err = fmt.Errorf("controller %s: %w: %s", strings.Join(args, " "), err, p.said())
+			p.err = fmt.Errorf("controller %s: %w: %s", strings.Join(args, " "), err, p.stderrText())
 		}
 		close(p.ended)
 	}); err != nil {
 		return nil, err
 	}
-	go p.weigh()
+	go p.trackMemory()
 	return p, nil
 }
 
-// hear takes in one of the program's events.
-func (p *process) hear(line string) {
+// takeEvent counts a line of the program's output.
+func (p *process) takeEvent(line string) {
 	var e struct {
 		Event, Stage string
 		Micros       int64
@@ -90,8 +90,8 @@ func (p *process) hear(line string) {
 // codecs returns the children that count as the program's own work, which a stand-in for a camera does not.
 func (p *process) codecs() []int { return usage.Children(p.cmd.Process.Pid, "ffmpeg") }
 
-// weigh follows the peak of memory. The one that comes with the exit status is no use: it includes the parent's.
-func (p *process) weigh() {
+// trackMemory follows the peak of memory. The one that comes with the exit status is no use: it includes the parent's.
+func (p *process) trackMemory() {
 	var codecs []int
 	for n, tick := 0, time.Tick(10*time.Millisecond); ; n++ {
 		select {
@@ -125,13 +125,13 @@ func (p *process) cpuSoFar() (sum time.Duration, err error) {
 	return sum, nil
 }
 
-func (p *process) sofar() tally {
+func (p *process) soFar() tally {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.tally
 }
 
-func (p *process) said() string {
+func (p *process) stderrText() string {
 	text, _ := os.ReadFile(p.stderr) // it only adds to a message
 	return strings.TrimSpace(string(text))
 }
@@ -142,7 +142,7 @@ func (p *process) cpu() time.Duration {
 }
 
 // finish runs the program to its end.
-func (t *tour) finish(ctx context.Context, args ...string) (*process, error) {
+func (t *runner) finish(ctx context.Context, args ...string) (*process, error) {
 	p, err := t.start(ctx, args...)
 	if err != nil {
 		return nil, err

@@ -35,24 +35,24 @@ type Job struct {
 	Report func(Cost) error
 }
 
-// tour is a job under way.
-type tour struct {
+// runner is a job under way.
+type runner struct {
 	Job
 	part    Part
 	dir     string // for the part's files
 	files   int
-	films   map[reel][]camera.Frame
+	films   map[filmKey][]camera.Frame
 	startUp time.Duration // of the program, in CPU time; 0 until it is measured
 }
 
-type reel struct {
+type filmKey struct {
 	size    image.Point
 	subject footage.Subject
 }
 
 // Run does a job. A part that fails does not keep the others from being done.
 func Run(ctx context.Context, job Job) (err error) {
-	t := &tour{Job: job, films: map[reel][]camera.Frame{}}
+	t := &runner{Job: job, films: map[filmKey][]camera.Frame{}}
 	for i, do := range []func(context.Context) error{t.library, t.search, t.live, t.rpicam, t.dashboard, t.replay, t.eval, t.teach, t.scaling} {
 		t.part = Parts[i]
 		if !slices.Contains(job.Parts, t.part) || ctx.Err() != nil {
@@ -65,7 +65,7 @@ func Run(ctx context.Context, job Job) (err error) {
 	return errors.Join(err, ctx.Err())
 }
 
-func (t *tour) inFolder(ctx context.Context, do func(context.Context) error) (err error) {
+func (t *runner) inFolder(ctx context.Context, do func(context.Context) error) (err error) {
 	debug.FreeOSMemory() // a Pi has little to spare
 	if t.dir, err = os.MkdirTemp("", "saccade-bench-"); err != nil {
 		return err
@@ -74,13 +74,13 @@ func (t *tour) inFolder(ctx context.Context, do func(context.Context) error) (er
 }
 
 // path returns a new name in the part's folder.
-func (t *tour) path(extension string) string {
+func (t *runner) path(extension string) string {
 	t.files++
 	return filepath.Join(t.dir, fmt.Sprint(t.files, extension))
 }
 
 // report takes what a measurement returns.
-func (t *tour) report(c Cost, err error) error {
+func (t *runner) report(c Cost, err error) error {
 	if err != nil {
 		return err
 	}
@@ -90,8 +90,8 @@ func (t *tour) report(c Cost, err error) error {
 
 func named(size image.Point) string { return fmt.Sprintf("%dx%d", size.X, size.Y) }
 
-func (t *tour) film(ctx context.Context, size image.Point, subject footage.Subject) (_ []camera.Frame, err error) {
-	key := reel{size, subject}
+func (t *runner) film(ctx context.Context, size image.Point, subject footage.Subject) (_ []camera.Frame, err error) {
+	key := filmKey{size, subject}
 	if t.films[key] == nil {
 		t.films[key], err = footage.Film(ctx, size, subject)
 	}
@@ -99,7 +99,7 @@ func (t *tour) film(ctx context.Context, size image.Point, subject footage.Subje
 }
 
 // video returns the path of a film of a card, of so many frames.
-func (t *tour) video(ctx context.Context, size image.Point, frames int) (string, error) {
+func (t *runner) video(ctx context.Context, size image.Point, frames int) (string, error) {
 	film, err := t.film(ctx, size, footage.Card)
 	if err != nil {
 		return "", err
@@ -109,7 +109,7 @@ func (t *tour) video(ctx context.Context, size image.Point, frames int) (string,
 }
 
 // frames is video for a folder of JPEG files.
-func (t *tour) frames(ctx context.Context, size image.Point, frames int) (string, error) {
+func (t *runner) frames(ctx context.Context, size image.Point, frames int) (string, error) {
 	film, err := t.film(ctx, size, footage.Card)
 	if err != nil {
 		return "", err
@@ -119,7 +119,7 @@ func (t *tour) frames(ctx context.Context, size image.Point, frames int) (string
 }
 
 // stills returns the path of a folder of so many pictures. The larger they are, the fewer differ.
-func (t *tour) stills(ctx context.Context, size image.Point, subject footage.Subject, extension string, count int) (string, error) {
+func (t *runner) stills(ctx context.Context, size image.Point, subject footage.Subject, extension string, count int) (string, error) {
 	const pixels = 10e6
 	stills, err := footage.Stills(ctx, size, subject, min(max(pixels/(size.X*size.Y), 2), 30, count))
 	if err != nil {

@@ -21,13 +21,15 @@ import (
 
 var small = footage.VGA.Div(5)
 
-func newTour(t *testing.T) *tour { return &tour{dir: t.TempDir(), films: map[reel][]camera.Frame{}} }
+func newRunner(t *testing.T) *runner {
+	return &runner{dir: t.TempDir(), films: map[filmKey][]camera.Frame{}}
+}
 
 func TestTheStagedCamerasPlayTheFilm(t *testing.T) {
-	tour := newTour(t)
-	t.Setenv("PATH", tour.dir+":"+os.Getenv("PATH"))
-	film := rt.Must(tour.film(t.Context(), small, footage.Card))
-	for _, stage := range []stage{tour.stageRPiCam, stageStream} {
+	runner := newRunner(t)
+	t.Setenv("PATH", runner.dir+":"+os.Getenv("PATH"))
+	film := rt.Must(runner.film(t.Context(), small, footage.Card))
+	for _, stage := range []stage{runner.stageRPiCam, stageStream} {
 		var playing sync.WaitGroup
 		ctx, stop := context.WithCancel(t.Context())
 		name := rt.Must(stage(ctx, &playing, film))[1]
@@ -46,7 +48,7 @@ func TestTheStagedCamerasPlayTheFilm(t *testing.T) {
 }
 
 func TestTheLibrarysStagesAddUpOverEveryFrameOfARepeatedVideo(t *testing.T) {
-	c := rt.Must(timeUse(t.Context(), follow, rt.Seeker(t, builtin.Digits), rt.Must(newTour(t).video(t.Context(), small, 60))))
+	c := rt.Must(timeUse(t.Context(), follow, rt.Seeker(t, builtin.Digits), rt.Must(newRunner(t).video(t.Context(), small, 60))))
 	sum := 0.0
 	for _, s := range c.Stages {
 		sum += s.Micros
@@ -57,17 +59,17 @@ func TestTheLibrarysStagesAddUpOverEveryFrameOfARepeatedVideo(t *testing.T) {
 }
 
 func TestAProcessIsTalliedAndItsFailureQuoted(t *testing.T) {
-	tour := newTour(t)
-	tour.Program = filepath.Join(tour.dir, "program")
+	runner := newRunner(t)
+	runner.Program = filepath.Join(runner.dir, "program")
 	script := `#!/bin/sh
 echo '{"event":"answer","micros":30}'; echo '{"event":"track","micros":12}'; echo no luck >&2; exit $1`
-	if err := os.WriteFile(tour.Program, []byte(script), 0o700); err != nil {
+	if err := os.WriteFile(runner.Program, []byte(script), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if got := rt.Must(tour.finish(t.Context(), "0")).sofar(); got.answers != 1 || got.tracks != 1 || got.computed != 42*time.Microsecond {
+	if got := rt.Must(runner.finish(t.Context(), "0")).soFar(); got.answers != 1 || got.tracks != 1 || got.computed != 42*time.Microsecond {
 		t.Errorf("%+v", got)
 	}
-	if _, err := tour.finish(t.Context(), "3"); err == nil || !strings.Contains(err.Error(), "no luck") {
+	if _, err := runner.finish(t.Context(), "3"); err == nil || !strings.Contains(err.Error(), "no luck") {
 		t.Errorf("the failure is %v", err)
 	}
 }

@@ -161,7 +161,7 @@ func besetRuns(t *testing.T, slowDisk bool) tally {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			rng, into := rand.New(rand.NewPCG(uint64(seed), 7)), folder(t)
 			synctest.Test(t, func(t *testing.T) { // where a slow disk takes no real time
-				stand, lasts, err := anyRig(rng, seed).Beset(new(sim.VirtualTime), rng, simrig.NewCard(rng, digits), longest)
+				stand, lasts, err := anyRig(rng, seed).BuildWithFaults(new(sim.VirtualTime), rng, simrig.NewCard(rng, digits), longest)
 				if err != nil {
 					t.Fatal(err)
 				}

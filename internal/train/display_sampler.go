@@ -16,16 +16,16 @@ import (
 // emptyShare of the displays on which Where and the belief are fitted hold no digit.
 const emptyShare = 0.1
 
-// tutor draws the clutter recipe's examples.
-type tutor struct {
-	*studio
+// displaySampler draws the clutter recipe's examples.
+type displaySampler struct {
+	*renderer
 	digits    []mnist.Digit
 	scout     *models.Eye // a trained Where, for teaching What
 	distorted [mnist.Side * mnist.Side]byte
 }
 
 // draw returns digits that are mostly faint, since clear ones teach little.
-func (t *tutor) draw(rng *rand.Rand, count int) []display.Target {
+func (t *displaySampler) draw(rng *rand.Rand, count int) []display.Target {
 	condition := display.Condition{
 		Contrast: 0.27 + 0.5*math.Pow(rng.Float64(), 1.7), Eccentricity: 44 * math.Pow(rng.Float64(), 0.7), Targets: count,
 	}
@@ -38,7 +38,7 @@ func (t *tutor) draw(rng *rand.Rand, count int) []display.Target {
 	return condition.Draw(rng, t.digits)
 }
 
-func (t *tutor) teachWhat(rng *rand.Rand, progress float64, e nn.Example) error {
+func (t *displaySampler) teachWhat(rng *rand.Rand, progress float64, e nn.Example) error {
 	const lureShare, offsetWeight = 0.26, 0.1
 	what, none := t.run.manifest.What, len(t.run.manifest.Labels)
 	fill(e.Weight[:none+1], 1)
@@ -80,7 +80,7 @@ func (t *tutor) teachWhat(rng *rand.Rand, progress float64, e nn.Example) error 
 // lure returns a place in an empty display that What should reject: mostly one to
 // which Where would lead the fovea. Without a lens those are easy, and not worth
 // the cost of asking.
-func (t *tutor) lure(rng *rand.Rand) (image.Point, error) {
+func (t *displaySampler) lure(rng *rand.Rand) (image.Point, error) {
 	if t.scene.Lens.Blur == 0 || rng.Float64() < 0.15 {
 		return centre.Add(aside(rng, 58*math.Sqrt(rng.Float64()))), nil
 	}
@@ -96,7 +96,7 @@ func (t *tutor) lure(rng *rand.Rand) (image.Point, error) {
 	return centre.Add(nearest(peak.Offset)).Add(aside(rng, 2*rng.Float64())), nil
 }
 
-func (t *tutor) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
+func (t *displaySampler) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
 	motor := t.run.manifest.Motor
 	targets, gaze := t.draw(rng, 1), centre
 	if p := rng.Float64(); p < 0.05 {

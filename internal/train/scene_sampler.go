@@ -11,10 +11,10 @@ import (
 	"example.org/saccade/retina"
 )
 
-// guide draws the scan rule's examples from a gallery.
-type guide struct {
-	*studio
-	*gallery
+// sceneSampler draws the scan rule's examples from a pool of scenes.
+type sceneSampler struct {
+	*renderer
+	*scenePool
 }
 
 // fade is 1 up to full, and falls to 0 at none.
@@ -37,14 +37,14 @@ func nearestTarget(marks []scene.Mark, g camera.Gaze, targetHeight float64) (nea
 }
 
 // jitter moves a gaze by deviations in heights and in octaves.
-func (g guide) jitter(rng *rand.Rand, at look, heights, octaves float64) look {
-	pixels := heights * g.studio.run.manifest.TargetHeight
+func (g sceneSampler) jitter(rng *rand.Rand, at look, heights, octaves float64) look {
+	pixels := heights * g.renderer.run.manifest.TargetHeight
 	at.gaze = at.gaze.Shifted(camera.Offset{X: pixels * rng.NormFloat64(), Y: pixels * rng.NormFloat64()}).Zoomed(octaves * rng.NormFloat64())
 	return at
 }
 
 // anywhere returns a random place of a random scene, at a scale that suits its blur.
-func (g guide) anywhere(rng *rand.Rand, height float64) look {
+func (g sceneSampler) anywhere(rng *rand.Rand, height float64) look {
 	i := rng.IntN(len(g.scenes))
 	size := g.scenes[i].Picture.Rect.Size()
 	return look{i, camera.Gaze{X: rng.Float64() * float64(size.X), Y: rng.Float64() * float64(size.Y), Scale: g.scenes[i].Height / height}}
@@ -52,7 +52,7 @@ func (g guide) anywhere(rng *rand.Rand, height float64) look {
 
 // foveaLook picks what What is shown. Mined mistakes are kept to a small share:
 // many are all but real 1s and 0s, which it would learn to reject.
-func (g guide) foveaLook(rng *rand.Rand) look {
+func (g sceneSampler) foveaLook(rng *rand.Rand) look {
 	one := func(looks []look) look { return looks[rng.IntN(len(looks))] }
 	switch p := rng.Float64(); {
 	case p < 0.45 && len(g.targets) > 0: // as after a correction
@@ -72,12 +72,12 @@ func (g guide) foveaLook(rng *rand.Rand) look {
 	case p < 0.97 && len(g.mined) > 0:
 		return g.jitter(rng, one(g.mined), 0.05, 0.13)
 	}
-	return g.jitter(rng, g.anywhere(rng, g.studio.run.manifest.TargetHeight), 0, 0.6)
+	return g.jitter(rng, g.anywhere(rng, g.renderer.run.manifest.TargetHeight), 0, 0.6)
 }
 
-func (g guide) teachWhat(rng *rand.Rand, _ float64, e nn.Example) error {
+func (g sceneSampler) teachWhat(rng *rand.Rand, _ float64, e nn.Example) error {
 	const regressionWeight = 0.1
-	m := &g.studio.run.manifest
+	m := &g.renderer.run.manifest
 	at := g.foveaLook(rng)
 	target, cover := nearestTarget(g.scenes[at.scene].Marks, at.gaze, m.TargetHeight)
 	for target != nil && target.Label == scene.Unsure {
@@ -101,8 +101,8 @@ func (g guide) teachWhat(rng *rand.Rand, _ float64, e nn.Example) error {
 
 // retinaLook picks what Where is shown: mostly a scene's targets at the sizes that
 // it looks for, from a place where a tile could be.
-func (g guide) retinaLook(rng *rand.Rand) look {
-	m := &g.studio.run.manifest
+func (g sceneSampler) retinaLook(rng *rand.Rand) look {
+	m := &g.renderer.run.manifest
 	if m.What.Classifier && rng.Float64() < 0.4 { // it then judges what the fovea is on, too
 		return g.foveaLook(rng)
 	}
@@ -123,8 +123,8 @@ func (g guide) retinaLook(rng *rand.Rand) look {
 
 // cellsOn returns the motor cells that should point at a target. They share it or, for a
 // classifier, each has its own chance that a saccade there is near enough (eq. 10).
-func (g guide) cellsOn(target camera.Offset) (shares []retina.Share) {
-	m := &g.studio.run.manifest
+func (g sceneSampler) cellsOn(target camera.Offset) (shares []retina.Share) {
+	m := &g.renderer.run.manifest
 	if !m.What.Classifier {
 		around := m.Motor.Around(target)
 		return around[:]
@@ -139,10 +139,10 @@ func (g guide) cellsOn(target camera.Offset) (shares []retina.Share) {
 	return shares
 }
 
-func (g guide) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
+func (g sceneSampler) teachWhere(rng *rand.Rand, _ float64, e nn.Example) error {
 	// Where looks for heights of 1 to 2.25 times its band, less and less beyond those.
 	const middle, full, none = 1.475, 0.62, 1.05
-	m, at := &g.studio.run.manifest, g.retinaLook(rng)
+	m, at := &g.renderer.run.manifest, g.retinaLook(rng)
 	g.retina.Encode(e.Input, &g.frames[at.scene], at.gaze)
 	cells := m.Motor.Cells()
 	fill(e.Weight[:cells], 1)

@@ -17,26 +17,26 @@ const (
 	maxBrowserStreams = 4
 )
 
-// places limits the viewers.
-type places struct {
+// viewerLimit bounds how many viewers are served at a time.
+type viewerLimit struct {
 	mu      sync.Mutex
 	taken   int
 	streams map[string]int // by browser
 }
 
-func (p *places) count() int {
+func (p *viewerLimit) count() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.taken
 }
 
 // viewer serves a request that ends by itself, if there is a place.
-func (p *places) viewer(serve http.HandlerFunc) http.HandlerFunc {
+func (p *viewerLimit) viewer(serve http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) { p.seat(w, r, "", serve) }
 }
 
 // stream is viewer for one that does not.
-func (p *places) stream(serve http.HandlerFunc) http.HandlerFunc {
+func (p *viewerLimit) stream(serve http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var browser string
 		if host, _, _ := net.SplitHostPort(r.RemoteAddr); strings.HasPrefix(r.UserAgent(), "Mozilla/") {
@@ -46,7 +46,7 @@ func (p *places) stream(serve http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-func (p *places) seat(w http.ResponseWriter, r *http.Request, browser string, serve http.HandlerFunc) {
+func (p *viewerLimit) seat(w http.ResponseWriter, r *http.Request, browser string, serve http.HandlerFunc) {
 	if err := p.take(browser); err != nil {
 		w.Header().Set("Retry-After", "1")
 		web.Refuse(w, http.StatusServiceUnavailable, err.Error())
@@ -56,7 +56,7 @@ func (p *places) seat(w http.ResponseWriter, r *http.Request, browser string, se
 	serve(w, r)
 }
 
-func (p *places) take(browser string) error {
+func (p *viewerLimit) take(browser string) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
@@ -70,7 +70,7 @@ func (p *places) take(browser string) error {
 	return nil
 }
 
-func (p *places) leave(browser string) {
+func (p *viewerLimit) leave(browser string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.taken--

@@ -11,9 +11,9 @@ import (
 	"example.org/saccade/retina"
 )
 
-// studio paints training displays and reads them as a search would. It belongs
+// renderer paints training displays and reads them as a search would. It belongs
 // to one goroutine.
-type studio struct {
+type renderer struct {
 	run     *run
 	scene   display.Scene
 	painter display.Painter
@@ -24,9 +24,9 @@ type studio struct {
 	motor   []camera.Offset // each cell's saccade
 }
 
-func (r *run) newStudio() (*studio, error) {
+func (r *run) newRenderer() (*renderer, error) {
 	f, err := fovea.New(r.manifest.Fovea)
-	s := &studio{run: r, picture: image.NewGray(display.Bounds), fovea: f, retina: r.retina.NewEncoder()}
+	s := &renderer{run: r, picture: image.NewGray(display.Bounds), fovea: f, retina: r.retina.NewEncoder()}
 	s.frame = camera.FromGray(s.picture)
 	for cell := range r.manifest.Motor.Cells() {
 		s.motor = append(s.motor, r.manifest.Motor.Offset(cell))
@@ -35,7 +35,7 @@ func (r *run) newStudio() (*studio, error) {
 }
 
 // arrange sets up a fresh display with the given digits.
-func (s *studio) arrange(rng *rand.Rand, targets []display.Target) {
+func (s *renderer) arrange(rng *rand.Rand, targets []display.Target) {
 	r := s.run
 	s.scene = display.Scene{Background: r.backgrounds[rng.IntN(len(r.backgrounds))].Shuffled(rng), Targets: targets}
 	if rng.Float64() >= r.Experiment.Train.LensShare {
@@ -50,12 +50,12 @@ func (s *studio) arrange(rng *rand.Rand, targets []display.Target) {
 	}
 }
 
-func (s *studio) readFovea(values []float32, at image.Point) {
+func (s *renderer) readFovea(values []float32, at image.Point) {
 	s.painter.Paint(s.picture, image.Rectangle{at, at}.Inset(-s.run.manifest.Fovea.Size/2), &s.scene)
 	s.fovea.Read(values, &s.frame, gazeAt(at))
 }
 
-func (s *studio) readRetina(values []float32, at image.Point) {
+func (s *renderer) readRetina(values []float32, at image.Point) {
 	s.painter.Paint(s.picture, display.Bounds, &s.scene)
 	s.retina.Encode(values, &s.frame, gazeAt(at))
 }

@@ -15,7 +15,7 @@ import (
 	"example.org/saccade/models"
 )
 
-// round says how often a gallery is hung afresh, and with what.
+// round says how often a scenePool is refilled, and with what.
 type round struct {
 	steps            int
 	examplesPerScene int // a scene costs as much as several examples do
@@ -24,9 +24,9 @@ type round struct {
 	mined, saccades int
 }
 
-// gallery holds the scenes that examples are drawn from for some steps. It is a
+// scenePool holds the scenes that examples are drawn from for some steps. It is a
 // function of the seed, the step and the networks then, so training can resume.
-type gallery struct {
+type scenePool struct {
 	run   *run
 	paint func(rng *rand.Rand, empty bool) scene.Scene
 	// corrected is how far from a target's centre a correction leaves the fovea, in heights.
@@ -46,13 +46,13 @@ type look struct {
 }
 
 // fit trains a stage. With a pack of the networks so far, it mines their mistakes.
-func (g *gallery) fit(ctx context.Context, r round, soFar func() (*models.Pack, error), s stage) error {
+func (g *scenePool) fit(ctx context.Context, r round, soFar func() (*models.Pack, error), s stage) error {
 	count := max(min(r.steps, s.schedule.Steps)*s.schedule.Batch/r.examplesPerScene, 40)
 	s.period, s.before = r.steps, func(step int) error {
 		if step%r.steps != 0 || step == 0 {
 			return nil
 		}
-		if err := g.hang(ctx, r, step, count); err != nil || soFar == nil {
+		if err := g.refill(ctx, r, step, count); err != nil || soFar == nil {
 			return err
 		}
 		pack, err := soFar()
@@ -62,14 +62,14 @@ func (g *gallery) fit(ctx context.Context, r round, soFar func() (*models.Pack, 
 		return g.mine(ctx, r, pack)
 	}
 	// The first is needed even on resuming: the first layer's basis is measured on it.
-	if err := g.hang(ctx, r, 0, count); err != nil {
+	if err := g.refill(ctx, r, 0, count); err != nil {
 		return err
 	}
 	return g.run.fit(ctx, s)
 }
 
-func (g *gallery) hang(ctx context.Context, r round, step, count int) error {
-	*g = gallery{run: g.run, paint: g.paint, corrected: g.corrected, scenes: make([]scene.Scene, count), frames: make([]camera.Frame, count)}
+func (g *scenePool) refill(ctx context.Context, r round, step, count int) error {
+	*g = scenePool{run: g.run, paint: g.paint, corrected: g.corrected, scenes: make([]scene.Scene, count), frames: make([]camera.Frame, count)}
 	err := parallel.Each(ctx, count, func(_, i int) error {
 		rng := rand.New(rand.NewPCG(g.run.Experiment.Seed+uint64(r.steps), streamScenes+uint64(step)<<24+uint64(i)))
 		g.scenes[i] = g.paint(rng, i%r.emptyEvery == 0)
@@ -93,7 +93,7 @@ func (g *gallery) hang(ctx context.Context, r round, step, count int) error {
 
 // mine searches the empty scenes and some others, and notes where What was asked
 // about something that is no target.
-func (g *gallery) mine(ctx context.Context, r round, pack *models.Pack) error {
+func (g *scenePool) mine(ctx context.Context, r round, pack *models.Pack) error {
 	m, found := pack.Manifest(), make([][]controller.Site, len(g.scenes))
 	opts := controller.Opts{Decision: m.Decision, All: true}
 	opts.MaxSaccades = r.saccades
@@ -120,6 +120,6 @@ func (g *gallery) mine(ctx context.Context, r round, pack *models.Pack) error {
 }
 
 // hardest draws a mined place, the likelier the more it fooled What.
-func (g *gallery) hardest(rng *rand.Rand) look {
+func (g *scenePool) hardest(rng *rand.Rand) look {
 	return g.mined[sort.SearchFloat64s(g.fooled, rng.Float64()*g.fooled[len(g.fooled)-1])]
 }

@@ -40,15 +40,15 @@ var (
 	errKilled = errors.New("the process has been killed")
 )
 
-// Abuse runs a setup that is beset for up to some time, and one run in ten for twelve
+// RunWithFaults runs a setup with random faults for up to some time, and one run in ten for twelve
 // seconds more. Meanwhile it may be stopped, resumed, suspended, killed and started again.
 // It ends it by an error, a cancellation or a panic, unless the loop gives up first; its
 // error is then the loop's.
-func Abuse(ctx context.Context, s simrig.Setup, seeker *controller.Seeker, rng *rand.Rand, card simrig.Exhibit, longest time.Duration) (Outcome, error) {
+func RunWithFaults(ctx context.Context, s simrig.Setup, seeker *controller.Seeker, rng *rand.Rand, card simrig.Exhibit, longest time.Duration) (Outcome, error) {
 	const hangs, recovers, silence = 2 * time.Minute, 12 * time.Second, 8 * time.Second
-	a := &abuse{time: new(sim.VirtualTime), seeker: seeker}
+	a := &faultRun{time: new(sim.VirtualTime), seeker: seeker}
 	var err error
-	if a.Stand, a.lasts, err = s.Beset(a.time, rng, card, longest); err != nil {
+	if a.Stand, a.lasts, err = s.BuildWithFaults(a.time, rng, card, longest); err != nil {
 		return Outcome{}, err
 	}
 	if a.folder, err = os.MkdirTemp("", "saccade-stops"); err != nil {
@@ -79,8 +79,8 @@ func Abuse(ctx context.Context, s simrig.Setup, seeker *controller.Seeker, rng *
 	return a.Outcome, err
 }
 
-// abuse is one such run. As its loop's source, it acts between frames.
-type abuse struct {
+// faultRun is one such run. As its loop's source, it acts between frames.
+type faultRun struct {
 	*simrig.Stand
 	Outcome
 	time   *sim.VirtualTime
@@ -106,11 +106,11 @@ type act struct {
 }
 
 // plan picks the acts.
-func (a *abuse) plan(rng *rand.Rand) {
+func (a *faultRun) plan(rng *rand.Rand) {
 	for range rng.IntN(6) {
 		away := rng.N(time.Second)
 		a.acts = append(a.acts, act{rng.N(a.lasts), []func() error{
-			a.stop, a.stop, a.resume, a.meddle, func() error { return a.suspend(away) },
+			a.stop, a.stop, a.resume, a.sendOthers, func() error { return a.suspend(away) },
 			func() error { return a.kill(away) }, func() error { return a.kill(away) },
 		}[rng.IntN(7)]})
 	}
@@ -118,7 +118,7 @@ func (a *abuse) plan(rng *rand.Rand) {
 }
 
 // serve runs one process after another, as a service does.
-func (a *abuse) serve(ctx context.Context) (err error) {
+func (a *faultRun) serve(ctx context.Context) (err error) {
 	defer func() {
 		if cause := recover(); cause == any(errEnded) {
 			err = errEnded
@@ -137,7 +137,7 @@ func (a *abuse) serve(ctx context.Context) (err error) {
 	return err
 }
 
-func (a *abuse) launch() error {
+func (a *faultRun) launch() error {
 	err := a.Start(func(board actuator.Driver) actuator.Driver {
 		a.driver = &heads.Suspendable{Driver: board}
 		return a.driver
@@ -158,7 +158,7 @@ func (a *abuse) launch() error {
 }
 
 // Next implements camera.Source.
-func (a *abuse) Next(ctx context.Context) (camera.Frame, error) {
+func (a *faultRun) Next(ctx context.Context) (camera.Frame, error) {
 	for a.watch(); len(a.acts) > 0 && a.acts[0].at <= a.Elapsed(); {
 		next := a.acts[0]
 		a.acts = a.acts[1:]
@@ -173,7 +173,7 @@ func (a *abuse) Next(ctx context.Context) (camera.Frame, error) {
 }
 
 // watch counts a stop from when the servos have been released, which a bad bus can delay.
-func (a *abuse) watch() {
+func (a *faultRun) watch() {
 	if !a.stopped {
 		return
 	}
@@ -183,27 +183,27 @@ func (a *abuse) watch() {
 	a.Disobeyed = a.Disobeyed || a.pulses != nil && *a.pulses != a.Log().Pulses
 }
 
-func (a *abuse) stop() error {
+func (a *faultRun) stop() error {
 	released := a.remote.Send(controller.Command{Kind: controller.StopRig}) == nil
 	a.stopped, a.Stops, a.Disobeyed = true, a.Stops+1, a.Disobeyed || released && a.Rig.Driven()
 	a.watch()
 	return nil
 }
 
-func (a *abuse) resume() error {
+func (a *faultRun) resume() error {
 	a.stopped, a.pulses = false, nil
 	return a.remote.Send(controller.Command{Kind: controller.Resume})
 }
 
-// meddle sends every command that must not end a stop.
-func (a *abuse) meddle() error {
+// sendOthers sends every command that must not end a stop.
+func (a *faultRun) sendOthers() error {
 	for _, kind := range []controller.CommandKind{controller.Pause, controller.Unpause, controller.Look, controller.Home, controller.Find} {
 		_ = a.remote.Send(controller.Command{Kind: kind, X: 1, Y: 1}) // which a stop may refuse
 	}
 	return nil
 }
 
-func (a *abuse) suspend(away time.Duration) error {
+func (a *faultRun) suspend(away time.Duration) error {
 	// With a bad bus the process refuses to sleep.
 	_ = a.driver.Suspend(func() {
 		before := a.Log().Pulses
@@ -214,7 +214,7 @@ func (a *abuse) suspend(away time.Duration) error {
 }
 
 // kill leaves the servos as they are.
-func (a *abuse) kill(away time.Duration) error {
+func (a *faultRun) kill(away time.Duration) error {
 	a.driver.Driver = unplugged{a.driver.Driver}
 	a.Clock.Sleep(away)
 	return errKilled

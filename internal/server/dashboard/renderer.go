@@ -26,9 +26,9 @@ type picture struct {
 	plain, marked, described func() ([]byte, error)
 }
 
-// studio renders moments, on viewers' goroutines. It repeats the loop's last glimpse
+// renderer renders moments, on viewers' goroutines. It repeats the loop's last glimpse
 // with an eye of its own, so that the loop need copy no patch and no map.
-type studio struct {
+type renderer struct {
 	runtime models.Runtime
 	encoded atomic.Uint64
 
@@ -39,7 +39,7 @@ type studio struct {
 	buffer *png.EncoderBuffer
 }
 
-func (s *studio) picture(id uint64, m moment) *picture {
+func (s *renderer) picture(id uint64, m moment) *picture {
 	p := &picture{id: id, frame: m.frame}
 	p.plain = sync.OnceValues(func() ([]byte, error) {
 		s.encoded.Add(1)
@@ -81,7 +81,7 @@ func mark(m *moment) ([]byte, error) {
 	return jpeg.Picture(drawn)
 }
 
-func (s *studio) glimpse(m *moment) (_ *glimpse, err error) {
+func (s *renderer) glimpse(m *moment) (_ *glimpse, err error) {
 	if len(m.path) == 0 {
 		return nil, nil
 	}
@@ -108,7 +108,7 @@ func (s *studio) glimpse(m *moment) (_ *glimpse, err error) {
 	return g, err
 }
 
-func (s *studio) open(pack *models.Pack) (err error) {
+func (s *renderer) open(pack *models.Pack) (err error) {
 	if s.closed {
 		return errors.New("the loop has ended")
 	}
@@ -124,7 +124,7 @@ func (s *studio) open(pack *models.Pack) (err error) {
 	return err
 }
 
-func (s *studio) closeEye() (err error) {
+func (s *renderer) closeEye() (err error) {
 	if s.eye != nil {
 		err = s.eye.Close()
 	}
@@ -132,19 +132,19 @@ func (s *studio) closeEye() (err error) {
 	return err
 }
 
-func (s *studio) close() error {
+func (s *renderer) close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
 	return s.closeEye()
 }
 
-func (s *studio) encode(patch image.Image) ([]byte, error) {
+func (s *renderer) encode(patch image.Image) ([]byte, error) {
 	var file bytes.Buffer
 	err := (&png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: s}).Encode(&file, patch)
 	return file.Bytes(), err
 }
 
 // Get and Put implement png.EncoderBufferPool, which spares a megabyte of garbage a patch.
-func (s *studio) Get() *png.EncoderBuffer  { return s.buffer }
-func (s *studio) Put(b *png.EncoderBuffer) { s.buffer = b }
+func (s *renderer) Get() *png.EncoderBuffer  { return s.buffer }
+func (s *renderer) Put(b *png.EncoderBuffer) { s.buffer = b }
