@@ -25,7 +25,7 @@ func texture(seed uint64, width, height int) *image.Gray {
 }
 
 // search returns each method's finds at its usual threshold.
-func search(t *testing.T, crop, picture *image.Gray) map[string][]boxes.Find {
+func search(crop, picture *image.Gray) map[string][]boxes.Find {
 	methods := rt.Must(Methods(new(camera.FromGray(crop)), "it", controller.Sizes{Min: 40}))
 	found := map[string][]boxes.Find{}
 	for _, m := range methods {
@@ -41,7 +41,7 @@ func TestBothFindCopiesOfTwoSizes(t *testing.T) {
 	for _, at := range copies {
 		draw.Draw(picture, at, opencv.Resize(crop, at.Size()), image.Point{}, draw.Src)
 	}
-	for name, finds := range search(t, crop, picture) {
+	for name, finds := range search(crop, picture) {
 		for _, at := range copies {
 			near := func(f boxes.Find) bool {
 				return max(math.Abs(f.X-float64(at.Min.X)), math.Abs(f.Y-float64(at.Min.Y)), math.Abs(f.Height-float64(at.Dy()))) < 5
@@ -57,7 +57,7 @@ func TestBothFindCopiesOfTwoSizes(t *testing.T) {
 func TestOddPicturesGiveNoFinds(t *testing.T) {
 	for _, crop := range []*image.Gray{texture(1, 60, 90), texture(1, 1, 300), texture(1, 9, 9)} {
 		for _, picture := range []*image.Gray{texture(2, 1, 1), texture(2, 300, 2), texture(2, 9, 9), image.NewGray(image.Rect(0, 0, 64, 64))} {
-			for name, finds := range search(t, crop, picture) {
+			for name, finds := range search(crop, picture) {
 				if len(finds) > 0 {
 					t.Errorf("%s: %v in %v: %+v", name, crop.Rect, picture.Rect, finds)
 				}
