@@ -26,17 +26,19 @@ const (
 
 // critic is a trained What that says whether a saccade succeeded.
 type critic struct {
-	*studio
+	*renderer
 	what *models.Network
 }
 
-func newCritic(s *studio, what []byte) (critic, error) {
+func newCritic(s *renderer, what []byte) (critic, error) {
 	m := &s.run.manifest
 	network, err := m.What.Open(onnxrt.Open, what, m.Fovea, m.WhatLen())
 	return critic{s, network}, err
 }
 
-// success is 1 if What reads the studio's digit correctly from a gaze, else 0.
+func (c critic) Close() error { return c.what.Close() }
+
+// success is 1 if What reads the renderer's digit correctly from a gaze, else 0.
 func (c critic) success(at image.Point) (float32, error) {
 	c.readFovea(c.what.Input, at)
 	if err := c.what.Run(); err != nil || c.what.Output[c.scene.Targets[0].Label] != slices.Max(c.what.Output) {
@@ -57,7 +59,7 @@ func (r *run) fitToAccuracyMap(ctx context.Context, where stage, what []byte) er
 		return err
 	}
 	var known sync.Map // from the digit's offset to the motor map
-	where.teacher = func(s *studio) (nn.Teacher, error) {
+	where.teacher = func(s *renderer) (nn.Teacher, error) {
 		return func(rng *rand.Rand, _ float64, e nn.Example) error {
 			s.arrange(rng, paperTraining.Draw(rng, r.Digits))
 			s.readRetina(e.Input, centre)
@@ -79,20 +81,18 @@ func (r *run) fitToAccuracyMap(ctx context.Context, where stage, what []byte) er
 // from the digit.
 func (r *run) accuracyMap(ctx context.Context, what []byte) ([]float64, error) {
 	accuracy, bar := make([]float64, mapSide*mapSide), progress.New(r.Progress, "accuracy map", mapSide)
-	err := parallel.Each(ctx, mapSide, func(_, row int) error {
-		studio, err := r.newStudio()
+	open := func() (critic, error) {
+		s, err := r.newRenderer()
 		if err != nil {
-			return err
+			return critic{}, err
 		}
-		critic, err := newCritic(studio, what)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = critic.what.Close() }()
+		return newCritic(s, what)
+	}
+	err := parallel.With(ctx, mapSide, open, critic.Close, func(c critic, row int) error {
 		rng, samples := rand.New(rand.NewPCG(r.Experiment.Seed, streamAccuracy+uint64(row))), r.Experiment.Train.Samples
 		for i := range mapSide * samples {
-			studio.arrange(rng, paperTraining.Draw(rng, r.Digits))
-			success, err := critic.success(studio.scene.Targets[0].Centre.Add(image.Pt(i/samples-mapReach, row-mapReach)))
+			c.arrange(rng, paperTraining.Draw(rng, r.Digits))
+			success, err := c.success(c.scene.Targets[0].Centre.Add(image.Pt(i/samples-mapReach, row-mapReach)))
 			if err != nil {
 				return err
 			}

@@ -29,14 +29,13 @@ type actor struct {
 func (r *run) fitByTrialAndError(ctx context.Context, where stage, what []byte) error {
 	m := &r.manifest
 	var actors []*actor
-	where.teacher = func(s *studio) (nn.Teacher, error) {
+	where.teacher = func(s *renderer) (nn.Teacher, error) {
 		critic, err := newCritic(s, what)
 		if err != nil {
 			return nil, err
 		}
 		a := &actor{critic: critic}
-		actors = append(actors, a)
-		r.closeLater(a)
+		actors, r.closers = append(actors, a), append(r.closers, a)
 		return a.teach, nil
 	}
 	where.period = actorPeriod

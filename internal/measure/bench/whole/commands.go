@@ -2,10 +2,10 @@ package whole
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"math/rand/v2"
+	"time"
 
 	"path/filepath"
 	"strconv"
@@ -32,7 +32,7 @@ func on(input func(count int) (string, error), args ...string) func(int) ([]stri
 	}
 }
 
-func (t *tour) measure(ctx context.Context, c command) (Cost, error) {
+func (t *runner) measure(ctx context.Context, c command) (Cost, error) {
 	args, err := c.args(c.count)
 	if err != nil {
 		return Cost{}, err
@@ -41,7 +41,7 @@ func (t *tour) measure(ctx context.Context, c command) (Cost, error) {
 	if err != nil {
 		return Cost{}, err
 	}
-	done := p.sofar()
+	done := p.soFar()
 	cost := Cost{
 		Name: c.name, Per: c.per, Count: c.count, Micros: micros(max(p.cpu()-t.startUp, 0), c.count),
 		Seconds: events.Round(p.took.Seconds(), 3), CPUSeconds: events.Round(p.cpu().Seconds(), 3), MB: events.Round(done.peak.MB(), 1),
@@ -57,7 +57,7 @@ func (t *tour) measure(ctx context.Context, c command) (Cost, error) {
 }
 
 // measureStart times the program on one tiny picture, once, and keeps the quickest of a few tries.
-func (t *tour) measureStart(ctx context.Context) error {
+func (t *runner) measureStart(ctx context.Context) error {
 	if t.startUp != 0 {
 		return nil
 	}
@@ -72,41 +72,37 @@ func (t *tour) measureStart(ctx context.Context) error {
 		}
 	}
 	best.Name, best.Per, best.Stages = "the program's start, to one answer", "run", nil
-	t.startUp = duration(best.Micros)
-	return t.report(best)
+	t.startUp = time.Duration(best.Micros * float64(time.Microsecond))
+	return t.report(best, nil)
 }
 
-func (t *tour) each(ctx context.Context, commands ...command) error {
+func (t *runner) each(ctx context.Context, commands ...command) error {
 	if err := t.measureStart(ctx); err != nil {
 		return err
 	}
 	for _, c := range commands {
-		cost, err := t.measure(ctx, c)
-		if err != nil {
-			return err
-		}
-		if err := t.report(cost); err != nil {
+		if err := t.report(t.measure(ctx, c)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *tour) searchStills(ctx context.Context, size image.Point, subject footage.Subject, extension string, count int) command {
+func (t *runner) searchStills(ctx context.Context, size image.Point, subject footage.Subject, extension string, count int) command {
 	return command{fmt.Sprintf("%s %s files of %s", named(size), extension, subject), "picture", count,
 		on(func(n int) (string, error) { return t.stills(ctx, size, subject, extension, n) }, "search")}
 }
 
 // onVideo is a command whose last argument is a video.
-func (t *tour) onVideo(ctx context.Context, size image.Point, frames int, args ...string) command {
+func (t *runner) onVideo(ctx context.Context, size image.Point, frames int, args ...string) command {
 	return command{named(size) + " H.264 video", "frame", frames, on(func(n int) (string, error) { return t.video(ctx, size, n) }, args...)}
 }
 
-func (t *tour) followFolder(ctx context.Context, size image.Point, frames int) command {
+func (t *runner) followFolder(ctx context.Context, size image.Point, frames int) command {
 	return command{named(size) + " folder of .jpg frames", "frame", frames, on(func(n int) (string, error) { return t.frames(ctx, size, n) }, "--camera")}
 }
 
-func (t *tour) replaying(ctx context.Context, size image.Point, frames int) command {
+func (t *runner) replaying(ctx context.Context, size image.Point, frames int) command {
 	return command{named(size) + " recording of following", "frame", frames, on(func(n int) (string, error) {
 		source, err := t.frames(ctx, size, n)
 		if err != nil {
@@ -118,7 +114,7 @@ func (t *tour) replaying(ctx context.Context, size image.Point, frames int) comm
 	}, "replay")}
 }
 
-func (t *tour) search(ctx context.Context) error {
+func (t *runner) search(ctx context.Context) error {
 	drawn := t.searchStills(ctx, footage.VGA, footage.Card, ".jpg", 60)
 	drawn.name += ", with --out"
 	drawn.args = on(func(n int) (string, error) { return t.stills(ctx, footage.VGA, footage.Card, ".jpg", n) }, "search", "--out", t.path(""))
@@ -128,11 +124,11 @@ func (t *tour) search(ctx context.Context) error {
 		t.onVideo(ctx, footage.VGA, 210, "search"), t.onVideo(ctx, footage.HD, 90, "search"))
 }
 
-func (t *tour) replay(ctx context.Context) error {
+func (t *runner) replay(ctx context.Context) error {
 	return t.each(ctx, t.replaying(ctx, footage.VGA, 240), t.replaying(ctx, footage.HD, 30))
 }
 
-func (t *tour) eval(ctx context.Context) error {
+func (t *runner) eval(ctx context.Context) error {
 	cell := func(pack string, trials int) command {
 		return command{"one contrast and eccentricity, " + pack, "trial", trials, func(n int) ([]string, error) {
 			return []string{"eval", "--models", pack, "--contrast", "0.5", "--eccentricity", "22", "--seed", "8", "--trials", strconv.Itoa(n)}, nil
@@ -142,7 +138,7 @@ func (t *tour) eval(ctx context.Context) error {
 	return t.each(ctx, synthetic, cell("clutter", 200), cell("reference", 20))
 }
 
-func (t *tour) teach(ctx context.Context) error {
+func (t *runner) teach(ctx context.Context) error {
 	lesson := func(labels, pictures int) command {
 		name := fmt.Sprintf("%s, %s, --effort 0.01", events.Count(labels, "label"), events.Count(labels*pictures, "picture"))
 		return command{name, "run", 1, on(func(int) (string, error) { return t.lesson(labels, pictures) }, "teach", "--effort", "0.01", "--out", t.path(""))}
@@ -151,7 +147,7 @@ func (t *tour) teach(ctx context.Context) error {
 }
 
 // lesson returns the path of a teaching folder whose labels are cards of the first few digits.
-func (t *tour) lesson(labels, pictures int) (string, error) {
+func (t *runner) lesson(labels, pictures int) (string, error) {
 	const height = 60
 	digits, err := mnist.Test()
 	dir, rng, have := t.path(""), rand.New(rand.NewPCG(1, 1)), make([]int, labels)
@@ -165,7 +161,7 @@ func (t *tour) lesson(labels, pictures int) (string, error) {
 }
 
 // scaling runs each command again on ten times its input.
-func (t *tour) scaling(ctx context.Context) error {
+func (t *runner) scaling(ctx context.Context) error {
 	small, tiny := footage.VGA.Div(2), footage.VGA.Div(4)
 	if err := t.measureStart(ctx); err != nil {
 		return err
@@ -179,16 +175,13 @@ func (t *tour) scaling(ctx context.Context) error {
 	} {
 		s.command.name = s.name + ", " + s.command.name
 		few, err := t.measure(ctx, s.command)
-		if err != nil {
+		if err := t.report(few, err); err != nil {
 			return err
 		}
 		s.count *= 10
 		many, err := t.measure(ctx, s.command)
-		if err != nil {
-			return err
-		}
 		many.Growth = &Growth{events.Round(many.Seconds/few.Seconds, 2), events.Round(many.CPUSeconds/few.CPUSeconds, 2), events.Round(many.MB/max(few.MB, 1), 3)}
-		if err := errors.Join(t.report(few), t.report(many)); err != nil {
+		if err := t.report(many, err); err != nil {
 			return err
 		}
 	}

@@ -114,7 +114,7 @@ func follow(ctx context.Context, seeker *controller.Seeker, source *timedSource)
 	}).Run(ctx)
 }
 
-func (t *tour) library(ctx context.Context) (err error) {
+func (t *runner) library(ctx context.Context) (err error) {
 	pack, err := builtin.Load(builtin.Digits)
 	if err != nil {
 		return err
@@ -145,10 +145,8 @@ func (t *tour) library(ctx context.Context) (err error) {
 			return err
 		}
 		cost, err := timeUse(ctx, r.use, seeker, path)
-		if cost.Name = r.name; err != nil {
-			return err
-		}
-		if err := t.report(cost); err != nil {
+		cost.Name = r.name
+		if err := t.report(cost, err); err != nil {
 			return err
 		}
 	}
