@@ -30,7 +30,7 @@ func hears(t *testing.T, stream *bufio.Scanner, text string) {
 }
 
 // stall opens a stream, and never reads it.
-func (l *linked) stall(path string) (net.Conn, error) {
+func (l *served) stall(path string) (net.Conn, error) {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(l.url, "http://"))
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func (l *linked) stall(path string) (net.Conn, error) {
 
 func TestAPIWatchesAndSteersARig(t *testing.T) {
 	t.Parallel()
-	rig := startLinked(t, "--sim", "--follow", "1h", "--json")
+	rig := startServed(t, "--sim", "--follow", "1h", "--json")
 	events := bufio.NewScanner(rig.open("GET /api/events", "").Body)
 	hears(t, events, `"event":"track"`)
 	rig.expect(http.StatusOK, "GET /healthz", "")
@@ -78,7 +78,7 @@ func TestAPIWatchesAndSteersARig(t *testing.T) {
 		t.Errorf("after a stop: %+v, %+v", s, s.Head)
 	}
 	rig.expect(http.StatusOK, "POST /api/resume", "")
-	rig.until("the head to be driven", func(s linkedStatus) bool { return s.Head.Driven })
+	rig.until("the head to be driven", func(s servedStatus) bool { return s.Head.Driven })
 
 	if err := rig.end(os.Interrupt); err != nil || !strings.Contains(rig.stdout.String(), `"event":"summary"`) {
 		t.Errorf("Ctrl-C gave %v", err)
@@ -88,7 +88,7 @@ func TestAPIWatchesAndSteersARig(t *testing.T) {
 
 func TestAPIRefusesWhatItShould(t *testing.T) {
 	t.Parallel()
-	rig := startLinked(t, "--synthetic")
+	rig := startServed(t, "--synthetic")
 	rig.healthy()
 	for _, c := range []struct {
 		code                      int
@@ -137,12 +137,12 @@ func TestAnOpenAddressNeedsTheToken(t *testing.T) {
 	}
 }
 
-func (l *linked) token() string {
+func (l *served) token() string {
 	return strings.TrimSpace(string(must(os.ReadFile(filepath.Join(l.settings, "token")))))
 }
 
 // fill takes all places for viewers, until the test ends.
-func (l *linked) fill() {
+func (l *served) fill() {
 	taken := 0
 	eventually(l.t, "all places", func() bool {
 		if l.open("GET /api/events", "").StatusCode == http.StatusOK {
@@ -156,8 +156,8 @@ func (l *linked) fill() {
 func TestHealthFollowsTheCameraAndItsPasswordNeverShows(t *testing.T) {
 	t.Parallel()
 	const password = "hunter2"
-	camera := startLinked(t, "--sim")
-	rig := startLinked(t, "--camera", strings.Replace(camera.url, "//", "//me:"+password+"@", 1)+"/stream.mjpeg")
+	camera := startServed(t, "--sim")
+	rig := startServed(t, "--camera", strings.Replace(camera.url, "//", "//me:"+password+"@", 1)+"/stream.mjpeg")
 	rig.healthy()
 	_ = camera.end(syscall.SIGKILL)
 	rig.reaches("blind")
@@ -176,12 +176,12 @@ func TestEveryPackIsShown(t *testing.T) {
 		}
 	}
 	for _, args := range [][]string{{"--models", "reference"}, {"--models", "digits"}, {"--all", "--targets", "2"}} {
-		rig := startLinked(t, append(args, "--synthetic")...)
+		rig := startServed(t, append(args, "--synthetic")...)
 		rig.expect(http.StatusOK, "POST /api/pause", "")
 		for rig.healthy(); len(rig.status().Answers) == 0; {
 			before := rig.status().Frame
 			rig.expect(http.StatusOK, "POST /api/step", "")
-			rig.until("the step", func(s linkedStatus) bool { return s.Frame > before })
+			rig.until("the step", func(s servedStatus) bool { return s.Frame > before })
 		}
 		v := decoded[view](rig.expect(http.StatusOK, "GET /api/view", ""))
 		if err := rig.end(os.Interrupt); err != nil || (len(v.Picture.Belief.Sites) == 0) != (args[1] == "reference") || len(v.Picture.Glimpse.Retina) == 0 {
@@ -198,7 +198,7 @@ func TestAFileIsPlayedWholeAndItsNameStaysText(t *testing.T) {
 	for i := range 1000 { // half a minute, if it keeps real time
 		must(0, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".png")), frame, 0o666))
 	}
-	rig := startLinked(t, "--camera", folder, "--models", "clutter")
+	rig := startServed(t, "--camera", folder, "--models", "clutter")
 	if s := rig.runsOn(3); s.Missed > 0 {
 		t.Errorf("%d frames were missed", s.Missed)
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"example.org/saccade/internal/app"
+	"example.org/saccade/internal/app/cli"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/measure/bench"
 	"example.org/saccade/internal/measure/bench/whole"
@@ -34,7 +36,7 @@ const fixations whole.Part = "fixations"
 func (c *benchCommand) Run(ctx context.Context) error {
 	parts, err := c.parts()
 	if err != nil {
-		return wrongCall{err}
+		return cli.Usage(err)
 	}
 	if slices.Contains(parts, fixations) {
 		if err := c.timeFixations(ctx); err != nil {
@@ -45,7 +47,8 @@ func (c *benchCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return whole.Run(ctx, whole.Job{Program: cmp.Or(c.Program, program), Parts: parts, Watch: c.Watch, Report: func(cost whole.Cost) error { return c.print(cost) }})
+	out := events.Writer{To: os.Stdout, JSON: c.JSON}
+	return whole.Run(ctx, whole.Job{Program: cmp.Or(c.Program, program), Parts: parts, Watch: c.Watch, Report: func(cost whole.Cost) error { return out.Write(cost) }})
 }
 
 // parts checks the flags, and returns what they ask for.
@@ -79,11 +82,8 @@ func (c *benchCommand) timeFixations(ctx context.Context) error {
 	}
 	var packs []*models.Pack
 	for _, name := range append([]string{builtin.Reference, builtin.Digits}, c.Models...) {
-		pack, eye, err := openPack(name)
+		pack, err := app.TryPack(name)
 		if err != nil {
-			return err
-		}
-		if err := eye.Close(); err != nil {
 			return err
 		}
 		packs = append(packs, pack)
@@ -114,12 +114,5 @@ func (c *benchCommand) timeScenes(ctx context.Context, pack *models.Pack) ([]ben
 }
 
 func (c *benchCommand) write(timings []bench.Timing, err error) error {
-	for _, timing := range timings {
-		err = errors.Join(err, c.print(timing))
-	}
-	return err
-}
-
-func (c *benchCommand) print(e events.Event) error {
-	return events.Writer{To: os.Stdout, JSON: c.JSON}.Write(e)
+	return cli.PrintAll(events.Writer{To: os.Stdout, JSON: c.JSON}, timings, err)
 }

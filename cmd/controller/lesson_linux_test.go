@@ -21,7 +21,7 @@ func procStat(pid string) []string {
 }
 
 // trainer waits for a child with the lowest priority.
-func (l *linked) trainer() (pid string) {
+func (l *served) trainer() (pid string) {
 	const parent, nice = 1, 16
 	eventually(l.t, "a nice child", func() bool {
 		for _, entry := range must(os.ReadDir("/proc")) {
@@ -37,7 +37,7 @@ func (l *linked) trainer() (pid string) {
 
 func TestOneLessonAtATimeAndNoneOutlivesTheRig(t *testing.T) {
 	t.Parallel()
-	rig := startLinked(t, "--synthetic", "--teach-effort", "100")
+	rig := startServed(t, "--synthetic", "--teach-effort", "100")
 	rig.healthy()
 	held := decoded[struct{ ID int }](rig.expect(http.StatusOK, "POST /api/hold", ""))
 	teach := func(code int, label string, width int) {
@@ -53,7 +53,7 @@ func TestOneLessonAtATimeAndNoneOutlivesTheRig(t *testing.T) {
 	teach(http.StatusOK, "mug", 30)
 	first := rig.trainer()
 	teach(http.StatusConflict, "cup", 30)
-	abandoned := decoded[linkedStatus](rig.expect(http.StatusOK, "POST /api/abandon", "")).Lesson
+	abandoned := decoded[servedStatus](rig.expect(http.StatusOK, "POST /api/abandon", "")).Lesson
 	if abandoned.State != "abandoned" || len(procStat(first)) > 0 {
 		t.Errorf("abandoning gave %+v", abandoned)
 	}
@@ -64,7 +64,7 @@ func TestOneLessonAtATimeAndNoneOutlivesTheRig(t *testing.T) {
 		t.Errorf("both lessons are in %s", again.Pictures)
 	}
 	must(0, syscall.Kill(must(strconv.Atoi(second)), syscall.SIGKILL))
-	rig.until("the failure", func(s linkedStatus) bool {
+	rig.until("the failure", func(s servedStatus) bool {
 		return s.Lesson.State == "failed" && strings.Contains(s.Lesson.Error, "killed")
 	})
 

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -20,8 +20,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/events"
-	"example.org/saccade/models/builtin"
+	"example.org/saccade/internal/app"
 )
 
 var load = flag.Duration("load", 0, "time the loop for so long in each condition of TestLoad")
@@ -37,10 +36,8 @@ type timings struct {
 	Missed        uint64
 }
 
-// stopwatch is the last attendant of a run.
-type stopwatch struct{ timings }
-
-func (s *stopwatch) Attach(loop *controller.Loop) error {
+// measure times a loop, as the last plugin of its run.
+func (t *timings) measure(loop *controller.Loop) error {
 	var commanded time.Time
 	var seq uint64
 	start := time.Now()
@@ -48,9 +45,9 @@ func (s *stopwatch) Attach(loop *controller.Loop) error {
 		Move: func(controller.Move) { commanded = time.Now() },
 		Step: func(step controller.Step) {
 			if f := step.Frame; time.Since(start) > warmUp {
-				s.Done, s.Missed = append(s.Done, time.Since(f.Captured)), s.Missed+f.Seq-seq-1
+				t.Done, t.Missed = append(t.Done, time.Since(f.Captured)), t.Missed+f.Seq-seq-1
 				if !commanded.IsZero() {
-					s.Command = append(s.Command, commanded.Sub(f.Captured))
+					t.Command = append(t.Command, commanded.Sub(f.Captured))
 				}
 			}
 			seq, commanded = step.Frame.Seq, time.Time{}
@@ -59,23 +56,13 @@ func (s *stopwatch) Attach(loop *controller.Loop) error {
 	return nil
 }
 
-func (s *stopwatch) Event(events.Event) {}
-
-func (s *stopwatch) Close() error {
-	_, err := fmt.Fprintf(os.Stderr, "timings %s\n", must(json.Marshal(s.timings)))
-	return err
-}
-
 // timedRun is controller --sim with a stopwatch.
 func timedRun(t *testing.T, args []string) {
 	var line commandLine
-	c := &line.Run
-	must(c.mode(must(kong.Must(&line).Parse(args))))
-	ctx, cancel := context.WithTimeout(t.Context(), c.Duration)
-	defer cancel()
-	must(0, c.withSession(builtin.Digits, func(s *session) error {
-		return s.attended(ctx, c.simulate, append(c.attendants(), func(context.Context, *session) (attendant, error) { return new(stopwatch), nil })...)
-	}))
+	must(kong.Must(&line).Parse(args))
+	var got timings
+	must(0, app.Run(t.Context(), app.Job{RunFlags: line.Run.RunFlags, Plugins: []*app.Plugin{{Attach: got.measure}}}))
+	fmt.Fprintf(os.Stderr, "timings %s\n", must(json.Marshal(got)))
 }
 
 // TestLoad times a simulated rig on its own, and with 20 viewers of which 5 are stalled,
@@ -95,7 +82,7 @@ func TestLoad(t *testing.T) {
 		var alone, unwatched, loaded timings
 		var shown, encoded, received, unasked float64
 		for range loadRounds {
-			run := func(into *timings, during func(*linked), more ...string) {
+			run := func(into *timings, during func(*served), more ...string) {
 				rig := startAs(t, os.Args[0], slices.Concat([]string{"-test.run=^TestLoad$", "-load=1s", "--", "--sim", "--real-time", "--trials=1000000"},
 					strings.Fields(scene.args), []string{"--duration", (warmUp + *load/loadRounds).String()}, more)...)
 				during(rig)
@@ -104,13 +91,13 @@ func TestLoad(t *testing.T) {
 				*into = timings{append(into.Command, got.Command...), append(into.Done, got.Done...), into.Missed + got.Missed}
 			}
 			nearlyAll := warmUp + *load/loadRounds - time.Second
-			run(&alone, func(*linked) {})
-			run(&unwatched, func(rig *linked) {
+			run(&alone, func(*served) {})
+			run(&unwatched, func(rig *served) {
 				time.Sleep(nearlyAll)
 				m := rig.metrics()
 				unasked += m["frames_shown_total"] + m["pictures_encoded_total"]
 			}, "--listen", "0")
-			run(&loaded, func(rig *linked) {
+			run(&loaded, func(rig *served) {
 				bytes := rig.crowd()
 				time.Sleep(nearlyAll)
 				m := rig.metrics()
@@ -135,7 +122,7 @@ func (t timings) String() string {
 }
 
 // crowd starts 20 viewers. It returns the function that waits for the rig to end, and tells how many bytes they got.
-func (l *linked) crowd() func() float64 {
+func (l *served) crowd() func() float64 {
 	var viewers sync.WaitGroup
 	received := make([]int64, 15)
 	client, id := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: len(received)}}, regexp.MustCompile(`"picture":{"id":(\d+)`)
@@ -144,7 +131,7 @@ func (l *linked) crowd() func() float64 {
 		viewers.Go(func() {
 			// The other ten do as the page does.
 			for after, start := "0", make([]byte, 8<<10); ; {
-				reply, err := client.Get(l.url + map[bool]string{true: "/api/view?after=" + after, false: path}[path == ""])
+				reply, err := client.Get(l.url + cmp.Or(path, "/api/view?after="+after))
 				if err != nil {
 					return
 				}

@@ -1,22 +1,25 @@
 // Controller finds and reads a target by moving a foveated eye, and a pan-tilt
 // head if there is one. Run it with --help.
+//
+// This package has the commands, their flags and the checks of those. The work is done in
+// internal/app, which also has the flags that it reads, and in internal/measure.
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/signal"
-	"slices"
-	"strings"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
 
-	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/app/cli"
+	"example.org/saccade/internal/app/complete"
 	"example.org/saccade/internal/process/crash"
 )
 
@@ -48,24 +51,9 @@ type commandLine struct {
 // write to a full pipe.
 const grace = 5 * time.Second
 
-// Exit codes.
-const (
-	exitFailed    = 1
-	exitWrongCall = 2
-	exitNoReader  = 128 + int(syscall.SIGPIPE) // as a shell reports of other programs
-)
-
-// wrongCall is an error in the command line that shows only once a command runs.
-type wrongCall struct{ error }
-
-func (w wrongCall) Unwrap() error { return w.error }
-
-// errReported ends a run whose faults have each been printed already.
-var errReported = errors.New("reported")
-
 func main() {
 	crash.Prepare()
-	os.Exit(run(takeArguments()))
+	os.Exit(run(cli.TakeArguments()))
 }
 
 func run(args []string) int {
@@ -79,63 +67,32 @@ func run(args []string) int {
 	signal.Ignore(syscall.SIGPIPE)
 	context.AfterFunc(ctx, func() {
 		time.Sleep(grace)
-		os.Exit(exitFailed)
+		os.Exit(cli.ExitFailed)
 	})
 
-	err := execute(ctx, args)
-	code := report(err)
-	if noReader(err) != nil {
-		return exitNoReader
-	}
-	return code
-}
-
-func execute(ctx context.Context, args []string) error {
-	command, err := parseDiscreetly(args, func(args []string) (*kong.Context, error) {
-		return kong.Must(&commandLine{}, kong.Name("controller"), kong.Description(description), verbatim, kong.BindTo(ctx, (*context.Context)(nil))).Parse(args)
-	})
-	if err == nil {
-		err = readVariables(command)
-	}
+	command, err := cli.Parse[commandLine](args, kong.Name("controller"), kong.Description(description), kong.BindTo(ctx, (*context.Context)(nil)))
 	if err != nil {
-		return wrongCall{err}
+		return cli.Report(cli.Usage(err))
 	}
-	return command.Run()
+	return cli.Report(command.Run())
 }
 
-// report says how a command has ended, and returns its exit code.
-func report(err error) int {
-	if wrong, ok := errors.AsType[wrongCall](err); ok {
-		complain(fmt.Errorf("%w; see controller --help", wrong))
-		return exitWrongCall
-	}
-	switch {
-	case err == nil:
-		return 0
-	case errors.Is(err, context.Canceled):
-		complain(errors.New("interrupted"))
-	case !errors.Is(err, errReported):
-		complain(err)
-	}
-	return exitFailed
+// version is set by the linker in a package or an installed program.
+var version string
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	info, _ := debug.ReadBuildInfo()
+	_, err := fmt.Println("controller", cmp.Or(version, info.Main.Version), info.GoVersion, runtime.GOOS+"/"+runtime.GOARCH)
+	return err
 }
 
-// noReader returns the failed write in err, if stdout is a pipe that has been closed, as by head.
-func noReader(err error) error {
-	if write, ok := errors.AsType[*fs.PathError](err); ok && write.Path == os.Stdout.Name() && errors.Is(write, syscall.EPIPE) {
-		return write
-	}
-	return nil
+// completeCommand answers the shells' scripts in scripts/packaging.
+type completeCommand struct {
+	Words []string `arg:"" optional:""`
 }
 
-// complain prints an error as one line. That stdout's reader has had enough is no
-// complaint, but any error that is joined to it is.
-func complain(err error) {
-	causes := strings.Split(err.Error(), "\n")
-	if write := noReader(err); write != nil {
-		causes = slices.DeleteFunc(causes, func(cause string) bool { return strings.Contains(cause, write.Error()) })
-	}
-	if len(causes) > 0 {
-		fmt.Fprintln(os.Stderr, "controller:", events.Printable(strings.Join(causes, "; ")))
-	}
+func (c *completeCommand) Run(line *kong.Context) error {
+	return complete.Print(os.Stdout, line.Model.Node, c.Words)
 }

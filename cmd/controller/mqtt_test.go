@@ -87,7 +87,7 @@ func (s *subscriber) hears(pattern string) (groups []string) {
 func TestMQTT(t *testing.T) {
 	t.Parallel()
 	b := newBroker(t)
-	rig := startLinked(t, "--synthetic", "--mqtt", b.url(), "--mqtt-name", "left")
+	rig := startServed(t, "--synthetic", "--mqtt", b.url(), "--mqtt-name", "left")
 	rig.says("no link to mqtt://" + b.address)
 	rig.healthy()
 	rig.expect(http.StatusOK, "POST /api/pause", "")
@@ -135,7 +135,7 @@ func TestManyRigsShareABroker(t *testing.T) {
 	b := newBroker(t)
 	b.start()
 	home := b.subscribe()
-	start := func(args ...string) (*linked, string) {
+	start := func(args ...string) (*served, string) {
 		rig := startAs(t, "controller", append(args, "--synthetic", "--mqtt", b.url())...)
 		return rig, rig.says(`reporting to \S+ as (\S+)/#`)[1]
 	}
@@ -167,7 +167,7 @@ func TestHomeAssistantEndsAPauseWithoutUndoingAStop(t *testing.T) {
 	t.Parallel()
 	b := newBroker(t)
 	b.start()
-	home, rig := b.subscribe(), startLinked(t, "--sim", "--mqtt", b.url(), "--mqtt-name", "left")
+	home, rig := b.subscribe(), startServed(t, "--sim", "--mqtt", b.url(), "--mqtt-name", "left")
 	home.hears(`saccade/left/state .*"servos":"driven"`)
 	home.press("Pause")
 	rig.reaches("paused")
@@ -183,7 +183,7 @@ func TestHomeAssistantEndsAPauseWithoutUndoingAStop(t *testing.T) {
 }
 
 // isOffline checks that a rig which cannot hear commands says why, and still sends its answers.
-func isOffline(t *testing.T, home *subscriber, rig *linked, logged, refusal string) {
+func isOffline(t *testing.T, home *subscriber, rig *served, logged, refusal string) {
 	t.Helper()
 	if shown := home.hears(`saccade/left/availability (\w+)`)[1]; shown != "offline" {
 		t.Fatalf("the rig is %s", shown)
@@ -213,7 +213,7 @@ func TestARigThatMayNotHearCommandsIsNotOnline(t *testing.T) {
 	b.login = ""
 	b.configure("allow_anonymous true", "plugin "+plugins[0], "plugin_opt_config_file "+rules)
 	b.start()
-	home, rig := b.subscribe(), startLinked(t, "--synthetic", "--mqtt", b.url(), "--mqtt-name", "left")
+	home, rig := b.subscribe(), startServed(t, "--synthetic", "--mqtt", b.url(), "--mqtt-name", "left")
 	isOffline(t, home, rig, "refuses the subscription to saccade/left/command", "refuses the subscription")
 
 	home.publish("$CONTROL/dynamic-security/v1", `{"commands": [{"command": "setDefaultACLAccess", "acls": [{"acltype": "subscribe", "allow": true}]}]}`, false)
@@ -231,7 +231,7 @@ func TestARigWhoseCommandsAreDroppedIsNotOnline(t *testing.T) {
 	b.login = ""
 	b.configure("allow_anonymous true", "acl_file "+rules)
 	b.start()
-	home, rig := b.subscribe(), startLinked(t, "--synthetic", "--mqtt", "mqtt://porch@"+b.address, "--mqtt-name", "left")
+	home, rig := b.subscribe(), startServed(t, "--synthetic", "--mqtt", "mqtt://porch@"+b.address, "--mqtt-name", "left")
 	isOffline(t, home, rig, "read and write saccade/left/command", "not even stop")
 
 	must(0, os.WriteFile(rules, []byte(writeOnly+"topic read saccade/left/command\n"), 0o600))

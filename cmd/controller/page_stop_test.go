@@ -31,7 +31,7 @@ const tapCommands = `{
 }`
 
 // open shows a rig that runs, with its commands tapped.
-func (b tab) open(rig *linked) {
+func (b tab) open(rig *served) {
 	b.t.Helper()
 	rig.on(b.t).expect(http.StatusOK, "POST /api/resume", "")
 	b.run(chromedp.Navigate(rig.url))
@@ -46,7 +46,7 @@ func (b tab) sent() []string {
 	return must(chromedp.Run(b.ctx, chromedp.Evaluate[[]string]("sent.map(command => command.name)")))
 }
 
-func (b tab) leavesStopped(rig *linked) {
+func (b tab) leavesStopped(rig *served) {
 	b.t.Helper()
 	if sent, state := b.sent(), rig.on(b.t).status().State; state != "stopped" {
 		b.t.Fatalf("%v left the rig %s", sent, state)
@@ -54,7 +54,7 @@ func (b tab) leavesStopped(rig *linked) {
 }
 
 func stopMeansStop(t *testing.T, page tab) {
-	rig := startLinked(t, "--sim", "--follow", "1h")
+	rig := startServed(t, "--sim", "--follow", "1h")
 	held := func(p *input.DispatchKeyEventParams) { p.AutoRepeat = new(true) }
 	page.open(rig)
 	for name, acts := range map[string][]chromedp.Action[chromedp.Void]{
@@ -203,11 +203,11 @@ func (b tab) dimmed(want bool) {
 }
 
 // on returns the rig as a subtest is to use it.
-func (l *linked) on(t testing.TB) *linked { return &linked{&process{t: t}, l.url, l.settings} }
+func (l *served) on(t testing.TB) *served { return &served{&process{t: t}, l.url, l.settings} }
 
 func warnsOfAFailedRelease(t *testing.T, page tab) {
-	rig := startLinked(t, "--sim", "--fault", "bus@0.5s+1h")
-	rig.until("the fault", func(s linkedStatus) bool { return s.Fault != nil })
+	rig := startServed(t, "--sim", "--fault", "bus@0.5s+1h")
+	rig.until("the fault", func(s servedStatus) bool { return s.Fault != nil })
 	rig.expect(http.StatusInternalServerError, "POST /api/stop", "")
 	// The page never saw that reply, so the warning cannot be one that fades.
 	page.run(chromedp.Navigate(rig.url))
@@ -222,7 +222,7 @@ func warnsOfAFailedRelease(t *testing.T, page tab) {
 }
 
 func warnsOfAnUnsavedStop(t *testing.T, page tab) {
-	rig := startLinked(t, "--sim")
+	rig := startServed(t, "--sim")
 	link := filepath.Join(rig.settings, "stopped")
 	must(0, os.Symlink("missing/stopped", link))
 	rig.expect(http.StatusInternalServerError, "POST /api/stop", "")
@@ -238,7 +238,7 @@ func warnsOfAnUnsavedStop(t *testing.T, page tab) {
 }
 
 func warnsOfAStalledCamera(t *testing.T, page tab) {
-	rig := startLinked(t, "--sim", "--fault", "stall@1s+1h")
+	rig := startServed(t, "--sim", "--fault", "stall@1s+1h")
 	page.run(chromedp.Navigate(rig.url))
 	page.shows("state", "no picture")
 	page.part("paused", func(page tab) {
@@ -258,7 +258,7 @@ func warnsOfAStalledCamera(t *testing.T, page tab) {
 }
 
 func warnsOfAStuckLoop(t *testing.T, page tab) {
-	rig := startLinked(t, "--sim", "--json", "--trace", "--absent", "1")
+	rig := startServed(t, "--sim", "--json", "--trace", "--absent", "1")
 	page.run(chromedp.Navigate(rig.url))
 	page.painted("stage")
 	func() {

@@ -10,18 +10,18 @@ import (
 )
 
 // startPaused starts --synthetic, and holds it on its first display.
-func startPaused(t *testing.T, args ...string) *linked {
-	rig := startLinked(t, append([]string{"--synthetic"}, args...)...)
+func startPaused(t *testing.T, args ...string) *served {
+	rig := startServed(t, append([]string{"--synthetic"}, args...)...)
 	rig.expect(http.StatusOK, "POST /api/pause", "")
 	rig.healthy()
 	return rig
 }
 
 // stepsToAnswers steps a paused search until there are so many answers.
-func (l *linked) stepsToAnswers(n int) {
+func (l *served) stepsToAnswers(n int) {
 	for s := l.status(); len(s.Answers) < n; {
 		l.expect(http.StatusOK, "POST /api/step", "")
-		s = l.until("the step", func(next linkedStatus) bool { return next.Frame > s.Frame })
+		s = l.until("the step", func(next servedStatus) bool { return next.Frame > s.Frame })
 	}
 }
 
@@ -88,7 +88,7 @@ func TestASummaryCountsAFindThatWasCommanded(t *testing.T) {
 		for i, label := range labels {
 			before := rig.status().Frame
 			rig.expect(http.StatusOK, "POST /api/find", `{"label": "`+label+`"}`)
-			rig.until("the new search", func(s linkedStatus) bool { return s.Frame > before })
+			rig.until("the new search", func(s servedStatus) bool { return s.Frame > before })
 			rig.stepsToAnswers(i + 1)
 		}
 		if err := rig.end(os.Interrupt); err != nil || !strings.Contains(rig.stdout.String(), "targets found and read") {

@@ -33,12 +33,12 @@ func TestPage(t *testing.T) {
 }
 
 func explainsThePaper(t *testing.T, page tab) {
-	rig := startLinked(t, "--synthetic", "--eccentricity", "30")
+	rig := startServed(t, "--synthetic", "--eccentricity", "30")
 	rig.expect(http.StatusOK, "POST /api/pause", "")
 	page.run(chromedp.Navigate(rig.url))
 	page.shows("state", "paused")
 	page.press("n")
-	rig.until("a new display", func(s linkedStatus) bool { return s.Frame > 0 })
+	rig.until("a new display", func(s servedStatus) bool { return s.Frame > 0 })
 	page.shows("story", "So the eye moves")
 	page.painted("stage", "fovea", "retina", "where", "gain")
 	page.shows("belief", "elsewhere")
@@ -49,14 +49,14 @@ func explainsThePaper(t *testing.T, page tab) {
 
 	page.run(chromedp.Focus(chromedp.ID("contrast")))
 	page.press(kb.ArrowLeft, kb.Tab, kb.Home)
-	rig.until("the sliders", func(s linkedStatus) bool { return s.Display.Contrast == 0.65 && s.Display.Eccentricity == -1 })
+	rig.until("the sliders", func(s servedStatus) bool { return s.Display.Contrast == 0.65 && s.Display.Eccentricity == -1 })
 	page.shows("eccentricity-value", "varied")
 	page.click("pause")
 	page.shows("story", "So it answers")
 }
 
 func steersTheRig(t *testing.T, page tab) {
-	rig := startLinked(t, "--sim", "--follow", "1h")
+	rig := startServed(t, "--sim", "--follow", "1h")
 	page.run(chromedp.Navigate(rig.url))
 	page.shows("state", "following")
 	page.painted("stage", "fovea", "retina", "where", "gain", "head")
@@ -77,7 +77,7 @@ func steersTheRig(t *testing.T, page tab) {
 	page.press("l", kb.ArrowLeft, kb.Enter, "h", "f", kb.ArrowDown)
 	rig.obeys("look", 2)
 	rig.obeys("home", 1)
-	rig.until("a label to find", func(s linkedStatus) bool { return s.Find == "0" })
+	rig.until("a label to find", func(s servedStatus) bool { return s.Find == "0" })
 
 	_ = rig.end(os.Interrupt)
 	page.shows("trouble", "does not answer")
@@ -107,7 +107,7 @@ func teachesFromABox(t *testing.T, page tab) {
 	page.press(label, kb.Enter)
 	page.shows("lesson-text", "Learning “"+label+"”")
 
-	taught := rig.until("the lesson's end", func(s linkedStatus) bool { return s.Lesson.State != "learning" }).Lesson
+	taught := rig.until("the lesson's end", func(s servedStatus) bool { return s.Lesson.State != "learning" }).Lesson
 	page.shows("lesson-place", "--models "+taught.Pack)
 	page.shows("find", label)
 	page.shows("what", label)
@@ -161,7 +161,7 @@ func asksForTheToken(t *testing.T, page tab) {
 }
 
 func stopsInACrowd(t *testing.T, page tab) {
-	rig := startLinked(t, "--synthetic")
+	rig := startServed(t, "--synthetic")
 	rig.expect(http.StatusOK, "POST /api/pause", "")
 	page.run(chromedp.Navigate(rig.url))
 	// More streams, and more copies of the page, than the browser has connections.
@@ -181,7 +181,7 @@ func stopsInACrowd(t *testing.T, page tab) {
 }
 
 func keepsOtherSitesOut(t *testing.T, page tab) {
-	rig := startLinked(t, "--synthetic")
+	rig := startServed(t, "--synthetic")
 	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `<!doctype html><script>
 			const loads = path => new Promise(done => Object.assign(new Image(), {onload: () => done(true), onerror: () => done(false), src: %[1]q + path}));

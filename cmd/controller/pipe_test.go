@@ -6,20 +6,17 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"example.org/saccade/actuator/visca/viscatest"
-	"example.org/saccade/camera/rpicam/rpicamtest"
 )
 
 // endsQuietlyWithNoReader runs the program as if head had gone from the other end of its output.
-func endsQuietlyWithNoReader(t *testing.T, program string, args ...string) {
+func endsQuietlyWithNoReader(t *testing.T, args ...string) {
 	t.Helper()
 	reader, writer, err := os.Pipe()
 	must(0, err)
 	defer writer.Close()
 	must(0, reader.Close())
 	var said strings.Builder
-	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd := exec.CommandContext(t.Context(), "controller", args...)
 	cmd.Stdout, cmd.Stderr, cmd.Env = writer, &said, append(os.Environ(), "SACCADE_HOME="+t.TempDir())
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != 141 || strings.Contains(said.String(), "controller:") {
 		t.Errorf("%q: %v, and it said %q", args, err, &said)
@@ -35,18 +32,13 @@ func TestEveryCommandEndsQuietlyWhenItsReaderHasGone(t *testing.T) {
 		{"--camera", "testdata/card.mp4"}, {"replay", recording},
 		{"--camera", "testdata/card.mp4", "--expect", "testdata/card.toml"},
 	} {
-		endsQuietlyWithNoReader(t, "controller", args...)
+		endsQuietlyWithNoReader(t, args...)
 	}
 }
 
 func TestTheHeadIsStoppedWhenTheReaderHasGone(t *testing.T) {
-	program := must(exec.LookPath("controller"))
-	rpicamtest.Install(t, "rpicam-vid", rpicamtest.Pi{Sensor: "imx219", Align: 64})
-	ptz := viscatest.Start(t, viscatest.Common)
-	ptz.SetFullSpeed(1) // so it is still on its way home
-	settings := filepath.Join(t.TempDir(), "rig.toml")
-	must(0, os.WriteFile(settings, []byte("head.pan.centre_deg = 140\ncamera.width = 128"), 0o600))
-	endsQuietlyWithNoReader(t, program, "--camera", "rpicam", "--actuator", "visca://"+ptz.Address(), "--config", settings, "--trace")
+	ptz, head := slowRig(t, "")
+	endsQuietlyWithNoReader(t, append(head, "--camera", "rpicam", "--trace")...)
 	if state := ptz.State(); state.At[0] == 0 || state.Goal[0] > 100 {
 		t.Errorf("the head has not set off, or goes on: %+v", state)
 	}

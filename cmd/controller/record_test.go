@@ -58,7 +58,7 @@ func TestAKilledRecordingReplays(t *testing.T) {
 
 func TestASteeredRunReplaysInTheDashboard(t *testing.T) {
 	folder := t.TempDir()
-	run := startLinked(t, "--sim", "--motion=swing", "--follow=1h", "--record", folder)
+	run := startServed(t, "--sim", "--motion=swing", "--follow=1h", "--record", folder)
 	run.reaches("following")
 	for _, command := range []string{"stop", "resume"} {
 		run.expect(http.StatusOK, "POST /api/"+command, "")
@@ -68,7 +68,7 @@ func TestASteeredRunReplaysInTheDashboard(t *testing.T) {
 		t.Fatalf("%v, or the stop is not in the recording", err)
 	}
 	shown := startAs(t, "controller", "replay", folder, "--listen", "0")
-	shown.until("a frame", func(s linkedStatus) bool { return s.Frame > 0 })
+	shown.until("a frame", func(s servedStatus) bool { return s.Frame > 0 })
 	shown.expect(http.StatusOK, "POST /api/pause", "")
 	shown.expect(http.StatusConflict, "POST /api/home", "")
 	shown.expect(http.StatusOK, "POST /api/resume", "")

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 
+	"example.org/saccade/internal/app"
+	"example.org/saccade/internal/app/cli"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/rig/config"
 	"example.org/saccade/internal/rig/doctor"
@@ -13,30 +15,47 @@ import (
 	"example.org/saccade/models/builtin"
 )
 
-// headFlags name a head and its settings.
-type headFlags struct {
-	Actuator heads.Name `placeholder:"HEAD" help:"The head: none, pca9685, pimoroni, pwm or visca://HOST:PORT."`
-	Config   string     `placeholder:"FILE" help:"The rig's settings, in TOML."`
+type calibrateCommand struct{ app.CalibrateFlags }
+
+func (c *calibrateCommand) Run(ctx context.Context) error {
+	if err := c.check(); err != nil {
+		return cli.Usage(err)
+	}
+	return app.Calibrate(ctx, c.CalibrateFlags)
 }
 
-func (f *headFlags) hasHead() bool { return f.Actuator.Kind() != "none" }
-
-func (f *headFlags) openHead(settings config.Config) (*heads.Device, error) {
-	return heads.Open(f.Actuator, settings.Settings, settings.Head.Opts().MaxSpeed)
+func (c *calibrateCommand) check() error {
+	kit, named := config.Kits[c.Preset]
+	if named && !c.HasHead() && !c.Sim {
+		_ = c.Actuator.UnmarshalText([]byte(kit.Head)) // each is a head's name
+	}
+	switch {
+	case c.Config == "":
+		return errors.New("name the file for the result with --config")
+	case c.Sim && (c.Camera != "" || c.HasHead()), !c.Sim && (c.Camera == "" || !c.HasHead()):
+		return errors.New("give either --sim, or --camera with --actuator or --preset")
+	case !c.Sim && (c.Scene != "" || c.Target != "" || c.Fault != nil || c.RealTime):
+		return errors.New("--scene, --target, --fault and --real-time apply only to --sim")
+	case c.Target != "":
+		return errors.New("--target applies only to controller --sim")
+	case !c.Sim && named && kit.Head != c.Actuator.Kind():
+		return fmt.Errorf("the %s kit's head is %s, not %s", c.Preset, kit.Head, c.Actuator.Kind())
+	}
+	return nil
 }
 
-type releaseCommand struct{ headFlags }
+type releaseCommand struct{ app.HeadFlags }
 
 func (c *releaseCommand) Run() error {
 	settings, err := config.Load(c.Config)
 	if err != nil {
 		return err
 	}
-	if !c.hasHead() {
+	if !c.HasHead() {
 		_ = c.Actuator.UnmarshalText([]byte(settings.Calibration.Head)) // stays none unless that names a head
 	}
-	if !c.hasHead() {
-		return wrongCall{errors.New("name the head with --actuator")}
+	if !c.HasHead() {
+		return cli.Usagef("name the head with --actuator")
 	}
 	if err = heads.Release(c.Actuator, settings.Settings, settings.Head.Opts().MaxSpeed); err == nil {
 		_, err = fmt.Println("released", events.Printable(c.Actuator.String()))
@@ -46,22 +65,19 @@ func (c *releaseCommand) Run() error {
 
 type doctorCommand struct {
 	Camera string `placeholder:"SOURCE" help:"The camera to try."`
-	headFlags
+	app.HeadFlags
 	JSON bool `help:"Write one JSON event a line."`
 }
 
 func (c *doctorCommand) Run(ctx context.Context) error {
 	var verdict error
 	patient := doctor.Patient{Config: c.Config, Camera: c.Camera, Head: c.Actuator, Machine: doctor.ThisMachine, Runtime: func() error {
-		_, eye, err := openPack(builtin.Digits)
-		if err != nil {
-			return err
-		}
-		return eye.Close()
+		_, err := app.TryPack(builtin.Digits)
+		return err
 	}}
 	err := doctor.Examine(ctx, patient, func(f doctor.Finding) error {
 		if f.Status == doctor.Failed {
-			verdict = errReported
+			verdict = cli.ErrReported
 		}
 		return events.Writer{To: os.Stdout, JSON: c.JSON}.Write(f)
 	})

@@ -40,7 +40,7 @@ func TestALiveRunShowsNoPassword(t *testing.T) {
 	url, name := secretCamera(t)
 	b, recording := newBroker(t), filepath.Join(t.TempDir(), "run")
 	b.start()
-	home, rig := b.subscribe(), startLinked(t, "--camera", url, "--mqtt="+b.url(), "--record", recording, "--json")
+	home, rig := b.subscribe(), startServed(t, "--camera", url, "--mqtt="+b.url(), "--record", recording, "--json")
 	home.hears("saccade/" + string(mqtt.DefaultName(url)) + "/answer ")
 	if source := rig.status().Source; source != name {
 		t.Errorf("the source is %s, want %s", source, name)

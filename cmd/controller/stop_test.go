@@ -15,33 +15,41 @@ import (
 	"example.org/saccade/internal/server/monitor"
 )
 
-// slowRig returns an emulated PTZ head that takes minutes to get home, and the flags that name it.
-func slowRig(t *testing.T) (*viscatest.Camera, []string) {
-	settings := filepath.Join(t.TempDir(), "rig.toml")
-	must(0, os.WriteFile(settings, []byte("head = {latency_ms = 3000, settle_ms = 3000, pan.centre_deg = 140}\ncamera.width = 128"), 0o600))
+const longDelays = "head.latency_ms = 3000\nhead.settle_ms = 3000"
+
+// installCamera leaves only the controller and a stand-in for the Pi's camera on the path.
+func installCamera(t *testing.T, pi rpicamtest.Pi) {
 	programs := filepath.Dir(must(exec.LookPath("controller")))
-	rpicamtest.Install(t, "rpicam-vid", rpicamtest.Pi{Sensor: "imx219", Align: 64})
+	rpicamtest.Install(t, "rpicam-vid", pi)
 	t.Setenv("PATH", os.Getenv("PATH")+":"+programs)
+}
+
+// slowRig returns an emulated PTZ head that takes minutes to get home, and the flags that name it.
+// The rig's file ends with timing.
+func slowRig(t *testing.T, timing string) (*viscatest.Camera, []string) {
+	settings := filepath.Join(t.TempDir(), "rig.toml")
+	must(0, os.WriteFile(settings, []byte("head.pan.centre_deg = 140\ncamera.width = 128\n"+timing), 0o600))
+	installCamera(t, rpicamtest.Pi{Sensor: "imx219", Align: 64})
 	t.Setenv("SACCADE_HOME", t.TempDir())
 	ptz := viscatest.Start(t, viscatest.Common)
 	ptz.SetFullSpeed(1)
 	return ptz, []string{"--actuator", "visca://" + ptz.Address(), "--config", settings}
 }
 
+func release(head []string) ([]byte, error) {
+	return exec.Command("controller", append([]string{"release"}, head...)...).CombinedOutput()
+}
+
 // restarted kills a program, and starts it again with the same folder of settings.
-func (l *linked) restarted(more ...string) *linked {
+func (l *served) restarted(more ...string) *served {
 	_ = l.end(syscall.SIGKILL)
-	cmd := exec.Command("controller", slices.Concat(l.cmd.Args[1:], more)...)
-	cmd.Env = l.cmd.Env
-	again := &linked{process: spawn(l.t, cmd), settings: l.settings}
-	again.url = "http://127.0.0.1:" + again.says(`dashboard at http://\S+:(\d+)/`)[1]
-	return again
+	return startIn(l.t, l.settings, "controller", slices.Concat(l.cmd.Args[1:], more)...)
 }
 
 func TestAStoppedRigStartsStoppedUntilItIsResumed(t *testing.T) {
-	ptz, head := slowRig(t)
+	ptz, head := slowRig(t, longDelays)
 	moving := func() bool { return ptz.State().Moving }
-	l := startLinked(t, append(head, "--camera", "rpicam")...)
+	l := startServed(t, append(head, "--camera", "rpicam")...)
 	eventually(t, "a move", moving)
 	l.expect(http.StatusOK, "POST /api/stop", "")
 	goal := ptz.State().Goal
@@ -65,7 +73,7 @@ func TestAStoppedRigStartsStoppedUntilItIsResumed(t *testing.T) {
 }
 
 func TestASuspendedProcessLeavesNoHeadDriven(t *testing.T) {
-	ptz, head := slowRig(t)
+	ptz, head := slowRig(t, longDelays)
 	moving := func() bool { return ptz.State().Moving }
 	run := startAs(t, "controller", append(head, "--camera", "rpicam")...)
 	suspend := func(signal os.Signal) {
@@ -82,15 +90,15 @@ func TestASuspendedProcessLeavesNoHeadDriven(t *testing.T) {
 	}
 	must(0, run.cmd.Process.Signal(syscall.SIGCONT))
 	suspend(syscall.SIGSTOP) // which no process can catch
-	if said, err := exec.Command("controller", append([]string{"release"}, head...)...).CombinedOutput(); err != nil || moving() {
+	if said, err := release(head); err != nil || moving() {
 		t.Errorf("release: %v, %s; the head is %+v", err, said, ptz.State())
 	}
 }
 
 func TestAFailedReleaseIsReportedForAsLongAsItFails(t *testing.T) {
-	ptz, head := slowRig(t)
-	l := startLinked(t, append(head, "--camera", "rpicam")...)
-	l.until("a move", func(s linkedStatus) bool { return s.Servos == monitor.Driven && ptz.State().Moving })
+	ptz, head := slowRig(t, longDelays)
+	l := startServed(t, append(head, "--camera", "rpicam")...)
+	l.until("a move", func(s servedStatus) bool { return s.Servos == monitor.Driven && ptz.State().Moving })
 	ptz.SetSilent(true)
 	stopped := make(chan int)
 	go func() {
@@ -99,7 +107,7 @@ func TestAFailedReleaseIsReportedForAsLongAsItFails(t *testing.T) {
 		stopped <- reply.StatusCode
 	}()
 	// The status does not wait for the stop.
-	if s := l.until("the stop", func(s linkedStatus) bool { return s.Hold == "stopped" }); s.Servos == monitor.Released || !s.Head.Driven {
+	if s := l.until("the stop", func(s servedStatus) bool { return s.Hold == "stopped" }); s.Servos == monitor.Released || !s.Head.Driven {
 		t.Errorf("the servos are %s, driven %v", s.Servos, s.Head.Driven)
 	}
 	if code := <-stopped; code != http.StatusInternalServerError {
@@ -109,7 +117,30 @@ func TestAFailedReleaseIsReportedForAsLongAsItFails(t *testing.T) {
 		t.Errorf("the servos are %s, driven %v", s.Servos, s.Head.Driven)
 	}
 	ptz.SetSilent(false)
-	if l.until("the release", func(s linkedStatus) bool { return s.Servos == monitor.Released }); ptz.State().Moving {
+	if l.until("the release", func(s servedStatus) bool { return s.Servos == monitor.Released }); ptz.State().Moving {
 		t.Error("the head goes on")
+	}
+}
+
+// The real program, with a stand-in for the Pi's camera and an emulated PTZ head that
+// is slow enough to be caught on its way home.
+func TestEveryExitStopsTheHeadAndReleaseDoesAfterAKill(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
+		ptz, head := slowRig(t, longDelays)
+		run := spawn(t, exec.Command("controller", append(head, "--camera", "rpicam")...))
+		eventually(t, "a move", func() bool { return ptz.State().Moving })
+		if said, err := release(head); err == nil || !strings.Contains(string(said), "in use by another process") {
+			t.Errorf("a second process: %v, %s", err, said)
+		}
+		if err := run.end(signal); signal == syscall.SIGKILL {
+			if said, err := release(head); err != nil {
+				t.Errorf("release: %v, %s", err, said)
+			}
+		} else if err != nil {
+			t.Errorf("%v: %v", signal, err)
+		}
+		if state := ptz.State(); state.Goal[0] > 100 {
+			t.Errorf("%v: the head goes on: %+v", signal, state)
+		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,14 +19,10 @@ func TestSystemdHearsFromARunWhoseCameraHasStalled(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer socket.Close()
-	run := exec.CommandContext(t.Context(), "controller", "--camera", "rpicam")
-	rpicamtest.Install(t, "rpicam-vid", rpicamtest.Pi{Sensor: "imx219", Align: 64, Fault: rpicamtest.Stalls})
-	run.Env = append(os.Environ(), "NOTIFY_SOCKET="+name, "WATCHDOG_USEC=400000")
-	if err := run.Start(); err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = run.Wait() }()
-	defer func() { _ = run.Process.Signal(syscall.SIGTERM) }()
+	installCamera(t, rpicamtest.Pi{Sensor: "imx219", Align: 64, Fault: rpicamtest.Stalls})
+	t.Setenv("NOTIFY_SOCKET", name)
+	t.Setenv("WATCHDOG_USEC", "400000")
+	run := startAs(t, "controller", "--camera", "rpicam")
 
 	_ = socket.SetReadDeadline(time.Now().Add(time.Minute))
 	await := func(want string) {
@@ -42,6 +37,7 @@ func TestSystemdHearsFromARunWhoseCameraHasStalled(t *testing.T) {
 	}
 	await("READY=1")
 	await("WATCHDOG=1\nSTATUS=blind")
-	_ = run.Process.Signal(syscall.SIGTERM)
+	_ = run.cmd.Process.Signal(syscall.SIGTERM)
 	await("STOPPING=1")
+	_ = run.wait() // so that it ends its camera
 }

@@ -3,22 +3,35 @@
 package complete
 
 import (
+	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"example.org/saccade/models/builtin"
 )
 
-// Values are what may stand in some place.
-type Values struct {
+// values are what may stand in some place.
+type values struct {
 	Words []string
 	Files bool // and the names of files, which the shell knows best
 }
 
-// Line completes the last of the words that follow the program's name. A flag's value
-// comes from its enum, or else from byPlaceholder, where FILE also stands for FILE.png.
-func Line(program *kong.Node, words []string, byPlaceholder map[string]Values) Values {
+// suggestions are for a flag with no enum, by its placeholder. FILE also stands for FILE.png.
+var suggestions = map[string]values{
+	"FILE": {Files: true}, "DIR": {Files: true}, "PACK": {Files: true}, "CROP": {Files: true},
+	"SOURCE":   {Words: []string{"rpicam"}, Files: true},
+	"HEAD":     {Words: []string{"none", "pca9685", "pimoroni", "pwm", "visca://"}},
+	"NAME|DIR": {Words: []string{builtin.Clutter, builtin.Digits, builtin.Reference}, Files: true},
+	"FILE|DIR": {Files: true},
+}
+
+// Print completes the last of the words that follow the program's name. It prints "files"
+// if the shell should offer those too, or else "words", and then a word a line.
+func Print(to io.Writer, program *kong.Node, words []string) error {
 	if len(words) == 0 {
 		words = []string{""}
 	}
@@ -31,12 +44,12 @@ func Line(program *kong.Node, words []string, byPlaceholder map[string]Values) V
 	}
 	flags := slices.Concat(command.AllFlags(true)...)
 
-	var v Values
+	var v values
 	switch flag := awaited(flags, before); {
 	case flag != nil && flag.Enum != "":
 		v.Words = flag.EnumSlice()
 	case flag != nil:
-		v = byPlaceholder[strings.TrimSuffix(flag.PlaceHolder, path.Ext(flag.PlaceHolder))]
+		v = suggestions[strings.TrimSuffix(flag.PlaceHolder, path.Ext(flag.PlaceHolder))]
 	case len(before) == 0 && !strings.HasPrefix(last, "-"):
 		for _, child := range program.Children {
 			if !child.Hidden {
@@ -51,7 +64,12 @@ func Line(program *kong.Node, words []string, byPlaceholder map[string]Values) V
 		}
 	}
 	v.Words = slices.DeleteFunc(slices.Clone(v.Words), func(w string) bool { return w == "" || !strings.HasPrefix(w, last) })
-	return v
+	kind := "words"
+	if v.Files {
+		kind = "files"
+	}
+	_, err := fmt.Fprintln(to, strings.Join(append([]string{kind}, v.Words...), "\n"))
+	return err
 }
 
 // awaited returns the flag whose value comes next, if any.

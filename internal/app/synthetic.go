@@ -1,26 +1,23 @@
-package main
+package app
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
-	"strings"
+
+	"gonum.org/v1/gonum/stat"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/app/cli"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/measure/figure"
-	"example.org/saccade/internal/sim/demo"
 	"example.org/saccade/internal/sim/display"
 	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/internal/sim/score"
-	"example.org/saccade/models"
 )
 
-// trialFlags describe a series of synthetic displays.
-type trialFlags struct {
+// TrialFlags describe a series of synthetic displays.
+type TrialFlags struct {
 	Trials       int      `default:"20" placeholder:"N" help:"How many displays (20)."`
 	Contrast     float64  `default:"0.7" placeholder:"C" help:"The digit's contrast, from 0 to 1 (0.7)."`
 	Eccentricity *float64 `placeholder:"PX" help:"Its distance from the centre, from 0 to 50 (varied, up to 40)."`
@@ -30,7 +27,8 @@ type trialFlags struct {
 	Seed         uint64   `default:"1" placeholder:"N" help:"The same seed gives the same displays (1)."`
 }
 
-func (f *trialFlags) check() error {
+// Check refuses a flag that is out of range.
+func (f *TrialFlags) Check() error {
 	switch e := f.Eccentricity; {
 	case f.Trials < 1:
 		return errors.New("--trials must be at least 1")
@@ -46,68 +44,59 @@ func (f *trialFlags) check() error {
 	return nil
 }
 
-func (f *trialFlags) condition() display.Condition {
+// Condition returns what the flags ask of each display.
+func (f *TrialFlags) Condition() display.Condition {
 	c := display.Condition{Contrast: f.Contrast, Eccentricity: display.Varied, Targets: f.Targets, Absent: f.Absent, Lens: f.Lens}
-	override(&c.Eccentricity, f.Eccentricity)
+	cli.Override(&c.Eccentricity, f.Eccentricity)
 	return c
 }
 
 // generator returns the function from a trial's index and condition to the trial.
-func (f *trialFlags) generator() (func(int, display.Condition) display.Trial, error) {
+func (f *TrialFlags) generator() (func(int, display.Condition) display.Trial, error) {
 	digits, err := mnist.Test()
 	generator := display.NewGenerator(digits, display.PaperClutter)
 	return func(i int, c display.Condition) display.Trial { return generator.Trial(f.Seed, i, c) }, err
 }
 
-// series is generator in the flags' condition.
-func (f *trialFlags) series() (func(int) display.Trial, error) {
+// Displays returns the function from a trial's index to the trial, in the flags' condition.
+func (f *TrialFlags) Displays() (func(int) display.Trial, error) {
 	generate, err := f.generator()
-	return func(i int) display.Trial { return generate(i, f.condition()) }, err
+	return func(i int) display.Trial { return generate(i, f.Condition()) }, err
 }
 
-func (f *trialFlags) newDemo(s *session) (*demo.Demo, error) {
-	generate, err := f.generator()
-	return demo.New(s.remote.Remote, generate, f.condition()), err
-}
-
-func (c *runCommand) synthetic(ctx context.Context, s *session) error {
-	if err := readsDigits(s.eye.Manifest(), "try it with controller search, or controller --sim --target"); err != nil {
-		return wrongCall{err}
+// runSynthetic is --synthetic: it searches the paper's displays, and scores the answers.
+func (j *Job) runSynthetic(ctx context.Context, s *session) error {
+	if err := ReadsDigits(s.manifest(), "try it with controller search, or controller --sim --target"); err != nil {
+		return cli.Usage(err)
 	}
-	trials, err := c.series()
+	trials, err := j.Displays()
 	if err != nil {
 		return err
 	}
-	if c.Figure != "" {
-		if s.opts.Rule == models.Scan {
-			return wrongCall{errors.New("--figure draws a search at one scale, as by clutter or reference; for this pack use search --out")}
-		}
-		if !strings.EqualFold(filepath.Ext(c.Figure), ".png") {
-			return wrongCall{errors.New("--figure needs a name that ends in .png")}
-		}
-		if err := figure.File.Write(c.Figure, func(w io.Writer) error { return figure.Trial(w, s.pack, s.eye, s.opts, trials(0)) }); err != nil {
+	if j.Figure != "" {
+		if err := j.DrawFigure(s.seeker, trials(0)); err != nil {
 			return err
 		}
 	}
 	s.source = events.Source{Name: "synthetic"}
-	tally := score.Tally{All: c.All}
+	tally := score.Tally{All: j.All}
 	report := func(r controller.Result, trial display.Trial) error {
-		return s.reportTrial(&tally, r, score.Truth(trial.Targets, s.seeker.Opts().Find))
+		return s.printTrial(&tally, r, score.Truth(trial.Targets, s.seeker.Opts().Find))
 	}
-	if c.demo != nil {
-		err = s.attend(ctx, c.demo.Loop(s.seeker, c.trials(), report))
+	if j.demo != nil {
+		err = s.runLoop(ctx, j.demo.Loop(s.seeker, j.trials(), report))
 	} else {
-		err = c.searchEach(ctx, s.seeker, trials, report)
+		err = j.searchEach(ctx, s.seeker, trials, report)
 	}
-	if err != nil && !ended(ctx, err) {
+	if err != nil && !cli.Ended(ctx, err) {
 		return err
 	}
-	return errors.Join(s.out.Write(s.summary(&tally)), c.cutShort(ctx))
+	return j.printSummary(ctx, s, &tally, nil)
 }
 
 // searchEach searches the displays as fast as it can.
-func (c *runCommand) searchEach(ctx context.Context, seeker *controller.Seeker, trials func(int) display.Trial, report func(controller.Result, display.Trial) error) error {
-	for i := 0; i < c.Trials && ctx.Err() == nil; i++ {
+func (j *Job) searchEach(ctx context.Context, seeker *controller.Seeker, trials func(int) display.Trial, report func(controller.Result, display.Trial) error) error {
+	for i := 0; i < j.Trials && ctx.Err() == nil; i++ {
 		trial := trials(i)
 		frame := camera.FromGray(trial.Picture)
 		frame.Seq = uint64(i)
@@ -122,8 +111,16 @@ func (c *runCommand) searchEach(ctx context.Context, seeker *controller.Seeker, 
 	return nil
 }
 
-// reportTrial writes a result with its truth, and counts it.
-func (s *session) reportTrial(tally *score.Tally, r controller.Result, truth []score.Target) error {
+// trials returns how many to run, or 0 for no end.
+func (j *Job) trials() int {
+	if j.Endless {
+		return 0
+	}
+	return j.Trials
+}
+
+// printTrial prints a result with its truth, and counts it.
+func (s *session) printTrial(tally *score.Tally, r controller.Result, truth []score.Target) error {
 	picked := s.seeker.Opts().Find != "" // which a command may change
 	tally.Picked = tally.Picked || picked
 	tally.Add(r, truth)
@@ -134,18 +131,25 @@ func (s *session) reportTrial(tally *score.Tally, r controller.Result, truth []s
 		if astray := answer.Found && !on && (tally.All || picked); nearest >= 0 && !astray {
 			*answer.Truth = &truth[nearest].Label
 		}
-		if err := s.out.Write(answer); err != nil {
+		if err := s.print(answer); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *session) summary(tally *score.Tally) score.Summary {
-	summary := tally.Summary(s.eye.Manifest().Name)
+// printSummary ends a series of trials. A signal is an error only if they had an end of their own.
+func (j *Job) printSummary(ctx context.Context, s *session, tally *score.Tally, aimErrors []float64) error {
+	summary := tally.Summary(s.manifest().Name)
 	summary.ByTarget = tally.All || tally.Picked
 	if tally.Picked { // the other digits may be guessed correctly
 		summary.CalibrationError = nil
 	}
-	return summary
+	if len(aimErrors) > 0 {
+		summary.AimError = new(events.Round(stat.Mean(aimErrors, nil), 2))
+	}
+	if j.Endless {
+		return s.print(summary)
+	}
+	return errors.Join(s.print(summary), cli.Interrupted(ctx))
 }

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"cmp"
@@ -6,19 +6,21 @@ import (
 	"fmt"
 	"io/fs"
 
+	"example.org/saccade/internal/app/cli"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/record/expect"
 )
 
-type expectFlags struct {
+// ExpectFlags hold a run against the answers that it should give.
+type ExpectFlags struct {
 	Expect string `placeholder:"FILE" help:"Check the answers against FILE, and exit 1 if they differ."`
 	Update bool   `help:"With --expect, write FILE from this run instead."`
 }
 
-// reporter writes the answers of recorded or live frames, and judges the run.
+// reporter prints the answers of recorded or live frames, and judges the run.
 type reporter struct {
 	*session
-	expectFlags
+	ExpectFlags
 	expected expect.File
 	got      []expect.Answer
 	searches int
@@ -27,11 +29,11 @@ type reporter struct {
 }
 
 // newReporter reads the expectations first, so that a fault in them costs no run.
-func (f expectFlags) newReporter(s *session) (*reporter, error) {
-	r := &reporter{session: s, expectFlags: f}
+func (f ExpectFlags) newReporter(s *session) (*reporter, error) {
+	r := &reporter{session: s, ExpectFlags: f}
 	if f.Expect == "" {
 		if f.Update {
-			return nil, wrongCall{errors.New("--update needs --expect FILE")}
+			return nil, cli.Usagef("--update needs --expect FILE")
 		}
 		return r, nil
 	}
@@ -47,14 +49,14 @@ func (f expectFlags) newReporter(s *session) (*reporter, error) {
 	return r, err
 }
 
-// report writes a search's answers, which --expect knows by the given file name.
+// report prints a search's answers, which --expect knows by the given file name.
 func (r *reporter) report(file string, answers []events.Answer) error {
 	r.searches++
 	for _, answer := range answers {
 		if r.Expect != "" {
 			r.got = append(r.got, expect.From(file, answer))
 		}
-		if err := r.out.Write(answer); err != nil {
+		if err := r.print(answer); err != nil {
 			return err
 		}
 	}
@@ -64,7 +66,7 @@ func (r *reporter) report(file string, answers []events.Answer) error {
 func (r *reporter) skip(err error) {
 	r.fault(err)
 	r.faults++
-	r.noReader = cmp.Or(r.noReader, noReader(err))
+	r.noReader = cmp.Or(r.noReader, cli.NoReader(err))
 }
 
 // finish returns the verdict on the whole run.
@@ -81,12 +83,12 @@ func (r *reporter) finish() error {
 		return r.expected.Write(r.Expect)
 	case r.Expect != "":
 		for _, difference := range r.expected.Compare(r.got) {
-			complain(fmt.Errorf("%s: %s", r.Expect, difference))
+			cli.Complain(fmt.Errorf("%s: %s", r.Expect, difference))
 			r.faults++
 		}
 	}
 	if r.faults > 0 {
-		return errReported
+		return cli.ErrReported
 	}
 	return nil
 }

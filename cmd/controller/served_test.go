@@ -101,20 +101,24 @@ func (p *process) says(pattern string) []string {
 	return p.stderr.await(p.t, pattern)
 }
 
-// linked is the real program with a dashboard, and a folder of settings of its own.
-type linked struct {
+// served is the real program with a dashboard, and a folder of settings of its own.
+type served struct {
 	*process
 	url, settings string
 }
 
-func startLinked(t testing.TB, args ...string) *linked {
+func startServed(t testing.TB, args ...string) *served {
 	return startAs(t, "controller", append([]string{"--listen", "0"}, args...)...)
 }
 
-func startAs(t testing.TB, program string, args ...string) *linked {
-	cmd, dir := exec.Command(program, args...), t.TempDir()
-	cmd.Env = append(os.Environ(), "SACCADE_HOME="+dir)
-	l := &linked{process: spawn(t, cmd), settings: dir}
+func startAs(t testing.TB, program string, args ...string) *served {
+	return startIn(t, t.TempDir(), program, args...)
+}
+
+func startIn(t testing.TB, settings, program string, args ...string) *served {
+	cmd := exec.Command(program, args...)
+	cmd.Env = append(os.Environ(), "SACCADE_HOME="+settings)
+	l := &served{process: spawn(t, cmd), settings: settings}
 	if strings.Contains(strings.Join(args, " "), "--listen") {
 		l.url = "http://127.0.0.1:" + l.says(`dashboard at http://\S+:(\d+)/`)[1]
 	}
@@ -122,7 +126,7 @@ func startAs(t testing.TB, program string, args ...string) *linked {
 }
 
 // open sends a request such as "POST /api/stop", with headers such as "Origin: null".
-func (l *linked) open(line, body string, headers ...string) *http.Response {
+func (l *served) open(line, body string, headers ...string) *http.Response {
 	method, path, _ := strings.Cut(line, " ")
 	request := must(http.NewRequestWithContext(l.t.Context(), method, l.url+path, strings.NewReader(body)))
 	for _, header := range headers {
@@ -138,7 +142,7 @@ func (l *linked) open(line, body string, headers ...string) *http.Response {
 }
 
 // expect returns the body of a reply that must have a code.
-func (l *linked) expect(code int, line, body string, headers ...string) string {
+func (l *served) expect(code int, line, body string, headers ...string) string {
 	l.t.Helper()
 	reply := l.open(line, body, headers...)
 	defer reply.Body.Close()
@@ -154,14 +158,14 @@ func decoded[T any](text string) (value T) {
 	return value
 }
 
-type linkedStatus struct {
+type servedStatus struct {
 	monitor.Status
 	Lesson  lesson.Status
 	Display struct{ Contrast, Eccentricity float64 }
 }
 
 // until returns the first status for which something holds.
-func (l *linked) until(what string, holds func(linkedStatus) bool) (s linkedStatus) {
+func (l *served) until(what string, holds func(servedStatus) bool) (s servedStatus) {
 	l.t.Helper()
 	eventually(l.t, what, func() bool {
 		s = l.status()
@@ -170,18 +174,18 @@ func (l *linked) until(what string, holds func(linkedStatus) bool) (s linkedStat
 	return s
 }
 
-func (l *linked) status() linkedStatus {
+func (l *served) status() servedStatus {
 	l.t.Helper()
-	return decoded[linkedStatus](l.expect(http.StatusOK, "GET /api/status", ""))
+	return decoded[servedStatus](l.expect(http.StatusOK, "GET /api/status", ""))
 }
 
-func (l *linked) reaches(state string) {
+func (l *served) reaches(state string) {
 	l.t.Helper()
-	l.until(state, func(s linkedStatus) bool { return string(s.State) == state })
+	l.until(state, func(s servedStatus) bool { return string(s.State) == state })
 }
 
 // healthy waits for the first frame.
-func (l *linked) healthy() {
+func (l *served) healthy() {
 	l.t.Helper()
 	eventually(l.t, "health", func() bool {
 		reply := l.open("GET /healthz", "")
@@ -190,14 +194,14 @@ func (l *linked) healthy() {
 }
 
 // runsOn waits for so many more frames.
-func (l *linked) runsOn(frames uint64) linkedStatus {
+func (l *served) runsOn(frames uint64) servedStatus {
 	l.t.Helper()
 	from := l.status().Frame
-	return l.until("more frames", func(s linkedStatus) bool { return s.Frame >= from+frames })
+	return l.until("more frames", func(s servedStatus) bool { return s.Frame >= from+frames })
 }
 
 // metrics returns one scrape, by name without the prefix.
-func (l *linked) metrics() map[string]float64 {
+func (l *served) metrics() map[string]float64 {
 	l.t.Helper()
 	values := map[string]float64{}
 	for _, m := range regexp.MustCompile(`(?m)^saccade_(.*) (\S+)$`).FindAllStringSubmatch(l.expect(http.StatusOK, "GET /metrics", ""), -1) {
@@ -206,7 +210,7 @@ func (l *linked) metrics() map[string]float64 {
 	return values
 }
 
-func (l *linked) obeys(command string, times float64) {
+func (l *served) obeys(command string, times float64) {
 	l.t.Helper()
 	eventually(l.t, command, func() bool { return l.metrics()[`commands_total{command="`+command+`"}`] == times })
 }

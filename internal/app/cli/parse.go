@@ -1,6 +1,7 @@
-package main
+package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"reflect"
@@ -28,8 +29,8 @@ func withoutSecrets(arg string) string {
 	return flag + stream.Name(arg[len(flag):])
 }
 
-// takeArguments returns the command line, and wipes its secrets from what ps shows.
-func takeArguments() (args []string) {
+// TakeArguments returns the command line, and wipes its secrets from what ps shows.
+func TakeArguments() (args []string) {
 	for _, arg := range os.Args[1:] {
 		args = append(args, strings.Clone(arg))
 		if shown := withoutSecrets(arg); shown != arg {
@@ -45,12 +46,25 @@ func overwrite(arg, text string) {
 	copy(memory, text+strings.Repeat(" ", len(arg)))
 }
 
-// parseDiscreetly returns no error from a parser that has seen a secret, as it may quote any
-// piece of any argument. A line that fails is parsed again without its secrets, for the error.
-func parseDiscreetly(args []string, parse func([]string) (*kong.Context, error)) (*kong.Context, error) {
-	line, err := parse(args)
+// verbatim keeps an argument's bytes. Kong's own mapper goes through JSON, which makes
+// a file's name that is not UTF-8 into another.
+var verbatim = kong.KindMapper(reflect.String, kong.MapperFunc(func(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
 	if err == nil {
-		return line, refuseStrayURLs(line)
+		target.SetString(fmt.Sprint(token.Value))
+	}
+	return err
+}))
+
+// Parse reads arguments into a new Grammar, which has kong's tags.
+//
+// It returns no error from a parser that has seen a secret, as that may quote any
+// piece of any argument. A line that fails is parsed again without its secrets, for the error.
+func Parse[Grammar any](args []string, options ...kong.Option) (*kong.Context, error) {
+	options = append(options, verbatim)
+	line, err := kong.Must(new(Grammar), options...).Parse(args)
+	if err == nil {
+		return line, cmp.Or(refuseStrayURLs(line), readVariables(line))
 	}
 	var shown []string
 	var url string
@@ -65,7 +79,7 @@ func parseDiscreetly(args []string, parse func([]string) (*kong.Context, error))
 		return nil, err
 	}
 	// Either the secret itself is at fault, or --camera is missing, for which kong has no hint.
-	if _, err = parse(shown); err == nil || err.Error() == "unexpected argument "+url {
+	if _, err = kong.Must(new(Grammar), options...).Parse(shown); err == nil || err.Error() == "unexpected argument "+url {
 		return nil, strayURL(url)
 	}
 	return nil, err
