@@ -36,7 +36,7 @@ func (c *runCommand) Run(ctx context.Context, line *kong.Context) error {
 			given = append(given, step.Flag.Name)
 		}
 	}
-	if err := cmp.Or(c.checkMode(given), c.check(given)); err != nil {
+	if err := cmp.Or(c.checkMode(given), c.checkValues(given)); err != nil {
 		return cli.Usage(err)
 	}
 	return app.Run(ctx, app.Job{
@@ -66,7 +66,7 @@ func (c *runCommand) checkMode(given []string) error {
 	return nil
 }
 
-func (c *runCommand) check(given []string) error {
+func (c *runCommand) checkValues(given []string) error {
 	switch {
 	case c.Listen == "" && slices.Contains(given, "listen") || c.MQTT == "" && slices.Contains(given, "mqtt"):
 		return errors.New("--listen and --mqtt need an address")
@@ -83,7 +83,7 @@ func (c *runCommand) check(given []string) error {
 	case c.Record == "" && c.RecordLimit != 0:
 		return errors.New("--record-limit needs --record DIR")
 	}
-	return c.TrialFlags.Check()
+	return c.Check()
 }
 
 func (c *runCommand) drawFigure(s *controller.Seeker, trial display.Trial) error {
