@@ -87,6 +87,14 @@ type Frame struct {
 	PixelAspect float64
 }
 
+// RowBytes returns the length of a row of the first plane, without any padding.
+func (f *Frame) RowBytes() int {
+	if f.Format == BGR {
+		return 3 * f.Width
+	}
+	return f.Width
+}
+
 // Size returns the width and height of the upright picture.
 func (f *Frame) Size() image.Point {
 	if f.Orientation&Transpose != 0 {

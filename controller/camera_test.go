@@ -97,13 +97,11 @@ func TestAFrozenPictureIsReportedAsSuchAndMovesTheHeadNoFurther(t *testing.T) {
 	bothRigs(t, func(t *testing.T, setup simrig.Setup) {
 		r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 9}))
 		r.Inject(sim.Fault{Trouble: sim.Frozen, For: 9 * second})
-		var faults []error
-		r.Loop.Fault = func(err error) { faults = append(faults, err) }
 		furthest := 0.0
-		r.Loop.Observers = []controller.Observer{{Step: func(controller.Step) { furthest = max(furthest, math.Abs(r.Pose(r.Elapsed()).Pan)) }}}
-		r.run("7 lost 7", step{17 * second / 2, func() {
-			if len(faults) != 1 || !errors.Is(faults[0], controller.ErrFrozen) || r.Driven() || r.Loop.State() != controller.Blind {
-				t.Errorf("faults %v; driven %v; %s", faults, r.Driven(), r.Loop.State())
+		r.eachStep(func(*controller.Step) { furthest = max(furthest, math.Abs(r.Pose(r.Elapsed()).Pan)) })
+		r.run("7 fault lost 7", step{17 * second / 2, func() {
+			if len(r.faults) != 1 || !errors.Is(r.faults[0], controller.ErrFrozen) || r.Driven() || r.Loop.State() != controller.Blind {
+				t.Errorf("faults %v; driven %v; %s", r.faults, r.Driven(), r.Loop.State())
 			}
 		}}, r.centredAt(12*second))
 		if furthest > 11 {
@@ -147,11 +145,10 @@ func TestSoIsAFrozenPictureThatIsEncodedAnew(t *testing.T) {
 	bothRigs(t, func(t *testing.T, setup simrig.Setup) {
 		r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 9}))
 		r.Inject(sim.Fault{Trouble: sim.Frozen, For: time.Hour})
-		var fault error
-		r.source, r.Loop.Fault = reencoded{r.source}, func(err error) { fault = cmp.Or(fault, err) }
-		r.run("7 lost", step{5 * second, func() {}})
-		if furthest := r.Log().Longest[0]; !errors.Is(fault, controller.ErrFrozen) || furthest > 1650*time.Microsecond {
-			t.Errorf("%v, after a pulse of %v", fault, furthest)
+		r.source = reencoded{r.source}
+		r.run("7 fault lost", step{5 * second, func() {}})
+		if furthest := r.Log().Longest[0]; !errors.Is(cmp.Or(r.faults...), controller.ErrFrozen) || furthest > 1650*time.Microsecond {
+			t.Errorf("%v, after a pulse of %v", r.faults, furthest)
 		}
 	})
 }

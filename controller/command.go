@@ -6,7 +6,7 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
-	"example.org/saccade/models"
+	"example.org/saccade/controller/track"
 )
 
 // CommandKind says what a Command asks for.
@@ -30,16 +30,25 @@ const (
 	StopRig CommandKind = "stop"
 )
 
+// The kinds that only a program can give, by the methods of those names. Check refuses them.
+const (
+	// Use gives up the target, and goes on with another seeker.
+	Use CommandKind = "use"
+	// Forget is Home, with no event for the target.
+	Forget CommandKind = "forget"
+)
+
 // Command is an order from outside the loop.
 type Command struct {
 	Kind CommandKind
 	X, Y float64 // for Look, in pixels
 	// From is the head's pose in the picture that X and Y are of. Nil means the last frame's.
-	From  *actuator.Pose
-	Label string // for Find
+	From   *actuator.Pose
+	Label  string  // for Find
+	Seeker *Seeker // for Use
 }
 
-// Check reports whether a command makes sense for some pack and picture.
+// Check reports whether a command from a user makes sense for some seeker and picture.
 func (c Command) Check() error {
 	switch c.Kind {
 	case Look:
@@ -66,102 +75,86 @@ func (c Command) after(hold State) State {
 	return hold
 }
 
-// Obey queues a command for the next step. Unlike Remote.Send it is for the loop's own
-// goroutine, and refuses nothing: a command that cannot be carried out ends the loop.
-func (l *Loop) Obey(c Command) { l.orders = append(l.orders, order{Command: c}) }
-
-// Use is Remote.Use for the loop's own goroutine.
-func (l *Loop) Use(s *Seeker) { l.orders = append(l.orders, order{seeker: s}) }
-
-// catchUp carries out what has been ordered since the last step.
-func (l *Loop) catchUp() (err error) {
-	orders := append(l.orders, l.Remote.take()...)
-	l.orders = nil
-	for _, o := range orders {
-		if o.seeker != nil {
-			// The head stays where it is: a pack has often just been taught what it sees.
-			err = l.lookAnew()
-			l.equip(o.seeker)
-		} else if err = o.Check(); err == nil {
-			tell(l.Observers, func(o *Observer) func(Command) { return o.Command }, o.Command)
-			err = l.apply(o.Command)
-		}
-		if err != nil {
+// obeyAll carries out a step's commands, up to the first that fails.
+func (d *decider) obeyAll(commands []Command) error {
+	for _, c := range commands {
+		if err := d.obey(c); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (l *Loop) apply(c Command) error {
-	before := l.hold
-	switch l.hold = c.after(before); c.Kind {
+func (d *decider) obey(c Command) error {
+	if err := c.Check(); err != nil && c.Kind != Forget && (c.Kind != Use || c.Seeker == nil) {
+		return err
+	}
+	before := d.Hold
+	d.Hold = c.after(before)
+	switch c.Kind {
 	case StopRig:
-		if l.neck != nil {
-			if err := l.neck.release(); err != nil {
-				return err
-			}
-		}
-		return l.startOver()
+		d.release()
+		d.startOver()
 	case Home:
-		return l.startOver()
+		d.startOver()
+	case Forget:
+		d.forget()
 	case Pause:
-		return l.letGo()
+		d.letGo()
 	case Unpause, Resume:
-		if before == Paused && l.neck != nil {
-			l.neck.restart(nil, linger)
+		if before == Paused && d.steering != nil {
+			d.steering.ExploreSoon()
 		}
 	case Look:
-		err := l.letGo()
-		l.bidden, l.recall = l.place(c), false
-		return err
+		d.letGo()
+		d.Target.Status, d.Request = track.Removed, &request{Gaze: d.requestedGaze(c)}
 	case Find:
-		return l.find(c.Label)
+		return d.find(c.Label)
+	case Use:
+		d.lookAnew() // and not from home: a pack has often just been taught what the head sees
+		d.use(c.Seeker)
 	}
 	return nil
 }
 
-// place returns the gaze, in the world, for a target of a middling size at the pixel of a Look.
-func (l *Loop) place(c Command) *camera.Gaze {
+// requestedGaze returns the gaze, in the world, for a target of a middling size at the pixel of a Look.
+func (d *decider) requestedGaze(c Command) camera.Gaze {
 	const share = 1.0 / 7 // of the picture's height
-	m := l.Seeker.eye.Manifest()
-	gaze := middle(m, l.latest.Size)
-	if gaze.X, gaze.Y = c.X, c.Y; l.Seeker.search.opts.Rule == models.Scan {
-		gaze.Scale = share * float64(l.latest.Size.Y) / m.TargetHeight
+	gaze, view := camera.Gaze{X: c.X, Y: c.Y, Scale: d.middle().Scale}, d.View
+	if d.seeker.Opts().AnySize() {
+		gaze.Scale = share * float64(view.Size.Y) / d.seeker.traits.TargetHeight
 	}
-	view := l.latest
-	if c.From != nil && l.neck != nil {
+	if c.From != nil {
 		view.Pose = *c.From
 	}
-	return new(view.World(gaze))
+	return view.World(gaze)
 }
 
-func (l *Loop) find(label string) error {
-	search, err := l.Seeker.searchFor(label)
+// find narrows the search to a label. A target with that label is kept.
+func (d *decider) find(label string) error {
+	narrowed, err := d.seeker.searchFor(label)
 	if err != nil {
 		return err
 	}
-	*l.Seeker.search, l.searching = *search, false // in place, as the followers point to its options
-	if l.held.active && (label == "" || label == l.held.answer.Guess) {
-		l.found.active = false
-		return nil
+	d.seeker.search = narrowed
+	d.use(d.seeker)
+	if !d.following() || label != "" && label != d.Target.Label {
+		d.lookAnew()
 	}
-	return l.lookAnew()
+	return nil
 }
 
-func (l *Loop) equip(s *Seeker) {
-	if s != l.Seeker {
-		l.Seeker = s
-		tell(l.Observers, func(o *Observer) func(*Seeker) { return o.Seeker }, s)
-	}
-	l.dropTargets()
+// use goes on with a seeker, or with its new options.
+func (d *decider) use(s *Seeker) {
+	d.seeker, d.follower = s, track.NewFollower(s.traits, s.Opts(), &d.Clock)
+	d.searching.active, d.candidate = false, track.Track{}
 }
 
 // lookAnew gives up the target for good, and lets the head explore again.
-func (l *Loop) lookAnew() error {
-	err := l.letGo()
-	if l.dropTargets(); l.neck != nil {
-		l.neck.restart(nil, linger)
+func (d *decider) lookAnew() {
+	d.letGo()
+	d.Target = track.Track{}
+	if d.steering != nil {
+		d.steering.ExploreSoon()
 	}
-	return err
 }

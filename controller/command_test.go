@@ -13,18 +13,17 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/models/builtin"
-	"example.org/saccade/models/onnxrt"
 )
 
 // commanded is a trial with a remote, and a 7 that stands still to the right.
 func commanded(t *testing.T) (r *trial, states *[]controller.State) {
 	r, states = newTrial(t, smallRig(), sim.Still(sim.Direction{Pan: 15, Tilt: 5})), new([]controller.State)
 	r.Loop.Remote = controller.NewRemote(r.Loop.Seeker)
-	r.Loop.Observers = []controller.Observer{{Step: func(s controller.Step) {
+	r.eachStep(func(s *controller.Step) {
 		if *states = slices.Compact(append(*states, s.State)); s.Fixations > 0 && (s.State == controller.Paused || s.State == controller.Stopped) {
 			t.Errorf("%d fixations while %s", s.Fixations, s.State)
 		}
-	}}}
+	})
 	return r, states
 }
 
@@ -40,13 +39,6 @@ func (r *trial) order(at time.Duration, kind controller.CommandKind) step {
 	return r.send(at, controller.Command{Kind: kind}, nil)
 }
 
-func digitsSeeker(t *testing.T) *controller.Seeker {
-	pack := must(builtin.Load(builtin.Digits))
-	seeker := must(controller.OpenSeeker(pack, onnxrt.Open, controller.DefaultOpts(new(pack.Manifest()))))
-	t.Cleanup(func() { _ = seeker.Eye().Close() })
-	return seeker
-}
-
 func TestNothingButResumeDrivesAStoppedHead(t *testing.T) {
 	r, states := commanded(t)
 	r.Inject(sim.Fault{Trouble: sim.Stall, At: 2 * second, For: 3 * second / 2})
@@ -59,7 +51,7 @@ func TestNothingButResumeDrivesAStoppedHead(t *testing.T) {
 		r.send(1200*time.Millisecond, controller.Command{Kind: controller.Home}, controller.ErrOnHold),
 		r.send(1200*time.Millisecond, controller.Command{Kind: controller.Look, X: 9, Y: 9}, controller.ErrOnHold),
 		r.order(1300*time.Millisecond, controller.Pause), r.order(1400*time.Millisecond, controller.Find),
-		step{3 * second / 2, func() { _ = r.Loop.Remote.Use(digitsSeeker(t)) }},
+		step{3 * second / 2, func() { _ = r.Loop.Remote.Use(newSeeker(t, builtin.Digits, nil)) }},
 		step{4 * second, func() {
 			if r.Log().Writes != writes {
 				t.Error("the servo board was written to during the stop")
@@ -72,14 +64,17 @@ func TestNothingButResumeDrivesAStoppedHead(t *testing.T) {
 
 func TestAStopOvertakesTheFrameUnderWay(t *testing.T) {
 	r, _ := commanded(t)
-	r.Loop.Observers = append(r.Loop.Observers, controller.Observer{
-		Fixation: func(controller.Fixation) { _ = r.Loop.Remote.Send(controller.Command{Kind: controller.StopRig}) },
-		Move: func(controller.Move) {
-			if r.Clock.Sleep(30 * time.Millisecond); r.Loop.Remote.Hold() == controller.Stopped && r.Driven() {
-				t.Error("a move got past the stop")
-			}
-		},
-	})
+	pace := r.Loop.Pace
+	r.Loop.Pace = func(fixations int) bool { // in the middle of the step's work
+		_ = r.Loop.Remote.Send(controller.Command{Kind: controller.StopRig})
+		return pace(fixations)
+	}
+	r.observe(controller.On(func(*controller.Move) error {
+		if r.Clock.Sleep(30 * time.Millisecond); r.Loop.Remote.Hold() == controller.Stopped && r.Driven() {
+			t.Error("a move got past the stop")
+		}
+		return nil
+	}))
 	r.run("7 lost", step{second, func() {}})
 }
 
@@ -147,7 +142,7 @@ func TestFindDropsAnotherLabelAndKeepsItsOwn(t *testing.T) {
 func TestARemoteRefusesNonsense(t *testing.T) {
 	r, _ := commanded(t)
 	r.run("7", step{second, func() {
-		for _, c := range []controller.Command{{}, {Kind: "dance"}, {Kind: controller.Find, Label: "cat"},
+		for _, c := range []controller.Command{{}, {Kind: "dance"}, {Kind: controller.Use}, {Kind: controller.Forget}, {Kind: controller.Find, Label: "cat"},
 			{Kind: controller.Look, X: 321}, {Kind: controller.Look, Y: -1}, {Kind: controller.Look, X: math.NaN()}} {
 			if r.Loop.Remote.Send(c) == nil {
 				t.Errorf("%+v was taken", c)
@@ -165,22 +160,22 @@ func TestARemoteRefusesNonsense(t *testing.T) {
 
 func TestObserversSeeEveryFixationAndStage(t *testing.T) {
 	r, _ := commanded(t)
-	r.Loop.Seeker = digitsSeeker(t)
-	var traced, searched, followed, counted int
-	var last controller.Step
+	r.Loop.Seeker.Trace = true
+	var guessed, followed, counted int
+	var last []controller.Track
 	var stages controller.Stages
-	r.Loop.Seeker.Trace = func(controller.Fixation) { traced++ }
-	r.Loop.Observers = append(r.Loop.Observers, controller.Observer{
-		Fixation: func(f controller.Fixation) { *map[bool]*int{false: &searched, true: &followed}[f.Following]++ },
-		Step: func(s controller.Step) {
-			if counted, last = counted+s.Fixations, s; s.Stages.Where > 0 {
-				stages = s.Stages
-			}
-		},
-	})
+	r.observe(controller.On(func(f *controller.Fixation) error {
+		if stages.Add(f.Stages); f.Following {
+			followed++
+		} else if f.Guess != "" {
+			guessed++
+		}
+		return nil
+	}))
+	r.eachStep(func(s *controller.Step) { counted, last = counted+s.Fixations, slices.Clone(s.Tracks) })
 	r.run("7", step{second, func() {}})
-	if traced != searched || followed == 0 || counted != searched+followed || !last.Target.Found || last.Target.Guess != "7" {
-		t.Errorf("traced %d, searched %d, followed %d, counted %d; target %+v", traced, searched, followed, counted, last.Target)
+	if guessed == 0 || followed == 0 || counted != guessed+followed || len(last) != 1 || last[0].Label != "7" {
+		t.Errorf("searched %d, followed %d, counted %d; tracks %+v", guessed, followed, counted, last)
 	}
 	if min(stages.Retina, stages.Where, stages.Fovea, stages.What, stages.Decision) <= 0 {
 		t.Errorf("a stage is missing from %+v", stages)
@@ -211,11 +206,11 @@ func TestLookGoesByThePoseOfThePictureThatWasClicked(t *testing.T) {
 func TestAFollowedTargetHasThePresentFramesConfidence(t *testing.T) {
 	r := newTrial(t, smallRig(), sim.Still(sim.Direction{Pan: 15, Tilt: 5}).Between(0, second))
 	var held []float64
-	r.Loop.Observers = []controller.Observer{{Step: func(s controller.Step) {
-		if s.Target.Found {
-			held = append(held, s.Target.Confidence)
+	r.eachStep(func(s *controller.Step) {
+		for _, target := range s.Tracks {
+			held = append(held, target.Confidence)
 		}
-	}}}
+	})
 	r.run("7 lost nothing", step{3 * second / 2, func() {}})
 	if there, gone := held[len(held)-5], held[len(held)-1]; there < 0.8 || gone > 0.1 {
 		t.Errorf("the confidence is %.2f while the card is there, and %.2f once it has gone", there, gone)

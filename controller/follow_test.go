@@ -36,28 +36,31 @@ func (f *film) Close() error { return nil }
 func watch(t *testing.T, f *film, pace controller.Pace, pattern string) (fixations []int) {
 	t.Helper()
 	var log strings.Builder
-	note := func(frame uint64, kind, text string, at camera.Gaze) error {
-		if kind != "L" && !f.labels(int(frame))[0].isAt(at) {
+	note := func(frame uint64, kind, text string, at camera.Gaze) {
+		if (kind == "A" || kind == "T") && !f.labels(int(frame))[0].isAt(at) {
 			t.Errorf("frame %d: %s%s at %+v", frame, kind, text, at)
 		}
-		_, err := fmt.Fprintf(&log, "%d:%s%s ", frame, kind, text)
-		return err
+		fmt.Fprintf(&log, "%d:%s%s ", frame, kind, text)
 	}
-	loop := controller.Loop{
-		Seeker: newSeeker(t, builtin.Digits, nil), Source: f, Pace: pace,
-		Report: func(r controller.Result) error {
-			if a := r.Answers[0]; a.Found {
-				return note(r.Frame, "A", a.Guess, a.Gaze)
+	observe := func(e controller.Event) error {
+		switch e := e.(type) {
+		case *controller.Result:
+			if a := e.Answers[0]; a.Found {
+				note(e.Frame, "A", a.Guess, a.Gaze)
+			} else {
+				note(e.Frame, "-", "", a.Gaze)
 			}
-			_, err := fmt.Fprintf(&log, "%d:- ", r.Frame)
-			return err
-		},
-		Track: func(s controller.Sighting) error {
-			fixations = append(fixations, s.Fixations)
-			return note(s.Frame, "T", s.Label, s.Gaze)
-		},
-		Lost: func(s controller.Sighting) error { return note(s.Frame, "L", s.Label, s.Gaze) },
+		case *controller.Sighting:
+			if e.Lost {
+				note(e.Frame, "L", e.Label, e.Gaze)
+			} else {
+				note(e.Frame, "T", e.Label, e.Gaze)
+				fixations = append(fixations, e.Fixations)
+			}
+		}
+		return nil
 	}
+	loop := controller.Loop{Seeker: newSeeker(t, builtin.Digits, nil), Source: f, Pace: pace, Observers: []controller.Observer{controller.On(observe)}}
 	if err := loop.Run(t.Context()); err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"slices"
 	"testing"
 
 	"example.org/saccade/camera"
@@ -10,34 +11,22 @@ import (
 
 type thrifty struct {
 	film
-	returned int
+	returned []uint64
 }
 
-func (s *thrifty) Recycle(camera.Frame) { s.returned++ }
+func (s *thrifty) Recycle(f camera.Frame) { s.returned = append(s.returned, f.Seq) }
 
-func TestALoopGivesBackOnlyFramesThatNobodyElseHasSeen(t *testing.T) {
-	seeker, seen := newSeeker(t, builtin.Digits, nil), false
-	see := func(f *camera.Frame) { seen = seen || f.Planes[0].Pix != nil }
-	step, fixation := func(s controller.Step) { see(s.Frame) }, func(x controller.Fixation) { see(x.Frame) }
-	for name, c := range map[string]struct {
-		observer controller.Observer
-		trace    func(controller.Fixation)
-		returned int
-	}{
-		"alone":     {returned: 2},
-		"no pixels": {observer: controller.Observer{Step: step, Fixation: fixation, NoPixels: true}, returned: 2},
-		"step":      {observer: controller.Observer{Step: step}},
-		"fixation":  {observer: controller.Observer{Fixation: fixation}},
-		"trace":     {trace: fixation},
-	} {
-		source := &thrifty{frames: 2, labels: func(int) []label { return []label{{"5", 160, 120, 60}} }}
-		seeker.Trace, seen = c.trace, false
-		loop := controller.Loop{
-			Seeker: seeker, Source: camera.Turned(source, camera.Upright), Observers: []controller.Observer{c.observer},
-			Report: func(controller.Result) error { return nil },
+func TestALoopGivesBackOnlyFramesThatNobodyHasKept(t *testing.T) {
+	source := &thrifty{frames: 3, labels: func(int) []label { return []label{{"5", 160, 120, 60}} }}
+	var kept *camera.Frame
+	keepSecond := func(s *controller.Step) error {
+		if s.Frame.Seq == 1 {
+			kept = s.KeepFrame()
 		}
-		if err := loop.Run(t.Context()); err != nil || source.returned != c.returned || seen != (c.returned == 0) {
-			t.Errorf("%s: %d frames given back, pixels seen: %v; %v", name, source.returned, seen, err)
-		}
+		return nil
+	}
+	loop := controller.Loop{Seeker: newSeeker(t, builtin.Digits, nil), Source: camera.Turned(source, camera.Upright), Observers: []controller.Observer{keepSecond}}
+	if err := loop.Run(t.Context()); err != nil || !slices.Equal(source.returned, []uint64{0, 2}) || kept.Seq != 1 {
+		t.Errorf("frames %v given back, and %d kept; %v", source.returned, kept.Seq, err)
 	}
 }

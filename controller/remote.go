@@ -16,14 +16,8 @@ var (
 	ErrEnded   = errors.New("the loop has ended")
 )
 
-// backlog is how many orders may wait for a frame.
+// backlog is how many commands may wait for a frame.
 const backlog = 64
-
-// order is a command, or else a seeker to change to.
-type order struct {
-	Command
-	seeker *Seeker
-}
 
 // Remote sends commands to the one Loop that has it, from any goroutine. They apply
 // in order before the next frame, or the next report of a stalled camera.
@@ -32,14 +26,14 @@ type Remote struct {
 	// overtakes it. It is taken before mu, which is never held for long.
 	stopping sync.Mutex
 
-	mu     sync.Mutex
-	orders []order
-	ended  bool
-	head   Head        // once the loop runs, if it has one
-	size   image.Point // of the last frame
-	barred bool        // no move may reach the head
+	mu       sync.Mutex
+	commands []Command
+	ended    bool
+	head     Head        // once the loop runs, if it has one
+	size     image.Point // of the last frame
+	barred   bool        // no move may reach the head
 
-	// As they will be once all orders are carried out.
+	// As they will be once all commands are carried out.
 	hold   State
 	seeker *Seeker
 }
@@ -70,7 +64,7 @@ func (r *Remote) queue(c Command) (Head, error) {
 		return nil, err
 	}
 	if c.Kind != StopRig || r.hold != Stopped {
-		r.orders, r.hold = append(r.orders, order{Command: c}), c.after(r.hold)
+		r.commands, r.hold = append(r.commands, c), c.after(r.hold)
 	}
 	r.barred = r.barred || c.Kind == StopRig
 	return r.head, nil
@@ -82,7 +76,7 @@ func (r *Remote) check(c Command) error {
 		return err
 	case r.ended:
 		return ErrEnded
-	case len(r.orders) >= backlog && c.Kind != StopRig:
+	case len(r.commands) >= backlog && c.Kind != StopRig:
 		return ErrBacklog
 	case (c.Kind == Look || c.Kind == Home) && r.hold != "", c.Kind == Unpause && r.hold == Stopped:
 		return fmt.Errorf("the rig is %s; %w", r.hold, ErrOnHold)
@@ -98,14 +92,14 @@ func (r *Remote) check(c Command) error {
 }
 
 // Use makes the loop go on with another seeker, as for another pack. The seeker is
-// the loop's from now on, and the old one is free once Observer.Seeker has been told.
+// the loop's from now on, and the old one is free once a Step has had the command.
 func (r *Remote) Use(s *Seeker) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err := r.check(Command{Kind: Resume}); err != nil {
 		return err
 	}
-	r.orders, r.seeker = append(r.orders, order{seeker: s}), s
+	r.commands, r.seeker = append(r.commands, Command{Kind: Use, Seeker: s}), s
 	return nil
 }
 
@@ -125,9 +119,9 @@ func (r *Remote) change(do func()) {
 	}
 }
 
-func (r *Remote) take() (orders []order) {
-	r.change(func() { orders, r.orders, r.barred = r.orders, nil, r.hold == Stopped })
-	return orders
+func (r *Remote) take() (commands []Command) {
+	r.change(func() { commands, r.commands, r.barred = r.commands, nil, r.hold == Stopped })
+	return commands
 }
 
 // pursue moves the head, unless a stop has overtaken the frame that asked for it.

@@ -17,7 +17,6 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/measure/rig"
-	measure "example.org/saccade/internal/measure/rig"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/internal/sim/simrig"
@@ -44,6 +43,7 @@ type trial struct {
 	// Each step is taken once its time has come, and the last ends the loop.
 	steps  []step
 	events []string // answers, losses and faults
+	faults []error
 }
 
 type step struct {
@@ -69,14 +69,27 @@ func (r *trial) watch() {
 		}
 	}
 	r.source, r.Loop.Source, r.Loop.Seeker = r.Loop.Source, r, newSeeker(r.t, builtin.Digits, nil)
-	r.Loop.Report = func(result controller.Result) error {
-		note(map[bool]string{false: "nothing", true: result.Answers[0].Guess}[result.Answers[0].Found])
+	r.observe(controller.On(func(e controller.Event) error {
+		switch e := e.(type) {
+		case *controller.Result:
+			note(map[bool]string{false: "nothing", true: e.Answers[0].Guess}[e.Answers[0].Found])
+		case *controller.Sighting:
+			if e.Lost {
+				note("lost")
+			}
+		case *controller.Fault:
+			note(map[bool]string{false: "fault", true: "stuck"}[errors.Is(e.Err, controller.ErrStuck)])
+			r.faults = append(r.faults, e.Err)
+		}
 		return nil
-	}
-	r.Loop.Lost = func(controller.Sighting) error { note("lost"); return nil }
-	r.Loop.Fault = func(err error) {
-		note(map[bool]string{false: "fault", true: "stuck"}[errors.Is(err, controller.ErrStuck)])
-	}
+	}))
+}
+
+func (r *trial) observe(o controller.Observer) { r.Loop.Observers = append(r.Loop.Observers, o) }
+
+// eachStep adds an observer that never ends the loop.
+func (r *trial) eachStep(do func(*controller.Step)) {
+	r.observe(func(s *controller.Step) error { do(s); return nil })
 }
 
 func (r *trial) Next(ctx context.Context) (camera.Frame, error) {
@@ -171,11 +184,12 @@ func TestWithAFixedEyeEveryFixationIsInTheMiddle(t *testing.T) {
 	setup := smallRig()
 	setup.Rig.FixedEye = true
 	r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 10, Tilt: 9}))
-	r.Loop.Seeker.Trace = func(f controller.Fixation) {
-		if g := f.Glimpse.Gaze; g.X != 160 || g.Y != 120 {
-			t.Errorf("a fixation at %+v", g)
+	r.observe(controller.On(func(f *controller.Fixation) error {
+		if f.Gaze.X != 160 || f.Gaze.Y != 120 {
+			t.Errorf("a fixation at %+v", f.Gaze)
 		}
-	}
+		return nil
+	}))
 	r.run("7", r.centredAt(4*second))
 }
 
@@ -255,7 +269,7 @@ func TestNoFrameIsPairedWithTheWrongPose(t *testing.T) {
 		r.watch()
 		r.Inject(sim.Fault{Trouble: sim.Drops, At: 2 * second, For: second})
 		seen := 0
-		r.Loop.Track = func(s controller.Sighting) error {
+		r.observe(controller.On(func(s *controller.Sighting) error {
 			target, _ := r.path(r.Exposed(s.Frame))
 			if pan, tilt := must(s.View.Direction(s.Gaze)).Degrees(); target.Angle(sim.Direction{Pan: pan, Tilt: tilt}) > 1.5 {
 				t.Errorf("frame %d: placed at %.1f, %.1f, not %v", s.Frame, pan, tilt, target)
@@ -264,7 +278,7 @@ func TestNoFrameIsPairedWithTheWrongPose(t *testing.T) {
 				time.Sleep(90 * time.Millisecond)
 			}
 			return nil
-		}
+		}))
 		if r.run("7", step{4 * second, func() {}}); seen < 40 {
 			t.Errorf("followed in %d frames", seen)
 		}
@@ -279,7 +293,8 @@ func TestTheServosAreReleasedHoweverTheLoopEnds(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			driven := false
-			r.steps, r.Loop.Report = []step{{3 * second, func() {}}}, func(controller.Result) error {
+			r.steps = []step{{3 * second, func() {}}}
+			r.observe(controller.On(func(*controller.Result) error {
 				switch driven = r.Driven(); end {
 				case "error":
 					return errEnough
@@ -290,7 +305,7 @@ func TestTheServosAreReleasedHoweverTheLoopEnds(t *testing.T) {
 					time.Sleep(time.Millisecond)
 				}
 				return nil
-			}
+			}))
 			defer func() {
 				_ = recover()
 				if r.Clock.Sleep(second); !driven || r.Driven() {
@@ -306,7 +321,7 @@ func TestTheServosAreReleasedHoweverTheLoopEnds(t *testing.T) {
 
 func TestALoopNeedsOnlyASeekerAndASource(t *testing.T) {
 	r := newTrial(t, smallRig(), sim.Still(sim.Direction{Pan: 15}))
-	r.Loop.Report, r.Loop.Lost, r.Loop.Fault = nil, nil, nil
+	r.Loop.Observers = nil
 	r.run("", r.centredAt(second))
 	if err := new(controller.Loop).Run(t.Context()); err == nil {
 		t.Error("a loop with neither has run")
@@ -317,7 +332,7 @@ func TestRandomFaultsDoNoHarm(t *testing.T) {
 	seeker, digits := newSeeker(t, builtin.Digits, nil), must(mnist.Test())
 	for seed := range uint64(12) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		if outcome, err := measure.RunWithFaults(t.Context(), smallRig(), seeker, rng, simrig.NewCard(rng, digits), 3*second); err != nil || outcome.Harm != (rig.Harm{}) {
+		if outcome, err := rig.RunWithFaults(t.Context(), smallRig(), seeker, rng, simrig.NewCard(rng, digits), 3*second); err != nil || outcome.Harm != (rig.Harm{}) {
 			t.Errorf("seed %d: %+v, %v", seed, outcome, err)
 		}
 	}

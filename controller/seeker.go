@@ -6,61 +6,70 @@ import (
 	"time"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/controller/search"
+	"example.org/saccade/controller/steer"
 	"example.org/saccade/models"
 )
 
 // Result is a finished search.
 type Result struct {
 	Frame    uint64 // the last one that it read
-	View     View   // of that frame; View.Picture gives the answers' pixels
+	View     View   // of that frame, in whose pixels the answers' boxes are
 	Answers  []Answer
 	Saccades int
-	Stop     Stop
+	Stop     search.Stop
 	Computed time.Duration // spent on glimpses and decisions
 }
 
-// Fixation is one step of a search. It is valid only during the call that it is
-// passed to.
+// Fixation is one look at a frame.
 type Fixation struct {
-	Frame    *camera.Frame
-	View     View
-	Index    int // the saccades before it
-	Glimpse  *models.Glimpse
-	Decision Decision
-	Answer   Answer // had the search ended here
-	Stages   Stages
-	// Following marks a look that keeps a target, or tries a find: its Answer is that
-	// target, and it has no Index or Decision. Only an Observer is told of these.
+	Gaze   camera.Gaze // in the picture
+	Stages Stages
+	// Following marks a look that keeps a target, or confirms a find. The other fields are for those of a search.
 	Following bool
+	Index     int // the saccades before it
+	Decision  search.Decision
+	Guess     string // the label, had the search ended here; only with Seeker.Trace
 }
 
-// Seeker runs searches with an eye. It belongs to one goroutine.
+// Stages is the time that fixations took, by stage.
+type Stages struct{ Retina, Where, Fovea, What, Decision time.Duration }
+
+// Add adds other fixations' times.
+func (s *Stages) Add(t Stages) {
+	*s = Stages{s.Retina + t.Retina, s.Where + t.Where, s.Fovea + t.Fovea, s.What + t.What, s.Decision + t.Decision}
+}
+
+// Total returns the sum of the stages.
+func (s Stages) Total() time.Duration { return s.Retina + s.Where + s.Fovea + s.What + s.Decision }
+
+// Seeker runs searches with a perception. It belongs to one goroutine.
 type Seeker struct {
-	// Trace, if set, is told of every fixation.
-	Trace func(Fixation)
+	// Trace gives each Fixation its Guess, which takes time.
+	Trace bool
 
-	pack     *models.Pack // nil unless from OpenSeeker
-	eye      *models.Eye
-	search   *Search
-	opts     Opts // as given; unlike the search's, any goroutine may read them
-	watch    *stopwatch
-	computed time.Duration
+	perception models.Perception
+	traits     *models.Traits
+	given      Opts // unlike the search's, any goroutine may read them
+	search     *search.Search
+
+	fixations []Fixation    // of the last Picture
+	computed  time.Duration // in the present search
+	lapped    time.Time
 }
 
-// NewSeeker returns a seeker. The eye stays the caller's to close.
-func NewSeeker(eye *models.Eye, o Opts) (*Seeker, error) {
-	search, err := NewSearch(eye.Manifest(), o)
+// NewSeeker returns a seeker. The perception stays the caller's to close.
+func NewSeeker(p models.Perception, o Opts) (*Seeker, error) {
+	s, err := search.New(p, o)
 	if err != nil {
 		return nil, err
 	}
-	return &Seeker{eye: eye, search: search, opts: o, watch: new(stopwatch)}, nil
+	return &Seeker{perception: p, traits: p.Traits(), given: o, search: s}, nil
 }
 
-// OpenSeeker returns a seeker with an eye of its own, which the caller closes. Such a
-// seeker knows its pack, as a recording needs, and times its networks apart.
+// OpenSeeker returns a seeker with a new eye of a pack's. The caller closes that.
 func OpenSeeker(pack *models.Pack, runtime models.Runtime, o Opts) (*Seeker, error) {
-	watch := new(stopwatch)
-	eye, err := pack.Open(watch.timed(runtime))
+	eye, err := pack.Open(runtime)
 	if err != nil {
 		return nil, err
 	}
@@ -68,33 +77,43 @@ func OpenSeeker(pack *models.Pack, runtime models.Runtime, o Opts) (*Seeker, err
 	if err != nil {
 		return nil, errors.Join(err, eye.Close())
 	}
-	s.pack, s.watch = pack, watch
 	return s, nil
 }
 
-// Pack returns the pack that was given to OpenSeeker, else nil.
-func (s *Seeker) Pack() *models.Pack { return s.pack }
+// Eye returns the seeker's perception if that is a pack's, and else nil.
+func (s *Seeker) Eye() *models.Eye {
+	eye, _ := s.perception.(*models.Eye)
+	return eye
+}
 
-// Eye returns the seeker's eye.
-func (s *Seeker) Eye() *models.Eye { return s.eye }
+// Pack returns the pack of Eye, if there is one.
+func (s *Seeker) Pack() *models.Pack {
+	if s.Eye() == nil {
+		return nil
+	}
+	return s.Eye().Pack()
+}
+
+// Traits returns those of the seeker's perception.
+func (s *Seeker) Traits() *models.Traits { return s.traits }
 
 // Opts returns the seeker's options, as any Find command has left them.
-func (s *Seeker) Opts() Opts { return s.search.opts }
+func (s *Seeker) Opts() Opts { return s.search.Opts() }
 
 // CanFind reports whether the seeker can be told to look for one label.
 func (s *Seeker) CanFind() bool {
-	_, err := s.searchFor(s.eye.Manifest().Labels[0])
+	_, err := s.searchFor(s.traits.Labels[0])
 	return err == nil
 }
 
-func (s *Seeker) searchFor(label string) (*Search, error) {
-	o := s.opts
+func (s *Seeker) searchFor(label string) (*search.Search, error) {
+	o := s.given
 	o.Find = label
-	return NewSearch(s.eye.Manifest(), o)
+	return search.New(s.perception, o)
 }
 
 // Search returns the seeker's present or last search.
-func (s *Seeker) Search() *Search { return s.search }
+func (s *Seeker) Search() *search.Search { return s.search }
 
 // Picture searches one frame. The answers are in its pixels, and valid until the
 // next search.
@@ -103,72 +122,80 @@ func (s *Seeker) Picture(f *camera.Frame) (Result, error) {
 		return Result{}, err
 	}
 	view := View{Size: f.Size()}
+	s.fixations = s.fixations[:0]
 	for next := s.begin(view, nil); ; {
 		x, err := s.fixate(f, view, s.inside(next.Gaze, view.Size), next.Glance, nil)
 		if err != nil {
 			return Result{}, err
 		}
-		if x.Decision.Action == Done {
-			return s.result(f, view, x.Decision), nil
+		s.fixations, next = append(s.fixations, x), x.Decision.Prospect
+		if x.Decision.Action == search.Done {
+			return s.result(f, view, x.Decision.Stop), nil
 		}
-		next = x.Decision.Prospect
 	}
 }
 
-func (s *Seeker) begin(view View, expected *Answer) Prospect {
+// Fixations returns those of the last Picture, which are valid until the next.
+func (s *Seeker) Fixations() []Fixation { return s.fixations }
+
+func (s *Seeker) begin(view View, expected *Answer) search.Prospect {
 	s.computed = 0
-	return Prospect{Gaze: s.search.Begin(view, expected)}
+	return search.Prospect{Gaze: s.search.Begin(view, expected)}
 }
 
-// inside returns the nearest gaze in the picture. For a pack of one scale that is
+// fixate is one step of a search: a glimpse at a gaze in the picture, and a decision on what comes next.
+func (s *Seeker) fixate(f *camera.Frame, view View, gaze camera.Gaze, glance bool, ignored steer.Overlays) (Fixation, error) {
+	x := Fixation{Gaze: gaze, Index: s.search.Saccades()}
+	for {
+		glimpse, err := s.glimpse(f, &x, glance, ignored)
+		if err != nil {
+			return x, err
+		}
+		x.Decision = s.search.Step(glimpse, view)
+		x.Stages.Decision += s.lap()
+		if x.Decision.Action != search.Survey {
+			break
+		}
+		glance = true // the fovea has left doubts, so Where looks too
+	}
+	s.computed += x.Stages.Total()
+	if s.Trace {
+		x.Guess = s.search.Answers()[0].Guess
+	}
+	return x, nil
+}
+
+// glimpse runs Where, for a glance, or else What at a fixation's gaze, and notes the time in its stages.
+func (s *Seeker) glimpse(f *camera.Frame, x *Fixation, glance bool, ignored steer.Overlays) (g *models.Glimpse, err error) {
+	s.lap()
+	if glance {
+		if g, err = s.perception.Glance(f, x.Gaze); err == nil {
+			x.Stages.Retina, x.Stages.Where = g.Sampling, s.lap()-g.Sampling
+		}
+	} else if g, err = s.perception.Fixate(f, x.Gaze); err == nil {
+		ignored.Hide(g, s.traits)
+		x.Stages.Fovea, x.Stages.What = g.Sampling, s.lap()-g.Sampling
+	}
+	return g, err
+}
+
+// lap returns the time since its last call. It is only for reports: no decision depends on it.
+func (s *Seeker) lap() time.Duration {
+	before := s.lapped
+	s.lapped = time.Now()
+	return s.lapped.Sub(before)
+}
+
+// inside returns the nearest gaze in the picture. In a search at one scale that is
 // a whole pixel, as interpolating would blur the fine detail that it reads.
 func (s *Seeker) inside(g camera.Gaze, size image.Point) camera.Gaze {
 	g.X, g.Y = min(max(g.X, 0), float64(size.X)), min(max(g.Y, 0), float64(size.Y))
-	if s.search.opts.Rule == models.Scan {
+	if s.given.AnySize() {
 		return g
 	}
 	return g.Rounded()
 }
 
-// glimpse begins a fixation.
-func (s *Seeker) glimpse(f *camera.Frame, view View, gaze camera.Gaze, glance bool, ignored overlays) (x Fixation, err error) {
-	x.Frame, x.View = f, view
-	if s.watch.lap(); glance {
-		x.Glimpse, err = s.eye.Glance(f, gaze)
-		x.Stages.Retina, x.Stages.Where = s.watch.split()
-	} else {
-		if x.Glimpse, err = s.eye.Fixate(f, gaze); err == nil {
-			ignored.hide(x.Glimpse, s.eye.Manifest())
-		}
-		x.Stages.Fovea, x.Stages.What = s.watch.split()
-	}
-	return x, err
-}
-
-// fixate takes a glimpse and decides on a saccade or an end. It leaves the Answer,
-// which costs time, to whoever wants it.
-func (s *Seeker) fixate(f *camera.Frame, view View, gaze camera.Gaze, glance bool, ignored overlays) (Fixation, error) {
-	x, err := s.glimpse(f, view, gaze, glance, ignored)
-	if err != nil {
-		return x, err
-	}
-	x.Index = s.search.Saccades()
-	x.Decision = s.search.Step(x.Glimpse, view)
-	if x.Stages.Decision = s.watch.lap(); x.Decision.Action == Survey {
-		if err := s.eye.Survey(f); err != nil {
-			return x, err
-		}
-		x.Stages.Retina, x.Stages.Where = s.watch.split()
-		x.Decision = s.search.Step(x.Glimpse, view)
-		x.Stages.Decision += s.watch.lap()
-	}
-	if s.computed += x.Stages.Total(); s.Trace != nil {
-		x.Answer = s.search.Answers()[0]
-		s.Trace(x)
-	}
-	return x, nil
-}
-
-func (s *Seeker) result(f *camera.Frame, view View, d Decision) Result {
-	return Result{f.Seq, view, s.search.Answers(), s.search.Saccades(), d.Stop, s.computed}
+func (s *Seeker) result(f *camera.Frame, view View, stop search.Stop) Result {
+	return Result{f.Seq, view, s.search.Answers(), s.search.Saccades(), stop, s.computed}
 }

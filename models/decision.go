@@ -52,6 +52,12 @@ type Decision struct {
 	Scan     ScanOpts `toml:"scan,omitempty"`
 }
 
+// AnySize reports whether the search finds targets of any size, and not only of the one that the networks read.
+func (d Decision) AnySize() bool { return d.Rule == Scan }
+
+// Remembers reports whether the search keeps a belief, without which it cannot tell that no target is there.
+func (d Decision) Remembers() bool { return d.Rule != Memoryless }
+
 // ScanOpts says how the Scan rule covers a picture with views of the retina.
 type ScanOpts struct {
 	// Smallest is the least height that is looked for by default, in picture pixels.

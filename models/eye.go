@@ -6,38 +6,21 @@ import (
 	"image"
 	"math"
 	"slices"
+	"time"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/fovea"
 	"example.org/saccade/retina"
 )
 
-// Glimpse is what one fixation yields.
-type Glimpse struct {
-	Gaze camera.Gaze
+// nothing is the log odds of a place in which nothing at all is seen.
+const nothing = -9
 
-	// From the fovea, by What. Labels is empty after Eye.Glance.
-	Labels    []float64     // each label's probability, if a target is centred here
-	Presence  float64       // the log odds that one is; +Inf for a What without NoTarget
-	Offset    camera.Offset // where exactly; zero for a What without offsets
-	Zoom      float64       // how many octaves too tall it is for this gaze; likewise
-	Clearance float64       // as fovea.Fovea.Clearance, under the Scan rule in a pack without Boxes
-
-	// From the retina, by Where. Both are empty until Eye.Survey.
-	Map   []float64 // for each motor cell, the predicted accuracy or the chance that the target is there
-	Peaks []Peak    // the likeliest places, for a Where that gives locations
-}
-
-// Target returns the gaze that would centre what the fovea saw.
-func (g *Glimpse) Target() camera.Gaze { return g.Gaze.Shifted(g.Offset).Zoomed(g.Zoom) }
-
-// Surveyed reports whether the glimpse includes the periphery.
-func (g *Glimpse) Surveyed() bool { return len(g.Map) > 0 }
-
-// Eye takes glimpses with a pack's networks, without allocating. It belongs to
-// one goroutine.
+// Eye is the Perception of a pack's networks. It does not allocate.
 type Eye struct {
+	pack        *Pack
 	manifest    *Manifest
+	traits      *Traits
 	fovea       *fovea.Fovea
 	retina      *retina.Encoder
 	what, where *Network
@@ -53,7 +36,7 @@ func (p *Pack) Open(runtime Runtime) (*Eye, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Eye{manifest: m, fovea: f, peaks: newPeakFinder(m)}
+	e := &Eye{pack: p, manifest: m, traits: m.Traits(), fovea: f, peaks: newPeakFinder(m)}
 	e.glimpse.Labels, e.glimpse.Map = make([]float64, len(m.Labels)), make([]float64, 0, m.Motor.Cells())
 	if e.what, err = m.What.Open(runtime, p.what, m.Fovea, m.WhatLen()); err != nil {
 		return nil, fmt.Errorf("%s: %w", WhatFile, err)
@@ -68,9 +51,17 @@ func (p *Pack) Open(runtime Runtime) (*Eye, error) {
 // Manifest returns the manifest of the eye's pack, which must not be changed.
 func (e *Eye) Manifest() *Manifest { return e.manifest }
 
+// Pack returns the pack that the eye was opened from.
+func (e *Eye) Pack() *Pack { return e.pack }
+
+// Traits implements Perception.
+func (e *Eye) Traits() *Traits { return e.traits }
+
 // Fixate reads the fovea at g. The glimpse is valid until the next call.
 func (e *Eye) Fixate(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
+	start := time.Now()
 	e.fovea.Read(e.what.Input, f, g)
+	sampling := time.Since(start)
 	if err := e.what.Run(); err != nil {
 		return nil, fmt.Errorf("%s: %w", WhatFile, err)
 	}
@@ -82,7 +73,7 @@ func (e *Eye) Fixate(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
 		}
 	}
 	logits, rest := e.what.Output[:labels], e.what.Output[labels:]
-	*glimpse = Glimpse{Gaze: g, Labels: glimpse.Labels[:labels], Presence: math.Inf(1), Map: glimpse.Map[:0]}
+	*glimpse = Glimpse{Gaze: g, Labels: glimpse.Labels[:labels], Presence: math.Inf(1), Map: glimpse.Map[:0], Sampling: sampling}
 	if what.NoTarget {
 		glimpse.Presence, rest = softmax(glimpse.Labels, logits, 1)-float64(rest[0]), rest[1:]
 	}
@@ -96,7 +87,7 @@ func (e *Eye) Fixate(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
 	if what.Classifier {
 		return glimpse, e.locate(f)
 	}
-	if e.manifest.Decision.Rule == Scan && len(e.manifest.Boxes) == 0 {
+	if e.manifest.Decision.AnySize() && len(e.manifest.Boxes) == 0 {
 		glimpse.Clearance = e.fovea.Clearance(e.manifest.TargetHeight)
 	}
 	return glimpse, nil
@@ -104,7 +95,6 @@ func (e *Eye) Fixate(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
 
 // locate has Where say what a classifier cannot: whether a target is at the gaze, and where exactly.
 func (e *Eye) locate(f *camera.Frame) error {
-	const nothing = -9 // log odds
 	if err := e.Survey(f); err != nil {
 		return err
 	}
@@ -128,10 +118,11 @@ func (e *Eye) Glance(f *camera.Frame, g camera.Gaze) (*Glimpse, error) {
 	return &e.glimpse, e.Survey(f)
 }
 
-// Survey completes the last glimpse with the periphery. It is a separate step
-// because a search that is sure of its answer has no need of it.
+// Survey completes the last glimpse with the periphery.
 func (e *Eye) Survey(f *camera.Frame) error {
+	start := time.Now()
 	e.retina.Encode(e.where.Input, f, e.glimpse.Gaze)
+	e.glimpse.Sampling += time.Since(start)
 	if err := e.where.Run(); err != nil {
 		return fmt.Errorf("%s: %w", WhereFile, err)
 	}

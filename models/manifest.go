@@ -39,13 +39,19 @@ func (m *Manifest) Box(label string) (width, height float64) {
 	return m.BoxAt(slices.Index(m.Labels, label))
 }
 
-// BoxAt is Box for a label's index. A pack without Boxes has targets as narrow as
-// digits, so that those of a number stay apart.
-func (m *Manifest) BoxAt(label int) (width, height float64) {
-	if label < 0 || label >= len(m.Boxes) {
-		return 0.64 * m.TargetHeight, m.TargetHeight
+// BoxAt is Box for a label's index.
+func (m *Manifest) BoxAt(label int) (width, height float64) { return m.Traits().Box(label, 0) }
+
+// SeesColour reports whether either network is given more than a picture's brightness.
+func (m *Manifest) SeesColour() bool { return m.Fovea.Colour || m.Retina.Colour }
+
+// Traits returns the part of the manifest that a search goes by.
+func (m *Manifest) Traits() *Traits {
+	return &Traits{
+		Name: m.Name, Labels: m.Labels, TargetHeight: m.TargetHeight, Boxes: m.Boxes, Reach: m.What.Reach,
+		FoveaSize: m.Fovea.Size, RetinaSize: m.Retina.Size, KnowsAbsence: m.What.NoTarget || m.What.Classifier, Centres: m.What.OffsetUnit != 0,
+		Periphery: m.Where.Meaning, Motor: m.Motor, Decision: m.Decision,
 	}
-	return m.Boxes[label][0], m.Boxes[label][1]
 }
 
 // Model identifies an ONNX file and its tensors.
@@ -78,9 +84,8 @@ type What struct {
 	Temperature float64 `toml:"temperature"`
 }
 
-// Covers returns how far a target at some distance from the gaze counts as
-// centred: fully up to 3/4 of Reach, and not at all from 5/4.
-func (w What) Covers(distance float64) float64 { return min(max(2.5-2*distance/w.Reach, 0), 1) }
+// Covers is as Traits.Covers.
+func (w What) Covers(distance float64) float64 { return covers(w.Reach, distance) }
 
 // Meaning says what Where's outputs are.
 type Meaning string
@@ -129,18 +134,11 @@ func (m *Manifest) WhereLen() int {
 
 // Check reports the first thing that is wrong with the manifest.
 func (m *Manifest) Check() error {
-	distinct := slices.Compact(slices.Sorted(slices.Values(m.Labels)))
+	if err := m.Traits().Check(); err != nil {
+		return err
+	}
 	switch {
-	case len(distinct) == 0 || len(distinct) != len(m.Labels) || distinct[0] == "":
-		return errors.New("labels must list at least one name, and each once")
-	case !moderate(m.TargetHeight):
-		return errors.New("target_height must be " + moderately)
-	case len(m.Boxes) != 0 && len(m.Boxes) != len(m.Labels) ||
-		slices.ContainsFunc(m.Boxes, func(b [2]float64) bool {
-			return !(min(b[0], b[1]) >= m.TargetHeight/100 && max(b[0], b[1]) <= m.TargetHeight)
-		}):
-		return errors.New("boxes must give each label a width and a height, from a hundredth of target_height to all of it")
-	case m.What.Classifier && (m.Decision.Rule != Scan || m.What.OffsetUnit != 0 || m.What.ZoomUnit != 0):
+	case m.What.Classifier && (!m.Decision.AnySize() || m.What.OffsetUnit != 0 || m.What.ZoomUnit != 0):
 		return fmt.Errorf("what: a classifier needs rule %q, and has no offset_unit or zoom_unit", Scan)
 	case m.What.Probabilities && !m.What.Classifier:
 		return errors.New("what: only a classifier may give probabilities")
@@ -148,23 +146,15 @@ func (m *Manifest) Check() error {
 		return errors.New("what: temperature and reach must be " + moderately)
 	case m.What.OffsetUnit != 0 && !moderate(m.What.OffsetUnit) || m.What.ZoomUnit != 0 && !moderate(m.What.ZoomUnit):
 		return errors.New("what: offset_unit and zoom_unit must be 0, or " + moderately)
-	case m.Where.Meaning != Accuracy && m.Where.Meaning != Location && m.Where.Meaning != Targets:
-		return fmt.Errorf("where: meaning %q must be %q, %q or %q", m.Where.Meaning, Accuracy, Location, Targets)
 	case m.Where.Meaning != Accuracy && !moderate(m.Where.OffsetUnit):
 		return errors.New("where: offset_unit must be " + moderately)
 	case m.Where.Meaning == Targets && !moderate(m.Where.ZoomUnit):
 		return errors.New("where: zoom_unit must be " + moderately)
-	case (m.Decision.Rule == Scan) != (m.Where.Meaning == Targets) || m.Decision.Rule == Scan && !m.What.NoTarget && !m.What.Classifier:
-		return fmt.Errorf("decision: rule %q goes with a What that has no_target or is a classifier, and a Where whose meaning is %q", Scan, Targets)
-	case m.Where.Meaning != Accuracy && (m.Decision.Policy == Mean || m.Decision.PriorExponent != 0):
-		return errors.New("decision: policy \"mean\" and prior_exponent need a Where that maps accuracy, as the reference pack's does")
-	case m.Decision.Rule == Belief && (m.Where.Meaning != Location || !m.What.NoTarget):
-		return fmt.Errorf("decision: rule %q needs a What with no_target and a Where whose meaning is %q", Belief, Location)
 	}
 	for _, section := range []struct {
 		name string
 		err  error
-	}{{"retina", m.Retina.Check()}, {"motor", m.Motor.Check()}, {"fovea", m.Fovea.Check()}, {"decision", m.Decision.Check()}} {
+	}{{"retina", m.Retina.Check()}, {"motor", m.Motor.Check()}, {"fovea", m.Fovea.Check()}} {
 		if section.err != nil {
 			return fmt.Errorf("%s: %w", section.name, section.err)
 		}

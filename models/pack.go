@@ -1,8 +1,3 @@
-// Package models holds packs, each a What and a Where network with the manifest
-// that explains them, and turns a frame and a gaze into a glimpse.
-//
-// The networks run in a Runtime; package onnxrt has one, and package builtin has
-// the packs that ship with the program.
 package models
 
 import (

@@ -200,7 +200,7 @@ func (c *evalCommand) measureRig(ctx context.Context, pack *models.Pack, digits 
 	if err != nil {
 		return err
 	}
-	if picture != nil || pack.Manifest().Decision.Rule != models.Scan {
+	if picture != nil || !pack.Manifest().Decision.AnySize() {
 		return cli.Usagef("--sim needs a pack for targets of any size, and any --scene to be a panorama twice as wide as high")
 	}
 	job := rig.Job{
@@ -220,7 +220,7 @@ func (f *sceneFlags) check() error {
 }
 
 func (f *sceneFlags) load(ctx context.Context, pack *models.Pack, part scene.Part, digits []mnist.Digit) (*scene.Corpus, error) {
-	if m := pack.Manifest(); m.Decision.Rule != models.Scan {
+	if m := pack.Manifest(); !m.Decision.AnySize() {
 		return nil, cli.Usagef("--scenes needs a pack for targets of any size, such as digits; %s reads one size", m.Name)
 	}
 	return scene.Load(ctx, f.Corpus, part, digits)

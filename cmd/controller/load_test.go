@@ -38,20 +38,20 @@ type timings struct {
 
 // measure times a loop, as the last plugin of its run.
 func (t *timings) measure(loop *controller.Loop) error {
-	var commanded time.Time
 	var seq uint64
 	start := time.Now()
-	loop.Observers = append(loop.Observers, controller.Observer{
-		Move: func(controller.Move) { commanded = time.Now() },
-		Step: func(step controller.Step) {
-			if f := step.Frame; time.Since(start) > warmUp {
-				t.Done, t.Missed = append(t.Done, time.Since(f.Captured)), t.Missed+f.Seq-seq-1
-				if !commanded.IsZero() {
-					t.Command = append(t.Command, commanded.Sub(f.Captured))
-				}
+	var commanded time.Time // a step's moves are made just before its first observer
+	loop.Observers = slices.Insert(loop.Observers, 0, func(*controller.Step) error { commanded = time.Now(); return nil })
+	moves := func(e controller.Event) bool { _, is := e.(*controller.Move); return is }
+	loop.Observers = append(loop.Observers, func(step *controller.Step) error {
+		if f := step.Frame; time.Since(start) > warmUp {
+			t.Done, t.Missed = append(t.Done, time.Since(f.Captured)), t.Missed+f.Seq-seq-1
+			if slices.ContainsFunc(step.Events, moves) {
+				t.Command = append(t.Command, commanded.Sub(f.Captured))
 			}
-			seq, commanded = step.Frame.Seq, time.Time{}
-		},
+		}
+		seq = step.Frame.Seq
+		return nil
 	})
 	return nil
 }

@@ -15,7 +15,6 @@ import (
 	"example.org/saccade/internal/app/cli"
 	"example.org/saccade/internal/measure/figure"
 	"example.org/saccade/internal/sim/display"
-	"example.org/saccade/models"
 )
 
 type runCommand struct{ app.RunFlags }
@@ -87,7 +86,7 @@ func (c *runCommand) checkValues(given []string) error {
 }
 
 func (c *runCommand) drawFigure(s *controller.Seeker, trial display.Trial) error {
-	if s.Opts().Rule == models.Scan {
+	if s.Opts().AnySize() {
 		return cli.Usagef("--figure draws a search at one scale, as by clutter or reference; for this pack use search --out")
 	}
 	if !cli.HasExt(c.Figure, ".png") {

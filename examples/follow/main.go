@@ -43,11 +43,13 @@ func main() {
 		log.Fatal(err)
 	}
 
-	loop := controller.Loop{Seeker: seeker, Source: source, Rig: rig}
-	loop.Track = func(s controller.Sighting) error {
-		fmt.Println(s.Label, s.View.Picture(s.Gaze))
+	report := func(step *controller.Step) error {
+		for _, target := range step.Tracks {
+			fmt.Println(target.Label, "at", target.Box.Rect())
+		}
 		return nil
 	}
+	loop := controller.Loop{Seeker: seeker, Source: source, Rig: rig, Observers: []controller.Observer{report}}
 	if err := loop.Run(ctx); err != nil {
 		log.Fatal(err)
 	}

@@ -47,13 +47,12 @@ func (j *Job) runCamera(ctx context.Context, s *session) error {
 	}
 	defer func() { _ = source.Close() }()
 	s.source = events.Source{Name: source.Name()}
-	loop := controller.Loop{
-		Seeker: s.seeker, Source: camera.Turned(source, j.settings.Camera.Orientation()),
-		Report: func(result controller.Result) error { return r.report("", s.answers(result)) },
-		Track:  s.sighting(events.Track), Lost: s.sighting(events.Lost), Fault: r.skip,
-	}
+	loop := controller.Loop{Seeker: s.seeker, Source: camera.Turned(source, j.settings.Camera.Orientation())}
+	how := printing{fault: r.skip, sightings: true, result: func(result controller.Result) error {
+		return r.report("", events.Answers(s.source, result))
+	}}
 	if source.Live() { // what it recovers from does not fail the run
-		loop.Pace, loop.Fault = controller.Deadline(time.Now, controller.FrameBudget), s.fault
+		loop.Pace, how.fault = controller.Deadline(time.Now, controller.FrameBudget), s.fault
 	} else if j.Watched() {
 		loop.Source = &playback.Player{Source: loop.Source, Period: time.Duration(float64(time.Second) / source.FrameRate())}
 	}
@@ -68,7 +67,7 @@ func (j *Job) runCamera(ctx context.Context, s *session) error {
 		}
 		defer closeHead()
 	}
-	switch err := s.runLoop(ctx, &loop); {
+	switch err := s.runLoop(ctx, &loop, how); {
 	case err == nil:
 	case !cli.Ended(ctx, err):
 		r.skip(err)

@@ -51,6 +51,7 @@ func (f *SearchFlags) OpenSeeker(usual string) (*controller.Seeker, error) {
 	if err != nil {
 		return nil, builtin.Faulty(name, err)
 	}
+	seeker.Trace = f.Trace
 	return seeker, nil
 }
 

@@ -36,7 +36,11 @@ type ReplayFlags struct {
 // Replay runs a recording through the loop again, and compares the decisions.
 func Replay(ctx context.Context, f ReplayFlags) (err error) {
 	opts := replay.Opts{KeepGoing: f.KeepGoing, Open: func(pack *models.Pack, o controller.Opts) (*controller.Seeker, error) {
-		return controller.OpenSeeker(pack, onnxrt.Open, o)
+		seeker, err := controller.OpenSeeker(pack, onnxrt.Open, o)
+		if err == nil {
+			seeker.Trace = f.Trace
+		}
+		return seeker, err
 	}}
 	if err = onnxrt.Load(); err == nil && f.Models != "" {
 		opts.Pack, err = loadPack(f.Models)
@@ -56,7 +60,7 @@ func Replay(ctx context.Context, f ReplayFlags) (err error) {
 	if err != nil {
 		return f.about(err)
 	}
-	s := newSession(player.Loop.Seeker, f.JSON, f.Trace)
+	s := newSession(player.Loop.Seeker, f.JSON)
 	defer func() { err = errors.Join(err, s.close()) }()
 	s.source = events.Source{Name: reader.Header.Source}
 	if f.Out != "" {
@@ -84,8 +88,7 @@ func showReplay(s *session, address string) error {
 }
 
 func (f *ReplayFlags) play(ctx context.Context, s *session, player *replay.Player) (err error) {
-	loop := &player.Loop
-	loop.Report, loop.Track, loop.Lost, loop.Fault = s.printResult, s.sighting(events.Track), s.sighting(events.Lost), s.fault
+	player.Failed = s.fault
 	if f.Out != "" {
 		film := video.Film(player, f.Out)
 		defer func() {
@@ -95,7 +98,9 @@ func (f *ReplayFlags) play(ctx context.Context, s *session, player *replay.Playe
 			err = errors.Join(err, film.Close())
 		}()
 	}
-	outcome, err := player.Run(ctx, s.runLoop)
+	outcome, err := player.Run(ctx, func(ctx context.Context, loop *controller.Loop) error {
+		return s.runLoop(ctx, loop, printing{result: s.printResult, fault: s.fault, sightings: true})
+	})
 	if err == nil {
 		err = s.print(outcome)
 	}

@@ -93,7 +93,7 @@ func Run(ctx context.Context, j Job) (err error) {
 	if err != nil {
 		return err
 	}
-	s := newSession(seeker, j.JSON, j.Trace)
+	s := newSession(seeker, j.JSON)
 	defer func() { err = errors.Join(err, s.close()) }()
 	s.remote = &laststop.Remote{Remote: controller.NewRemote(seeker)}
 	if j.settings, err = config.Load(j.Config); err != nil {

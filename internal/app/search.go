@@ -19,7 +19,7 @@ func Search(ctx context.Context, paths []string, out string, f SearchFlags, chec
 	if err != nil {
 		return err
 	}
-	s := newSession(seeker, f.JSON, f.Trace)
+	s := newSession(seeker, f.JSON)
 	defer func() { err = errors.Join(err, s.close()) }()
 	r, err := checks.newReporter(s)
 	if err != nil {

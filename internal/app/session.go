@@ -23,26 +23,19 @@ type session struct {
 	remote  *laststop.Remote // takes commands from before the loop starts
 	plugins []*Plugin
 	stdout  events.Writer
-	trace   bool
 	news    *monitor.News // unless nil, keeps what comes with every frame from being printed
 }
 
 // newSession takes over a seeker from controller.OpenSeeker.
-func newSession(seeker *controller.Seeker, json, trace bool) *session {
-	s := &session{stdout: events.Writer{To: os.Stdout, JSON: json}, trace: trace}
-	s.adopt(seeker)
-	return s
+func newSession(seeker *controller.Seeker, json bool) *session {
+	return &session{seeker: seeker, stdout: events.Writer{To: os.Stdout, JSON: json}}
 }
 
 // adopt makes a seeker the session's, and closes the one before.
 func (s *session) adopt(seeker *controller.Seeker) {
-	if s.seeker != nil {
+	if seeker != nil && seeker != s.seeker {
 		_ = s.seeker.Eye().Close() // nothing depends on it any more
-	}
-	s.seeker = seeker
-	if s.trace {
-		// A broken stdout shows at the answer, which follows.
-		seeker.Trace = func(x controller.Fixation) { _ = s.print(events.NewFixation(s.source.Name, x)) }
+		s.seeker = seeker
 	}
 }
 
@@ -56,18 +49,59 @@ func (s *session) close() (err error) {
 	return errors.Join(err, s.seeker.Eye().Close())
 }
 
-// runLoop attaches the plugins to a loop, and runs it.
-func (s *session) runLoop(ctx context.Context, loop *controller.Loop) error {
+// printing says how a mode reports its loop's events.
+type printing struct {
+	result    func(controller.Result) error
+	fault     func(error)
+	sightings bool // whether they are printed
+}
+
+// runLoop attaches the printing and the plugins to a loop, and runs it.
+func (s *session) runLoop(ctx context.Context, loop *controller.Loop, how printing) error {
 	if loop.Remote == nil && s.remote != nil { // a replay has none
 		loop.Remote = s.remote.Remote
 	}
-	loop.Observers = append(loop.Observers, controller.Observer{Seeker: s.adopt})
+	loop.Observers = append(loop.Observers, func(step *controller.Step) error { return s.printStep(step, how) })
 	for _, p := range s.plugins {
 		if err := p.Attach(loop); err != nil {
 			return err
 		}
 	}
 	return loop.Run(ctx)
+}
+
+// printStep turns a step's events into the program's.
+func (s *session) printStep(step *controller.Step, how printing) (err error) {
+	for _, c := range step.Commands {
+		s.adopt(c.Seeker)
+	}
+	s.adopt(step.Seeker)
+	for _, e := range step.Events {
+		switch e := e.(type) {
+		case *controller.Fixation:
+			err = s.printFixation(step.Frame.Seq, *e)
+		case *controller.Result:
+			err = how.result(*e)
+		case *controller.Sighting:
+			if how.sightings {
+				err = s.print(events.NewSighting(s.source.Name, e))
+			}
+		case *controller.Fault:
+			how.fault(e.Err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// printFixation is for --trace.
+func (s *session) printFixation(frame uint64, x controller.Fixation) error {
+	if !s.seeker.Trace || x.Following {
+		return nil
+	}
+	return s.print(events.NewFixation(s.source.Name, frame, x))
 }
 
 // print is where every event goes: to the plugins, then to stdout. People get faults on stderr instead.
@@ -85,23 +119,11 @@ func (s *session) print(e events.Event) error {
 
 func (s *session) manifest() *models.Manifest { return s.seeker.Eye().Manifest() }
 
-// answers returns the events of a result.
-func (s *session) answers(r controller.Result) []events.Answer {
-	return events.Answers(s.source, s.manifest(), r)
-}
-
 func (s *session) printResult(r controller.Result) (err error) {
-	for _, answer := range s.answers(r) {
+	for _, answer := range events.Answers(s.source, r) {
 		err = cmp.Or(err, s.print(answer))
 	}
 	return err
-}
-
-// sighting returns a function that prints a followed target's events of one kind.
-func (s *session) sighting(kind string) func(controller.Sighting) error {
-	return func(seen controller.Sighting) error {
-		return s.print(events.NewSighting(kind, s.source.Name, s.manifest(), seen))
-	}
 }
 
 // fault reports a problem on stderr, and to programs as an event.

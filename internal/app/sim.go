@@ -46,9 +46,9 @@ func (j *Job) runSim(ctx context.Context, s *session) error {
 		stand.Loop.Pace = controller.Deadline(time.Now, controller.FrameBudget)
 	}
 	s.source = events.Source{Name: "sim"}
-	stand.Loop.Seeker, stand.Loop.Fault = s.seeker, s.fault
+	stand.Loop.Seeker = s.seeker
 	tally := score.Tally{All: j.All}
-	series := simrig.Series{Stand: stand, Exhibit: exhibits, Trials: j.trials(), Find: j.Find, Follow: j.Follow, Attend: s.runLoop}
+	series := simrig.Series{Stand: stand, Exhibit: exhibits, Trials: j.trials(), Follow: j.Follow}
 	series.First = func(r controller.Result, truth []score.Target, known bool) error {
 		if known {
 			return s.printTrial(&tally, r, truth)
@@ -60,14 +60,13 @@ func (j *Job) runSim(ctx context.Context, s *session) error {
 		series.Follow = 5 * time.Second
 	}
 	if series.Follow > 0 {
-		series.Later, stand.Loop.Track, stand.Loop.Lost = s.printResult, s.sighting(events.Track), s.sighting(events.Lost)
+		series.Later = s.printResult
 	}
-	stand.Loop.Observers = append(stand.Loop.Observers, controller.Observer{Step: func(controller.Step) { series.Find = s.seeker.Opts().Find }})
-	misses, err := series.Run(ctx)
+	err = s.runLoop(ctx, series.Begin(), printing{result: series.Score, fault: s.fault, sightings: series.Follow > 0})
 	if err != nil && !cli.Ended(ctx, err) {
 		return err
 	}
-	return j.printSummary(ctx, s, &tally, misses)
+	return j.printSummary(ctx, s, &tally, series.Misses)
 }
 
 // simulatedRig returns the rig of the settings' file. Without one it is the default
@@ -103,7 +102,7 @@ func (f *SimFlags) build(setup simrig.Setup, seed uint64) (*simrig.Stand, error)
 // planTrials returns the rig, and what it is shown in each trial: a card or a taught target
 // anywhere within reach or, straight ahead, the paper's display or the user's picture.
 func (j *Job) planTrials(m *models.Manifest) (setup simrig.Setup, exhibits func(int, time.Duration) simrig.Exhibit, err error) {
-	display := j.ShowDisplay || m.Decision.Rule != models.Scan
+	display := j.ShowDisplay || !m.Decision.AnySize()
 	usual := sim.Room
 	if display {
 		usual = sim.Void
@@ -157,7 +156,7 @@ func (j *Job) checkScene(m *models.Manifest, hung bool) error {
 		return errors.New("a --scene that is no panorama takes the target's place, so --target and the flags of a display do not apply")
 	case j.Target != "" && j.ShowDisplay:
 		return errors.New("give either --target or the flags of a display")
-	case j.Target != "" && m.Decision.Rule != models.Scan:
+	case j.Target != "" && !m.Decision.AnySize():
 		return fmt.Errorf("--target needs a pack for targets of any size; %s reads one size", m.Name)
 	case j.Target == "" && !hung:
 		return ReadsDigits(m, "name a picture of its target, or its teaching folder, with --target")

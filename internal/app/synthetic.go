@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,13 +81,13 @@ func (j *Job) runSynthetic(ctx context.Context, s *session) error {
 	}
 	s.source = events.Source{Name: "synthetic"}
 	tally := score.Tally{All: j.All}
-	report := func(r controller.Result, trial display.Trial) error {
-		return s.printTrial(&tally, r, score.Truth(trial.Targets, s.seeker.Opts().Find))
+	report := func(r controller.Result, shown []display.Target) error {
+		return s.printTrial(&tally, r, score.Truth(shown, s.seeker.Opts().Find))
 	}
 	if j.demo != nil {
-		err = s.runLoop(ctx, j.demo.Loop(s.seeker, j.trials(), report))
+		err = s.runLoop(ctx, j.demo.Loop(s.seeker, j.trials()), printing{fault: s.fault, result: func(r controller.Result) error { return report(r, j.demo.Digits()) }})
 	} else {
-		err = j.searchEach(ctx, s.seeker, trials, report)
+		err = j.searchEach(ctx, s, trials, report)
 	}
 	if err != nil && !cli.Ended(ctx, err) {
 		return err
@@ -95,16 +96,19 @@ func (j *Job) runSynthetic(ctx context.Context, s *session) error {
 }
 
 // searchEach searches the displays as fast as it can.
-func (j *Job) searchEach(ctx context.Context, seeker *controller.Seeker, trials func(int) display.Trial, report func(controller.Result, display.Trial) error) error {
+func (j *Job) searchEach(ctx context.Context, s *session, trials func(int) display.Trial, report func(controller.Result, []display.Target) error) error {
 	for i := 0; i < j.Trials && ctx.Err() == nil; i++ {
 		trial := trials(i)
 		frame := camera.FromGray(trial.Picture)
 		frame.Seq = uint64(i)
-		result, err := seeker.Picture(&frame)
+		result, err := s.seeker.Picture(&frame)
+		for _, x := range s.seeker.Fixations() {
+			err = cmp.Or(err, s.printFixation(frame.Seq, x))
+		}
 		if err != nil {
 			return err
 		}
-		if err := report(result, trial); err != nil {
+		if err := report(result, trial.Targets); err != nil {
 			return err
 		}
 	}
@@ -124,7 +128,7 @@ func (s *session) printTrial(tally *score.Tally, r controller.Result, truth []sc
 	picked := s.seeker.Opts().Find != "" // which a command may change
 	tally.Picked = tally.Picked || picked
 	tally.Add(r, truth)
-	for i, answer := range s.answers(r) {
+	for i, answer := range events.Answers(s.source, r) {
 		answer.Truth = new(*string)
 		// Among several, a find must lie on its digit: the nearest may be far away.
 		nearest, on := score.Nearest(truth, r.Answers[i])

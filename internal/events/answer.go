@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"example.org/saccade/controller"
-	"example.org/saccade/models"
 )
 
 // Source names where frames come from.
@@ -35,13 +34,13 @@ type Answer struct {
 }
 
 // Answers returns the events of a finished search.
-func Answers(source Source, m *models.Manifest, r controller.Result) []Answer {
+func Answers(source Source, r controller.Result) []Answer {
 	events := make([]Answer, len(r.Answers))
 	for i, a := range r.Answers {
 		events[i] = Answer{
 			Event: "answer", Source: source.Name, Frame: r.Frame, single: source.Single,
 			Found: a.Found, Guess: a.Guess, Confidence: Round(a.Confidence, 4),
-			Place:    newPlace(m, r.View, a.Gaze, a.Guess),
+			Place:    NewPlace(r.View, a.Place),
 			Saccades: r.Saccades, Stop: r.Stop, Micros: r.Computed.Microseconds(),
 		}
 		if a.Found {
@@ -92,14 +91,22 @@ type Fixation struct {
 	Gain *float64 `json:"gain"`
 }
 
-// NewFixation returns the event of a step.
-func NewFixation(source string, f controller.Fixation) Fixation {
-	g, d := f.Glimpse.Gaze, f.Decision
-	e := Fixation{"fixation", source, f.Frame.Seq, f.Index, Round(g.X, 1), Round(g.Y, 1), Round(g.Scale, 3), f.Answer.Guess, Round(d.Now, 4), nil, nil}
+// NewFixation returns the event of a traced search's fixation.
+func NewFixation(source string, frame uint64, f controller.Fixation) Fixation {
+	g, d := f.Gaze, f.Decision
+	e := Fixation{"fixation", source, frame, f.Index, Round(g.X, 1), Round(g.Y, 1), Round(g.Scale, 3), f.Guess, Round(d.Now, 4), nil, nil}
 	if d.Next > 0 && d.Now > 0 {
 		e.Next, e.Gain = new(Round(d.Next, 4)), new(Round(d.Gain(), 4))
 	}
 	return e
+}
+
+// Fixations returns the events of a traced search of one frame.
+func Fixations(source string, frame uint64, all []controller.Fixation) (path []Fixation) {
+	for _, f := range all {
+		path = append(path, NewFixation(source, frame, f))
+	}
+	return path
 }
 
 func (f Fixation) String() string {

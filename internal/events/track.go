@@ -3,9 +3,8 @@ package events
 import (
 	"fmt"
 
-	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/models"
+	"example.org/saccade/controller/search"
 )
 
 // Place is where a target is.
@@ -19,17 +18,16 @@ type Place struct {
 	Tilt  *float64 `json:"tilt,omitempty"`
 }
 
-func newPlace(m *models.Manifest, v controller.View, world camera.Gaze, label string) Place {
-	at := v.Picture(world)
-	width, height := m.Box(label)
-	p := Place{X: Round(at.X, 1), Y: Round(at.Y, 1), Size: Round(height*at.Scale, 1)}
-	if len(m.Boxes) > 0 {
-		p.Width = Round(width*at.Scale, 1)
+// NewPlace returns a place whose box is in some view.
+func NewPlace(v controller.View, at search.Place) Place {
+	p := Place{X: Round(at.Box.X, 1), Y: Round(at.Box.Y, 1), Size: Round(at.Box.Height, 1)}
+	if at.Aspect != 0 {
+		p.Width = Round(at.Box.Width, 1)
 	}
 	if v.Focal == 0 {
 		return p
 	}
-	if pose, err := v.Direction(world); err == nil {
+	if pose, err := v.Direction(at.Gaze); err == nil {
 		pan, tilt := pose.Degrees()
 		p.Pan, p.Tilt = new(Round(pan, 2)), new(Round(tilt, 2))
 	}
@@ -63,8 +61,12 @@ type Sighting struct {
 }
 
 // NewSighting returns a Track or Lost event.
-func NewSighting(kind, source string, m *models.Manifest, s controller.Sighting) Sighting {
-	return Sighting{kind, source, s.Frame, s.Label, newPlace(m, s.View, s.Gaze, s.Label), s.Fixations, s.Computed.Microseconds()}
+func NewSighting(source string, s *controller.Sighting) Sighting {
+	e := Sighting{Track, source, s.Frame, s.Label, NewPlace(s.View, s.Place), s.Fixations, s.Computed.Microseconds()}
+	if s.Lost {
+		e.Event = Lost
+	}
+	return e
 }
 
 func (s Sighting) String() string {

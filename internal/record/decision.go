@@ -60,6 +60,28 @@ func (d Decision) String() string {
 	return events.Printable(fmt.Sprintf("%s (%s)", d.Kind, d.Message))
 }
 
+// Decisions returns those of a step, in order. A recording and its replay are compared by them.
+func Decisions(s *controller.Step) (all []Decision) {
+	for _, e := range s.Events {
+		switch e := e.(type) {
+		case *controller.Result:
+			for _, a := range events.Answers(events.Source{}, *e) {
+				all = append(all, answered(a))
+			}
+		case *controller.Sighting:
+			all = append(all, sighted(events.NewSighting("", e)))
+		case *controller.Move:
+			all = append(all, moved(e))
+		case *controller.Fault:
+			all = append(all, troubled(e.Err))
+		}
+	}
+	if s.Err != nil {
+		all = append(all, Decision{Kind: Failure, Message: s.Err.Error()})
+	}
+	return all
+}
+
 func answered(a events.Answer) Decision {
 	if !a.Found {
 		return Decision{Kind: Nothing}
@@ -71,7 +93,7 @@ func sighted(s events.Sighting) Decision {
 	return Decision{Kind: Kind(s.Event), Label: s.Label, X: s.X, Y: s.Y, Size: s.Size}
 }
 
-func moved(m controller.Move) Decision {
+func moved(m *controller.Move) Decision {
 	d := Decision{Kind: Rest}
 	if c := m.Course; !m.Rest {
 		pan, tilt := c.Pose.Degrees()

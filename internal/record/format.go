@@ -94,7 +94,7 @@ type Step struct {
 	Target    *Target          `json:"target,omitempty"` // if one is held
 }
 
-// Target is the loop's exact estimate of one, in the world's pixels and in frames.
+// Target is the loop's exact estimate of one in the world, in the pixels of the picture's middle and in frames.
 type Target struct {
 	X        float64    `json:"x"`
 	Y        float64    `json:"y"`
@@ -108,14 +108,6 @@ type Pickup struct {
 	Memory json.RawMessage `json:"memory"` // from controller.Loop.Memory
 }
 
-// The orders that are no controller.Command.
-const (
-	// Use changes the pack.
-	Use controller.CommandKind = "use"
-	// Forget is controller.Loop.Forget, with which the simulator begins a trial.
-	Forget controller.CommandKind = "forget"
-)
-
 // Order is something that was asked of the loop before a step.
 type Order struct {
 	Kind   controller.CommandKind `json:"command"`
@@ -128,6 +120,9 @@ type Order struct {
 
 func orderOf(c controller.Command) Order {
 	o := Order{Kind: c.Kind, X: c.X, Y: c.Y, Label: c.Label}
+	if c.Seeker != nil {
+		o.Search = searchOf(c.Seeker)
+	}
 	if c.From != nil {
 		pan, tilt := c.From.Degrees()
 		o.From = &[2]float64{pan, tilt}
@@ -135,7 +130,7 @@ func orderOf(c controller.Command) Order {
 	return o
 }
 
-// Command returns an order that is neither Use nor Forget.
+// Command returns the order, without the seeker of a Use.
 func (o Order) Command() controller.Command {
 	c := controller.Command{Kind: o.Kind, X: o.X, Y: o.Y, Label: o.Label}
 	if o.From != nil {
@@ -148,7 +143,9 @@ func (o Order) Command() controller.Command {
 type Frame struct {
 	Seq uint64 `json:"seq"`
 	// Captured counts from the first frame. It is nil for one that came from a file.
-	Captured    *time.Duration     `json:"captured_ns,omitempty"`
+	Captured *time.Duration `json:"captured_ns,omitempty"`
+	// Time is such a frame's place in its video.
+	Time        time.Duration      `json:"time_ns,omitempty"`
 	Orientation camera.Orientation `json:"orientation"`
 	Shape
 	File  string `json:"file"`

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/controller"
 	"example.org/saccade/internal/media/stream"
 	"example.org/saccade/models"
 )
@@ -135,7 +136,7 @@ func (r *Reader) Next() (*Step, error) {
 
 func (r *Reader) check(s *Step) error {
 	for _, o := range s.Orders {
-		if err := o.Command().Check(); err != nil && o.Kind != Use && o.Kind != Forget {
+		if err := o.Command().Check(); err != nil && o.Kind != controller.Use && o.Kind != controller.Forget {
 			return err
 		}
 	}
@@ -180,7 +181,8 @@ func (r *Reader) read(f *Frame) error {
 		return errors.New("the pixels are damaged: their checksum is not the one that was recorded")
 	}
 	f.Pixels = f.decode(pixels)
-	if f.Pixels.Seq, f.Pixels.Orientation = f.Seq, f.Orientation; f.Captured != nil {
+	f.Pixels.Seq, f.Pixels.Orientation, f.Pixels.Time = f.Seq, f.Orientation, f.Time
+	if f.Captured != nil {
 		f.Pixels.Captured = Epoch.Add(*f.Captured)
 	}
 	return nil

@@ -27,10 +27,11 @@ type Opts struct {
 
 // Recorder records one run of a loop. It belongs to the loop's goroutine.
 type Recorder struct {
-	opts   Opts
-	scribe *Scribe
-	queue  queue
-	writer writer
+	opts        Opts
+	loop        *controller.Loop
+	transcriber transcriber
+	queue       queue
+	writer      writer
 
 	failure       atomic.Pointer[error] // that has stopped the writer
 	told, gapTold bool
@@ -39,20 +40,20 @@ type Recorder struct {
 }
 
 // Start records a loop that is fully wired and is about to run. Its seekers must
-// come from controller.OpenSeeker. A disk that is full is Trouble, even now, and no error.
+// be of packs. A disk that is full is Trouble, even now, and no error.
 func Start(disk Disk, loop *controller.Loop, o Opts) (*Recorder, error) {
 	rig, err := rigOf(loop.Rig)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recorder{opts: o, writer: writer{disk: disk, limit: o.Limit, packs: map[*models.Pack]string{}}}
+	r := &Recorder{opts: o, loop: loop, transcriber: transcriber{hasHead: rig != nil}, writer: writer{disk: disk, limit: o.Limit, packs: map[*models.Pack]string{}}}
 	header := Header{FormatVersion, program(), time.Now().Truncate(time.Millisecond), o.Source, *searchOf(loop.Seeker), rig}
 	if err := r.writer.begin(header); errors.Is(err, syscall.ENOSPC) {
 		r.failure.Store(&err)
 	} else if err != nil {
 		return nil, errors.Join(err, closeAll(&r.writer.steps, &r.writer.events))
 	}
-	r.scribe = Transcribe(loop, r.step)
+	loop.Observers = append(loop.Observers, r.observe)
 	return r, nil
 }
 
@@ -73,11 +74,20 @@ func (r *Recorder) Event(e events.Event) {
 	r.submit(overhead, true, func() error { return r.writer.line(r.writer.events, e) })
 }
 
-func (r *Recorder) step(s *Step) {
+func (r *Recorder) observe(s *controller.Step) error {
 	if r.stopped() {
-		return
+		return nil
 	}
-	if s.Pickup, r.pickup = r.pickup, nil; r.unkept == 0 || s.Pickup != nil {
+	if step := r.transcriber.step(s); step != nil {
+		r.add(step)
+	}
+	return nil
+}
+
+// add has a step written, unless it falls in a gap.
+func (r *Recorder) add(s *Step) {
+	s.Pickup, r.pickup = r.pickup, nil
+	if r.unkept == 0 || s.Pickup != nil {
 		size := Size(overhead)
 		if s.Frame != nil {
 			size += Size(s.Frame.bytes())
@@ -91,8 +101,11 @@ func (r *Recorder) step(s *Step) {
 		r.gapTold = true
 		r.opts.Trouble(errors.New("the disk is too slow for the recording, which will have gaps"))
 	}
-	if r.queue.caughtUp() {
-		r.pickup = r.scribe.pickup()
+	if !r.queue.caughtUp() {
+		return
+	}
+	if memory, ok := r.loop.Memory(r.transcriber.origin); ok {
+		r.pickup = &Pickup{searchOf(r.loop.Seeker), memory}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/controller"
+	"example.org/saccade/controller/steer"
 	"example.org/saccade/internal/rig/degrees"
 )
 
@@ -38,7 +39,7 @@ func rigOf(r controller.Rig) (*Rig, error) {
 		return nil, nil
 	}
 	rig := &Rig{r.FieldOfView, r.Roll, r.Calibrated, r.FixedEye, r.Patrol, headOptsOf(r.Head.Opts()), nil}
-	if opts, ok := controller.ExplorerOpts(r.Explorer); ok {
+	if opts, ok := steer.ExplorerOpts(r.Explorer); ok {
 		rig.Explorer = new(headOptsOf(opts))
 	} else if r.Explorer != nil {
 		return nil, errors.New("only the controller's own explorer can be recorded")
@@ -78,10 +79,10 @@ func (h HeadOpts) Opts() actuator.Opts {
 
 var headStates = []string{actuator.Unknown: "unknown", actuator.Moving: "moving", actuator.Waiting: "waiting", actuator.Arrived: "arrived", actuator.Limp: "limp"}
 
-func headOf(s controller.Step) *Head {
+func headOf(s *controller.Step) *Head {
 	h := &Head{State: headStates[s.Bearing.State], Velocity: s.Bearing.Velocity}
 	if h.Pan, h.Tilt = s.Bearing.Pose.Degrees(); s.HeadFault != nil {
-		h.Fault, h.Fatal = s.HeadFault.Error(), errors.Is(s.Err, s.HeadFault)
+		h.Fault, h.Fatal = s.HeadFault.Error(), s.HeadFailed
 	}
 	return h
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"path"
 
+	"example.org/saccade/controller"
 	"example.org/saccade/models"
 )
 
@@ -83,9 +84,6 @@ func (w *writer) create(name string) (io.WriteCloser, error) {
 
 // keep copies a search's pack into the recording, once, so that the original may move or change.
 func (w *writer) keep(s *Search) error {
-	if s.pack == nil {
-		return errors.New("only a seeker from controller.OpenSeeker can be recorded")
-	}
 	if s.Pack.Folder = w.packs[s.pack]; s.Pack.Folder != "" {
 		return nil
 	}
@@ -119,7 +117,7 @@ func (s *Step) searches() (all []*Search) {
 		all = append(all, s.Pickup.Search)
 	}
 	for _, o := range s.Orders {
-		if o.Kind == Use {
+		if o.Kind == controller.Use {
 			all = append(all, o.Search)
 		}
 	}

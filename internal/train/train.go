@@ -144,7 +144,7 @@ func newRun(job Job) (*run, error) {
 	if r.retina, err = retina.New(e.Retina); err != nil {
 		return nil, err
 	}
-	if e.Decision.Rule == models.Scan {
+	if e.Decision.AnySize() {
 		return r, nil
 	}
 	// Each background yields 32,768 rolled and turned ones; weaving one for every

@@ -191,16 +191,15 @@ func (r *run) search(worker int, it *item) error {
 	if err != nil {
 		return err
 	}
-	if r.Trace {
-		seeker.Trace = func(f controller.Fixation) {
-			it.Fixations = append(it.Fixations, events.NewFixation(it.source.Name, f))
-		}
-	}
+	seeker.Trace = r.Trace
 	result, err := seeker.Picture(&frame)
 	if err != nil {
 		return fmt.Errorf("%s: %w", it.path, err)
 	}
-	it.Answers = events.Answers(it.source, r.eyes[worker].Manifest(), result)
+	if r.Trace {
+		it.Fixations = events.Fixations(it.source.Name, frame.Seq, seeker.Fixations())
+	}
+	it.Answers = events.Answers(it.source, result)
 	if r.Out == "" || it.refusal != nil {
 		it.fault = it.refusal
 		return nil

@@ -43,12 +43,13 @@ func New() (*Watchdog, error) {
 
 // Attach reports the service ready, and follows the loop from then on.
 func (w *Watchdog) Attach(loop *controller.Loop) error {
-	loop.Observers = append(loop.Observers, controller.Observer{NoPixels: true, Step: func(s controller.Step) {
+	loop.Observers = append(loop.Observers, func(s *controller.Step) error {
 		select {
 		case w.steps <- s.State:
 		default:
 		}
-	}})
+		return nil
+	})
 	if w.stop != nil {
 		return nil
 	}

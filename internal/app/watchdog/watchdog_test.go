@@ -74,13 +74,14 @@ func TestOnlyAHangStarvesTheWatchdog(t *testing.T) {
 	systemd, source, seeker := listen(t), new(unplugged), rt.Seeker(t, builtin.Clutter)
 	var hanging, idle atomic.Bool
 	hung := make(chan struct{})
-	loop := &controller.Loop{Seeker: seeker, Source: source, Remote: controller.NewRemote(seeker), Report: func(controller.Result) error {
+	hang := controller.On(func(*controller.Result) error {
 		if hanging.Load() {
 			close(hung)
 			<-t.Context().Done()
 		}
 		return nil
-	}}
+	})
+	loop := &controller.Loop{Seeker: seeker, Source: source, Remote: controller.NewRemote(seeker), Observers: []controller.Observer{hang}}
 	dog := rt.Must(watchdog.New())
 	dog.Idle = idle.Load
 	if err := dog.Attach(loop); err != nil {

@@ -97,9 +97,15 @@ func follow(ctx context.Context, seeker *controller.Seeker, film func(int) scene
 		frames = append(frames, inColour(film(i).Picture))
 	}
 	var total, count time.Duration
+	timed := controller.On(func(s *controller.Sighting) error {
+		if !s.Lost {
+			total, count = total+s.Computed, count+1
+		}
+		return nil
+	})
 	err := (&controller.Loop{
 		Seeker: seeker, Source: &footage.Player{Length: len(frames), Frame: func(i int) camera.Frame { return frames[i] }},
-		Track: func(s controller.Sighting) error { total, count = total+s.Computed, count+1; return nil },
+		Observers: []controller.Observer{timed},
 	}).Run(ctx)
 	if count > 0 {
 		watch.add(following, total/count)

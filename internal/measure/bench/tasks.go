@@ -71,14 +71,14 @@ type sight struct {
 // both kinds of colour frame, and each time beside the yardstick.
 func (s *suite) addFixations(pack, yardstick *models.Pack) (err error) {
 	sights, m := []sight{{"fixation", s.frames, middle, denseFixation}}, pack.Manifest()
-	if m.Decision.Rule == models.Scan {
+	if m.Decision.AnySize() {
 		bgr, gaze := s.cameraFrames(), camera.Gaze{X: 320, Y: 240, Scale: 3}
 		sights = append(sights, sight{"fixation, 640x480 BGR", bgr, gaze, ""}, sight{"fixation, 640x480 YUV420", asYUV420(bgr), gaze, ""})
 	}
 	for _, at := range sights {
 		baseline := at.baseline
 
-		if other := yardstick.Manifest(); m.Decision.Rule == models.Scan && m.What != other.What {
+		if other := yardstick.Manifest(); m.Decision.AnySize() && m.What != other.What {
 			if name := other.Name + ": " + at.name; !slices.ContainsFunc(s.tasks, func(t task) bool { return t.name == name }) {
 				err = errors.Join(err, s.addFixation(yardstick, at, baseline))
 			}

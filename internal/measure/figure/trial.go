@@ -27,12 +27,14 @@ func Trial(w io.Writer, pack *models.Pack, eye *models.Eye, opts controller.Opts
 	if err != nil {
 		return err
 	}
-	var gazes []camera.Gaze
-	seeker.Trace = func(f controller.Fixation) { gazes = append(gazes, f.Glimpse.Gaze) }
 	frame := camera.FromGray(trial.Picture)
 	result, err := seeker.Picture(&frame)
 	if err != nil {
 		return err
+	}
+	var gazes []camera.Gaze
+	for _, f := range seeker.Fixations() {
+		gazes = append(gazes, f.Gaze)
 	}
 	answer, truth := result.Answers[0], score.Truth(trial.Targets, opts.Find)
 	verdict := "nothing found"

@@ -49,7 +49,7 @@ type Job struct {
 
 // Scans reports whether the pack searches over scale too. The paper's baselines,
 // which look at one scale, then say nothing about it.
-func (j *Job) Scans() bool { return j.Experiment.Decision.Rule == models.Scan }
+func (j *Job) Scans() bool { return j.Experiment.Decision.AnySize() }
 
 func (j *Job) methods() []Method {
 	if j.Scans() {

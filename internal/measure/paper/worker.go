@@ -107,10 +107,10 @@ func (w *worker) run(c display.Condition, index int) (o outcome, err error) {
 }
 
 func traced(s *controller.Seeker, frame *camera.Frame) (r controller.Result, path []events.Fixation, err error) {
-	s.Trace = func(f controller.Fixation) { path = append(path, events.NewFixation("", f)) }
+	s.Trace = true
 	r, err = s.Picture(frame)
 	r.Answers = slices.Clone(r.Answers)
-	return r, path, err
+	return r, events.Fixations("", frame.Seq, s.Fixations()), err
 }
 
 // surest returns What's guess at the gaze where it is most confident (eq. 2).

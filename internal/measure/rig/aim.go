@@ -109,12 +109,11 @@ func (j *Job) aim(ctx context.Context) error {
 		r.Loop.Rig.FixedEye = true
 		err := r.Head.Aim(actuator.Pose{})
 		r.Clock.Sleep(r.Exposed(t.frame-1) + j.latency() - r.Elapsed())
-		r.Loop.Report = func(result controller.Result) error {
+		r.observe(func(result *controller.Result) {
 			if result.Answers[0].Found {
 				r.until = min(r.until, r.Elapsed()+time.Second)
 			}
-			return nil
-		}
+		})
 		return errors.Join(err, r.loop(ctx, s))
 	})
 }

@@ -78,14 +78,13 @@ func (j *Job) explore(ctx context.Context, seeker *controller.Seeker, index int,
 	}
 	answered, read := time.Duration(0), false
 	r.Loop.Rig.Explorer = explorer
-	r.Loop.Report = func(result controller.Result) error {
+	r.observe(func(result *controller.Result) {
 		a := result.Answers[0]
 		if read = a.Found && a.Guess == card.Marks[0].Label && (read || answered == 0); answered == 0 {
 			answered = r.Elapsed()
 			r.until = answered + centres
 		}
-		return nil
-	}
+	})
 	if err := r.loop(ctx, seeker); err != nil || !read {
 		return math.Inf(1), err
 	}

@@ -152,8 +152,13 @@ func (a *faultRun) launch() error {
 	a.CountFixations()
 	l := &a.Loop
 	a.source, l.Source, l.Seeker, l.Remote, l.Rig.Explorer = l.Source, a, a.seeker, a.remote.Remote, controller.NewExplorer(a.Setup.Head)
-	l.Report = func(controller.Result) error { a.heard = a.Elapsed(); return nil }
-	l.Track = func(controller.Sighting) error { a.heard = a.Elapsed(); return nil }
+	l.Observers = append(l.Observers, controller.On(func(e controller.Event) error {
+		_, answered := e.(*controller.Result)
+		if s, ok := e.(*controller.Sighting); answered || ok && !s.Lost {
+			a.heard = a.Elapsed()
+		}
+		return nil
+	}))
 	return err
 }
 

@@ -61,13 +61,14 @@ func (r *run) track(ctx context.Context, seeker *controller.Seeker, g gains, fie
 		return tracker.step([2]float64{math.Atan((at.X-float64(v.Size.X)/2)/focal) * 180 / math.Pi, math.Atan((float64(v.Size.Y)/2-at.Y)/focal) * 180 / math.Pi})
 	}
 	r.Loop.Rig = controller.Rig{}
-	r.Loop.Track = func(s controller.Sighting) error { return see(s.View, s.Gaze) }
-	r.Loop.Report = func(result controller.Result) error {
-		if !result.Answers[0].Found {
-			return nil
+	r.Loop.Observers = append(r.Loop.Observers, controller.On(func(e controller.Event) error {
+		if s, ok := e.(*controller.Sighting); ok && !s.Lost {
+			return see(s.View, s.Gaze)
+		} else if result, ok := e.(*controller.Result); ok && result.Answers[0].Found {
+			return see(result.View, result.Answers[0].Gaze)
 		}
-		return see(result.View, result.Answers[0].Gaze)
-	}
+		return nil
+	}))
 	if err := r.Head.Aim(actuator.Pose{}); err != nil {
 		return err
 	}

@@ -65,12 +65,11 @@ func (j *Job) stillness(ctx context.Context, trials int) error {
 		before := 0
 		r.Clock.AfterFunc(countsFrom, func() { before = r.Log().Writes })
 		r.Clock.AfterFunc(pursuitEnds-time.Second/10, func() { o.writes = r.Log().Writes - before })
-		r.Loop.Track = func(controller.Sighting) error {
-			if r.Elapsed() > countsFrom {
+		r.observe(func(s *controller.Sighting) {
+			if !s.Lost && r.Elapsed() > countsFrom {
 				o.frames++
 			}
-			return nil
-		}
+		})
 		err = r.loop(ctx, seeker)
 		return o, err
 	})

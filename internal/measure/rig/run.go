@@ -100,3 +100,8 @@ func (r *run) settled() (seconds float64) {
 }
 
 func rms(values []float64) float64 { return floats.Norm(values, 2) / math.Sqrt(float64(len(values))) }
+
+// observe has a function told of each of the loop's events of one type.
+func (r *run) observe[E controller.Event](see func(E)) {
+	r.Loop.Observers = append(r.Loop.Observers, controller.On(func(e E) error { see(e); return nil }))
+}

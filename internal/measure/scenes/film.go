@@ -61,24 +61,22 @@ func (j *Job) runFilm(ctx context.Context, seeker *controller.Seeker, index int,
 	right := func(label string, at camera.Gaze) bool {
 		return len(shown.Marks) > 0 && j.right(shown.Marks[0], label, at)
 	}
-	loop := controller.Loop{
-		Seeker: seeker, Source: source,
-		Report: func(r controller.Result) error {
-			switch a := r.Answers[0]; {
-			case a.Found && !right(a.Guess, a.Gaze):
-				s.wrong++
-			case a.Found && s.owed == 0:
-				s.prompt, s.owed = r.Frame < promptlyFrames, source.Length-source.Played
-			}
-			return nil
-		},
-		Track: func(seen controller.Sighting) error {
-			if s.owed > 0 && right(seen.Label, seen.Gaze) {
-				s.followed, s.fixations = s.followed+1, s.fixations+seen.Fixations
-			}
-			return nil
-		},
-	}
+	answered := controller.On(func(r *controller.Result) error {
+		switch a := r.Answers[0]; {
+		case a.Found && !right(a.Guess, a.Gaze):
+			s.wrong++
+		case a.Found && s.owed == 0:
+			s.prompt, s.owed = r.Frame < promptlyFrames, source.Length-source.Played
+		}
+		return nil
+	})
+	followed := controller.On(func(seen *controller.Sighting) error {
+		if !seen.Lost && s.owed > 0 && right(seen.Label, seen.Gaze) {
+			s.followed, s.fixations = s.followed+1, s.fixations+seen.Fixations
+		}
+		return nil
+	})
+	loop := controller.Loop{Seeker: seeker, Source: source, Observers: []controller.Observer{answered, followed}}
 	err = loop.Run(ctx)
 	return s, err
 }

@@ -38,7 +38,7 @@ type rig struct {
 	setup    simrig.Setup
 	stand    *simrig.Stand
 	camera   camera.Source
-	bare     controller.Loop // as it is wired without a recorder
+	bare     []controller.Observer // as it is wired without a recorder
 	monitor  *monitor.Monitor
 	metrics  *metrics.Metrics
 	board    *dashboard.Dashboard
@@ -81,20 +81,23 @@ func (r *rig) check(errs ...error) {
 }
 
 func (r *rig) wire(loop *controller.Loop) {
-	manifest := loop.Seeker.Eye().Manifest()
-	sighting := func(kind string) func(controller.Sighting) error {
-		return func(s controller.Sighting) error { return r.tell(kind, events.NewSighting(kind, "sim", manifest, s)) }
-	}
-	loop.Report = func(result controller.Result) error {
-		answer := events.Answers(events.Source{Name: "sim"}, manifest, result)[0]
-		return r.tell(map[bool]string{true: "find", false: "vain search"}[answer.Found], answer)
-	}
-	loop.Track, loop.Lost = sighting(events.Track), sighting(events.Lost)
-	loop.Fault = func(err error) { _ = r.tell("fault", events.NewFault(err)) }
+	loop.Observers = append(loop.Observers, controller.On(func(e controller.Event) error {
+		switch e := e.(type) {
+		case *controller.Result:
+			answer := events.Answers(events.Source{Name: "sim"}, *e)[0]
+			return r.tell(map[bool]string{true: "find", false: "vain search"}[answer.Found], answer)
+		case *controller.Sighting:
+			sighting := events.NewSighting("sim", e)
+			return r.tell(sighting.Event, sighting)
+		case *controller.Fault:
+			return r.tell("fault", events.NewFault(e.Err))
+		}
+		return nil
+	}))
 	r.monitor.Attach(loop, "sim")
 	r.metrics.Attach(loop)
 	r.board.Attach(loop)
-	r.bare = *loop
+	r.bare = slices.Clip(loop.Observers)
 }
 
 func (r *rig) tell(kind string, e events.Event) error {
@@ -176,7 +179,7 @@ func (r *rig) startRecording(act int) {
 	}
 	r.counts["recording"]++
 	r.recorder = rt.Must(record.Start(rt.Must(record.NewFolder(filepath.Join(r.dir, "run"))), &r.stand.Loop,
-		record.Opts{Source: "sim", Limit: limit, Live: true, Trouble: r.bare.Fault}))
+		record.Opts{Source: "sim", Limit: limit, Live: true, Trouble: func(err error) { _ = r.tell("fault", events.NewFault(err)) }}))
 }
 
 func (r *rig) stopRecording() {
@@ -185,8 +188,7 @@ func (r *rig) stopRecording() {
 	}
 	r.check(r.recorder.Close(), os.RemoveAll(filepath.Join(r.dir, "run")))
 	loop := &r.stand.Loop
-	r.recorder, loop.Observers = nil, slices.Clip(r.bare.Observers)
-	loop.Report, loop.Track, loop.Lost, loop.Fault = r.bare.Report, r.bare.Track, r.bare.Lost, r.bare.Fault
+	r.recorder, loop.Observers = nil, r.bare
 }
 
 // playFiles opens, reads and closes OpenCV's sources, as a camera that reconnects does. One picture is cut off.

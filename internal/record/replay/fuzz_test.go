@@ -34,8 +34,8 @@ func FuzzMemory(f *testing.F) {
 		defer reader.Close()
 		player := rt.Must(replay.New(reader, opts))
 		defer player.Loop.Seeker.Eye().Close()
-		search, player.Loop.Report, player.Loop.Fault = reader.Header.Search, func(controller.Result) error { return nil }, func(error) {}
-		player.Loop.Observers = []controller.Observer{{Step: func(controller.Step) { observe(&player.Loop) }}}
+		search = reader.Header.Search
+		player.Loop.Observers = []controller.Observer{func(*controller.Step) error { observe(&player.Loop); return nil }}
 		return player.Run(context.Background(), func(ctx context.Context, l *controller.Loop) error { return l.Run(ctx) })
 	}
 	var saved []byte
@@ -43,11 +43,12 @@ func FuzzMemory(f *testing.F) {
 	if err := json.Unmarshal(saved, &memory); err != nil {
 		f.Fatal(err)
 	}
-	f.Add("held", "true")
-	f.Add("held.answer", `{"Guess":"7","Gaze":{"X":1e300,"Y":0,"Scale":1}}`)
-	f.Add("neck.pan", "[1e308,1e308,1e308]")
-	f.Add("neck.witness.last", "[]")
-	f.Add("view", `{"Size":{"X":-1,"Y":0},"Focal":1e-300}`)
+	f.Add("Target", string(memory["Target"]))
+	f.Add("Target", `{"Status":2,"Label":"7","Gaze":{"X":1e300,"Y":0,"Scale":1}}`)
+	f.Add("Head", `{"Started":true,"Pursuit":{"Moving":true,"Axes":[{"State":[1e308,1e308,1e308]},{}]}}`)
+	f.Add("Head", "null")
+	f.Add("Clock", `{"Period":-1,"Frames":-1}`)
+	f.Add("View", `{"Size":{"X":-1,"Y":0},"Focal":1e-300}`)
 	f.Fuzz(func(t *testing.T, part, value string) {
 		if memory[part] == nil || !json.Valid([]byte(value)) {
 			return

@@ -10,14 +10,13 @@ import (
 	"reflect"
 	"time"
 
-	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/record"
 	"example.org/saccade/models"
 )
 
-// FrameRate is taken to be that of frames that came from files, and so have no times.
+// FrameRate is that at which frames that came from files are shown.
 const FrameRate = 30
 
 // Opts says how to replay.
@@ -32,14 +31,17 @@ type Opts struct {
 
 // Player replays one recording.
 type Player struct {
-	// Loop may be given its Report, Track, Lost, Fault and Observers before Run.
+	// Loop may be given its Observers before Run.
 	Loop controller.Loop
+	// Failed, if not nil, is told of an error that ends the loop. That is a decision like any other.
+	Failed func(error)
 
 	opts    Opts
 	reader  *record.Reader
-	scribe  *record.Scribe
 	search  record.Search // that the recorded loop had
 	step    *record.Step  // under way
+	moves   int           // that the head has been given in that step
+	failed  bool          // it has ended the loop
 	outcome Outcome
 	elapsed time.Duration
 }
@@ -74,14 +76,13 @@ func (p *Player) open(s record.Search) (_ *controller.Seeker, err error) {
 // Run replays with a function that runs a loop, as (*controller.Loop).Run does. Its
 // error is about the recording or the replay; a difference is in the outcome.
 func (p *Player) Run(ctx context.Context, run func(context.Context, *controller.Loop) error) (Outcome, error) {
-	failed := false // in a step, which is a decision like any other
-	p.scribe = record.Transcribe(&p.Loop, func(replayed *record.Step) {
-		p.judge(replayed.Decisions)
-		failed = len(replayed.Decisions) > 0 && replayed.Decisions[len(replayed.Decisions)-1].Kind == record.Failure
-	})
+	p.Loop.Observers = append(p.Loop.Observers, p.judge)
 	switch err := run(ctx, &p.Loop); {
-	case failed:
-		if p.Loop.Fault(err); p.outcome.First == nil {
+	case p.failed:
+		if p.Failed != nil {
+			p.Failed(err)
+		}
+		if p.outcome.First == nil {
 			return p.outcome, p.expectEnd()
 		}
 	case err != nil && !errors.Is(err, errDiffers):
@@ -107,16 +108,18 @@ func (p *Player) ended() {
 	}
 }
 
-func (p *Player) judge(replayed []record.Decision) {
+func (p *Player) judge(s *controller.Step) error {
 	o := &p.outcome
-	difference, deviation := compare(p.step, replayed)
+	p.failed, p.moves = s.Err != nil, 0
+	difference, deviation := compare(p.step, record.Decisions(s))
 	o.Decisions, o.Deviation = o.Decisions+len(p.step.Decisions), max(o.Deviation, events.Round(deviation, 3))
 	if difference != nil {
 		o.Differing, o.First = o.Differing+1, cmp.Or(o.First, difference)
 	} else if t := p.step.Target; t != nil {
 		// Each look starts from the last, so another processor's rounding would otherwise grow to a pixel or two.
-		p.Loop.Correct(camera.Gaze{X: t.X, Y: t.Y, Scale: t.Scale}, camera.Offset{X: t.Velocity[0], Y: t.Velocity[1]})
+		p.Loop.Correct(t.In(s))
 	}
+	return nil
 }
 
 // advance goes to the next step, and gives the loop all that comes before its frame.
@@ -147,28 +150,22 @@ func (p *Player) advance() error {
 // Elapsed returns the time of the present frame since the first.
 func (p *Player) Elapsed() time.Duration { return p.elapsed }
 
-func (p *Player) prepare(step *record.Step) error {
+func (p *Player) prepare(step *record.Step) (err error) {
 	if step.Pickup != nil {
 		if err := p.pickUp(step); err != nil {
 			return fmt.Errorf("cannot pick up after the gap: %w", err)
 		}
 	}
 	for _, o := range step.Orders {
-		switch o.Kind {
-		case record.Forget:
-			p.Loop.Forget()
-		case record.Use:
-			seeker, err := p.open(*o.Search)
-			if err != nil {
+		command := o.Command()
+		if o.Kind == controller.Find {
+			p.search.Find = o.Label
+		} else if o.Kind == controller.Use {
+			if command.Seeker, err = p.open(*o.Search); err != nil {
 				return err
 			}
-			p.Loop.Use(seeker)
-		case controller.Find:
-			p.search.Find = o.Label
-			fallthrough
-		default:
-			p.Loop.Obey(o.Command())
 		}
+		p.Loop.Obey(command)
 	}
 	return nil
 }
@@ -189,10 +186,16 @@ func (p *Player) pickUp(step *record.Step) (err error) {
 
 // refusal returns the error with which the head refused the order that is now given, if it did.
 func (p *Player) refusal() error {
-	if i := p.scribe.Decided(); i < len(p.step.Decisions) {
-		if d := p.step.Decisions[i]; d.Message != "" && (d.Kind == record.Move || d.Kind == record.Rest) {
+	earlier := p.moves
+	p.moves++
+	for _, d := range p.step.Decisions {
+		if d.Kind != record.Move && d.Kind != record.Rest {
+			continue
+		}
+		if earlier == 0 && d.Message != "" {
 			return errors.New(d.Message)
 		}
+		earlier--
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/controller/search"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/server/monitor"
 	"example.org/saccade/internal/sim/demo"
@@ -26,15 +27,14 @@ type moment struct {
 	opts    controller.Opts
 	targets []monitor.Target
 	truth   []score.Target // in a demo, those that are there to be found
-	search
+	history
 
-	sites     []controller.Site
-	elsewhere float64
+	posterior search.Posterior
 	best      []controller.Answer
 }
 
-// search is the course of the present or the last one. Its gazes are in the world.
-type search struct {
+// history is the course of the present or the last search. Its gazes are in the world.
+type history struct {
 	path     []camera.Gaze
 	steps    []controller.Prospect
 	saccades int
@@ -50,21 +50,17 @@ type scribe struct {
 	gallery *gallery
 	demo    *demo.Demo // may be nil
 	seeker  *controller.Seeker
-	search
+	printed []events.Answer // in the step under way
+	history
 }
 
-func (s *scribe) attach(loop *controller.Loop) {
-	s.use(loop.Seeker)
-	loop.Observers = append(loop.Observers, controller.Observer{Seeker: s.use, Fixation: s.fixation, Step: s.step})
-}
+func (s *scribe) attach(loop *controller.Loop) { loop.Observers = append(loop.Observers, s.step) }
 
-func (s *scribe) use(seeker *controller.Seeker) { s.seeker, s.search = seeker, search{} }
-
-func (s *scribe) fixation(f controller.Fixation) {
-	s.gaze = f.View.World(f.Glimpse.Gaze)
+func (s *scribe) fixation(f *controller.Fixation, v controller.View) {
+	s.gaze = v.World(f.Gaze)
 	if f.Following {
 		// The path goes on behind a target that moves.
-		if len(s.path) == 0 || s.gaze.To(s.path[len(s.path)-1]).Length() > s.seeker.Eye().Manifest().TargetHeight/2 {
+		if len(s.path) == 0 || s.gaze.To(s.path[len(s.path)-1]).Length() > s.seeker.Traits().TargetHeight/2 {
 			s.path = appendLatest(s.path, s.gaze, maxPath)
 		}
 		return
@@ -88,24 +84,33 @@ func latest[T any](list []T, n int) []T { return slices.Clone(list[max(len(list)
 
 func (s *scribe) event(e events.Event) {
 	if answer, ok := e.(events.Answer); ok && s.demo != nil { // only its story tells of them
-		s.answers = append(s.answers, answer)
+		s.printed = append(s.printed, answer)
 	}
 }
 
-func (s *scribe) step(step controller.Step) {
+func (s *scribe) step(step *controller.Step) error {
+	if step.Seeker != s.seeker {
+		s.seeker, s.history = step.Seeker, history{}
+	}
+	for _, e := range step.Events {
+		if f, ok := e.(*controller.Fixation); ok {
+			s.fixation(f, step.View)
+		}
+	}
+	s.answers, s.printed = append(s.answers, s.printed...), nil
 	if step.Frame == nil || step.Err != nil {
-		return
+		return nil
 	}
 	if step.State == controller.Paused || step.State == controller.Stopped {
 		s.decision.Action = controller.Done // the search is given up, and no saccade comes next
 	}
 	s.gallery.offer(func() moment {
 		m := moment{
-			frame: step.Frame, view: step.View, pack: s.seeker.Pack(), opts: s.seeker.Opts(),
-			targets: s.monitor.Status().Targets, search: s.search,
+			frame: step.KeepFrame(), view: step.View, pack: s.seeker.Pack(), opts: s.seeker.Opts(),
+			targets: s.monitor.Status().Targets, history: s.history,
 		}
 		if m.path, m.steps = latest(s.path, maxPath), latest(s.steps, maxSteps); len(m.steps) > 0 {
-			m.sites, m.elsewhere = s.seeker.Search().Belief()
+			m.posterior = s.seeker.Search().Posterior()
 			// A search that Find has replaced has no guess yet.
 			m.best = slices.DeleteFunc(slices.Clone(s.seeker.Search().Answers()), func(a controller.Answer) bool { return a.Guess == "" })
 		}
@@ -114,4 +119,5 @@ func (s *scribe) step(step controller.Step) {
 		}
 		return m
 	})
+	return nil
 }

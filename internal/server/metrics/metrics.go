@@ -67,16 +67,16 @@ func (m *Metrics) Gauge(name, help string, level func() int) {
 }
 
 // Attach counts the steps of a loop that is about to run.
-func (m *Metrics) Attach(loop *controller.Loop) {
-	loop.Observers = append(loop.Observers, controller.Observer{
-		Command: func(c controller.Command) { m.commands.WithLabelValues(string(c.Kind)).Inc() },
-		Step:    m.step,
-	})
-}
+func (m *Metrics) Attach(loop *controller.Loop) { loop.Observers = append(loop.Observers, m.step) }
 
-func (m *Metrics) step(s controller.Step) {
+func (m *Metrics) step(s *controller.Step) error {
+	for _, c := range s.Commands {
+		if c.Check() == nil { // a user's
+			m.commands.WithLabelValues(string(c.Kind)).Inc()
+		}
+	}
 	if s.Frame == nil {
-		return
+		return nil
 	}
 	m.frames.Inc()
 	m.fixations.Add(float64(s.Fixations))
@@ -86,6 +86,7 @@ func (m *Metrics) step(s controller.Step) {
 	} {
 		m.stages.WithLabelValues(stage).Add(spent.Seconds())
 	}
+	return nil
 }
 
 // Event counts an event.

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"example.org/saccade/actuator"
@@ -26,8 +27,7 @@ type keeper struct {
 }
 
 func (k *keeper) use(s *controller.Seeker) {
-	manifest := s.Eye().Manifest()
-	k.seeker, k.Pack, k.Labels, k.Find = s, manifest.Name, manifest.Labels, s.Opts().Find
+	k.seeker, k.Pack, k.Labels, k.Find = s, s.Traits().Name, s.Traits().Labels, s.Opts().Find
 	k.canFind = s.CanFind()
 	k.forget()
 }
@@ -75,7 +75,15 @@ func (k *keeper) event(e events.Event, now time.Time) {
 	}
 }
 
-func (k *keeper) step(s controller.Step, now time.Time) {
+func (k *keeper) step(s *controller.Step, now time.Time) {
+	if s.Seeker != k.seeker {
+		k.use(s.Seeker)
+	}
+	for _, e := range s.Events {
+		if move, ok := e.(*controller.Move); ok {
+			k.move(*move)
+		}
+	}
 	k.aim(s)
 	k.State, k.Find, k.stepped = s.State, k.seeker.Opts().Find, now
 	if k.Stalled = s.Blind; s.Frame == nil {
@@ -99,19 +107,22 @@ func (k *keeper) step(s controller.Step, now time.Time) {
 }
 
 // aim updates the targets. Those of an answer stand until the next, or until the head moves.
-func (k *keeper) aim(s controller.Step) {
+func (k *keeper) aim(s *controller.Step) {
 	switch {
-	case s.Target.Found:
-		view := map[bool]controller.View{false: k.view, true: s.View}[s.Frame != nil]
-		seen := events.NewSighting(events.Track, "", k.seeker.Eye().Manifest(), controller.Sighting{View: view, Label: s.Target.Guess, Gaze: s.Target.Gaze})
-		k.Targets = []Target{{s.Target.Guess, events.Round(s.Target.Confidence, 4), seen.Place}}
+	case len(s.Tracks) > 0:
+		k.forget()
+		for _, t := range s.Tracks {
+			k.Targets = append(k.Targets, Target{t.Label, events.Round(t.Confidence, 4), events.NewPlace(s.View, t.Place)})
+		}
 	case k.answered != nil:
 		k.Targets = k.answered
-	case s.State != controller.Searching || k.State != controller.Searching || s.View != k.view:
+	case s.State != controller.Searching || k.State != controller.Searching || s.View != k.view || slices.ContainsFunc(s.Commands, isForget):
 		k.forget()
 	}
 	k.answered = nil
 }
+
+func isForget(c controller.Command) bool { return c.Kind == controller.Forget }
 
 func headOf(o actuator.Opts, v controller.View) *Head {
 	limits := func(a actuator.Axis) [2]float64 {
@@ -132,7 +143,7 @@ type window struct {
 	sum            Micros
 }
 
-func (w *window) add(s controller.Step, wait time.Duration) {
+func (w *window) add(s *controller.Step, wait time.Duration) {
 	if w.frames++; s.Fixations == 0 {
 		return
 	}

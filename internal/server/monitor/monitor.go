@@ -60,15 +60,13 @@ func (m *Monitor) Attach(loop *controller.Loop, source string) {
 	m.keeper.mount(loop.Rig.Head)
 	m.keeper.use(loop.Seeker)
 	m.publish()
-	loop.Observers = append(loop.Observers, controller.Observer{
-		Seeker: m.keeper.use, Forget: m.keeper.forget, Move: m.keeper.move, NoPixels: true,
-		Step: func(s controller.Step) {
-			if s.Frame != nil && loop.Rig.Head != nil {
-				m.poses.add(s.Frame.Seq, s.View.Pose)
-			}
-			m.keeper.step(s, time.Now())
-			m.publish()
-		},
+	loop.Observers = append(loop.Observers, func(s *controller.Step) error {
+		if s.Frame != nil && loop.Rig.Head != nil {
+			m.poses.add(s.Frame.Seq, s.View.Pose)
+		}
+		m.keeper.step(s, time.Now())
+		m.publish()
+		return nil
 	})
 }
 

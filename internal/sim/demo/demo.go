@@ -13,7 +13,6 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/sim/display"
-	"example.org/saccade/models"
 )
 
 // How long a fixation and an answer stay in view. A scan makes dozens of fixations.
@@ -61,17 +60,14 @@ func New(remote *controller.Remote, trials func(int, display.Condition) display.
 	return &Demo{remote: remote, trials: trials, condition: c, cue: fresh, cued: make(chan struct{}, 1)}
 }
 
-// Loop returns a loop over so many displays, or without end if that is 0. It reports
-// each result with its trial.
-func (d *Demo) Loop(seeker *controller.Seeker, displays int, report func(controller.Result, display.Trial) error) *controller.Loop {
+// Loop returns a loop over so many displays, or without end if that is 0.
+func (d *Demo) Loop(seeker *controller.Seeker, displays int) *controller.Loop {
+	answered := controller.On(func(*controller.Result) error {
+		d.answered = true
+		return nil
+	})
 	d.limit = displays
-	d.loop = &controller.Loop{
-		Seeker: seeker, Source: d, Remote: d.remote, Pace: func(int) bool { return false },
-		Report: func(r controller.Result) error {
-			d.answered = true
-			return report(r, d.trial)
-		},
-	}
+	d.loop = &controller.Loop{Seeker: seeker, Source: d, Remote: d.remote, Pace: func(int) bool { return false }, Observers: []controller.Observer{answered}}
 	return d.loop
 }
 
@@ -123,7 +119,7 @@ func (d *Demo) dwell() time.Duration {
 	switch {
 	case d.answered:
 		return answerDwell
-	case d.loop.Seeker.Opts().Rule == models.Scan:
+	case d.loop.Seeker.Opts().AnySize():
 		return scanDwell
 	}
 	return fixationDwell

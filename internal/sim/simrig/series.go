@@ -3,7 +3,6 @@ package simrig
 import (
 	"context"
 	"io"
-	"math"
 	"time"
 
 	"example.org/saccade/camera"
@@ -17,33 +16,30 @@ type Series struct {
 	*Stand
 	Exhibit func(trial int, now time.Duration) Exhibit
 	Trials  int
-	Find    string // unless empty, the one label that counts
 	// Follow is how long a trial goes on after a find, at least until the head has arrived.
 	Follow time.Duration
 	// First is given each trial's first result with the truth in its world, if that
 	// is known, and Later, if not nil, any others.
 	First func(r controller.Result, truth []score.Target, known bool) error
 	Later func(controller.Result) error
-	// Attend runs the loop once it is wired, as (*controller.Loop).Run does.
-	Attend func(context.Context, *controller.Loop) error
+	// Misses has the degrees by which the head missed each target that it found, at the trial's end.
+	Misses []float64
 
 	source camera.Source
 	trial  int
 	shown  Exhibit
 	ends   time.Duration // 0 until the first result
 	aimsAt int           // the mark that was found, or -1
-	misses []float64
 }
 
-// Run returns by how many degrees the head missed each target that it found, at the trial's end.
-func (s *Series) Run(ctx context.Context) (misses []float64, err error) {
-	s.source, s.Loop.Source, s.Loop.Report = s.Loop.Source, s, s.report
-	s.begin()
-	err = s.Attend(ctx, &s.Loop)
-	return s.misses, err
+// Begin shows the first exhibit, and returns the loop. Whoever runs that gives each result to Score.
+func (s *Series) Begin() *controller.Loop {
+	s.source, s.Loop.Source = s.Loop.Source, s
+	s.show()
+	return &s.Loop
 }
 
-func (s *Series) begin() {
+func (s *Series) show() {
 	s.shown, s.ends, s.aimsAt = s.Exhibit(s.trial, s.Elapsed()), 0, -1
 	if s.Show(); s.shown.Picture != nil {
 		s.Show(s.shown.Target)
@@ -55,7 +51,8 @@ func (s *Series) direction(mark int, at time.Duration) sim.Direction {
 	return s.shown.Locate(middle, s.shown.Marks[mark].At.X, s.shown.Marks[mark].At.Y)
 }
 
-func (s *Series) report(r controller.Result) error {
+// Score passes a result on to First or Later.
+func (s *Series) Score(r controller.Result) error {
 	const arrives = 400 * time.Millisecond
 	if s.ends != 0 && s.Later != nil {
 		return s.Later(r)
@@ -68,9 +65,9 @@ func (s *Series) report(r controller.Result) error {
 	var truth []score.Target
 	var marks []int
 	for i, mark := range s.shown.Marks {
-		if d, perDegree := s.direction(i, exposed), lens.Focal*math.Pi/180; s.Find == "" || s.Find == mark.Label {
-			scale := mark.At.Scale * s.shown.Height * perDegree / float64(s.shown.Picture.Rect.Dy())
-			mark.At = r.View.World(lens.Picture(camera.Gaze{X: d.Pan * perDegree, Y: -d.Tilt * perDegree, Scale: scale}))
+		if find := s.Loop.Seeker.Opts().Find; find == "" || find == mark.Label {
+			d, scale := s.direction(i, exposed), mark.At.Scale*s.shown.Height/float64(s.shown.Picture.Rect.Dy())
+			mark.At = r.View.World(lens.Picture(camera.Gaze{X: d.Pan, Y: -d.Tilt, Scale: scale}))
 			truth, marks = append(truth, mark), append(marks, i)
 		}
 	}
@@ -87,13 +84,13 @@ func (s *Series) report(r controller.Result) error {
 func (s *Series) Next(ctx context.Context) (camera.Frame, error) {
 	if now := s.Elapsed(); s.ends != 0 && now >= s.ends {
 		if s.aimsAt >= 0 {
-			s.misses = append(s.misses, s.Pose(now).Angle(s.direction(s.aimsAt, now)))
+			s.Misses = append(s.Misses, s.Pose(now).Angle(s.direction(s.aimsAt, now)))
 		}
 		if s.trial++; s.trial == s.Trials {
 			return camera.Frame{}, io.EOF
 		}
 		s.Loop.Forget()
-		s.begin()
+		s.show()
 	}
 	return s.source.Next(ctx)
 }

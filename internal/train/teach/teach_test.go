@@ -58,7 +58,7 @@ func wantBothFound(t *testing.T, dir string) {
 	eye, frame := visit(t, dir)
 	opts := controller.DefaultOpts(eye.Manifest())
 	opts.All = true
-	answers := events.Answers(events.Source{}, eye.Manifest(), rt.Must(rt.Must(controller.NewSeeker(eye, opts)).Picture(&frame)))
+	answers := events.Answers(events.Source{}, rt.Must(rt.Must(controller.NewSeeker(eye, opts)).Picture(&frame)))
 	for _, a := range answers {
 		at := places[a.Guess]
 		if len(answers) != 2 || !a.Found || math.Hypot(a.X-float64(at.X), a.Y-float64(at.Y)) > 15 || math.Abs(a.Size-50) > 17 || math.Abs(a.Width/a.Size-2) > 0.1 {

@@ -92,8 +92,6 @@ func timeUse(ctx context.Context, u use, seeker *controller.Seeker, path string)
 type use func(context.Context, *controller.Seeker, *timedSource) error
 
 func searchEach(ctx context.Context, seeker *controller.Seeker, source *timedSource) error {
-	seeker.Trace = source.add
-	defer func() { seeker.Trace = nil }()
 	for {
 		frame, err := source.Next(ctx)
 		if errors.Is(err, io.EOF) {
@@ -104,14 +102,15 @@ func searchEach(ctx context.Context, seeker *controller.Seeker, source *timedSou
 		if _, err := seeker.Picture(&frame); err != nil {
 			return err
 		}
+		for _, x := range seeker.Fixations() {
+			source.add(x)
+		}
 	}
 }
 
 func follow(ctx context.Context, seeker *controller.Seeker, source *timedSource) error {
-	return (&controller.Loop{
-		Seeker: seeker, Source: source,
-		Observers: []controller.Observer{{Fixation: source.add}},
-	}).Run(ctx)
+	count := controller.On(func(x *controller.Fixation) error { source.add(*x); return nil })
+	return (&controller.Loop{Seeker: seeker, Source: source, Observers: []controller.Observer{count}}).Run(ctx)
 }
 
 func (t *runner) library(ctx context.Context) (err error) {

@@ -133,16 +133,16 @@ func anyRig(rng *rand.Rand, seed int) simrig.Setup {
 
 // meddler gives a command about once a second, of any kind.
 func meddler(t *testing.T, rng *rand.Rand, loop *controller.Loop) func() {
-	kinds := []controller.CommandKind{controller.Look, controller.Pause, controller.Home, controller.Find, controller.StopRig, record.Use, record.Forget}
+	kinds := []controller.CommandKind{controller.Look, controller.Pause, controller.Home, controller.Find, controller.StopRig, controller.Use, controller.Forget}
 	return func() {
 		c := controller.Command{Kind: kinds[rng.IntN(len(kinds))], X: 180 * rng.Float64(), Y: 180 * rng.Float64(), Label: []string{"", "", "7"}[rng.IntN(3)]}
 		switch dice := rng.IntN(30); {
 		case dice < 5 && loop.Remote.Hold() != "":
 			_ = loop.Remote.Send(controller.Command{Kind: controller.Resume})
 		case dice != 5:
-		case c.Kind == record.Use:
+		case c.Kind == controller.Use:
 			_ = loop.Remote.Use(rt.Seeker(t, []string{builtin.Digits, builtin.Digits, builtin.Clutter}[rng.IntN(3)]))
-		case c.Kind == record.Forget:
+		case c.Kind == controller.Forget:
 			loop.Forget()
 		default:
 			_ = loop.Remote.Send(c) // some are refused, as a user's are

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/image/font/basicfont"
 	"golang.org/x/image/math/fixed"
 
-	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/files/output"
@@ -43,47 +42,47 @@ type Video struct {
 	file   annotate.Video
 	err    error
 
-	gazes   []camera.Gaze // of the step under way
-	answers []events.Answer
-
 	last    *image.RGBA   // which is written until the next is due
 	written int           // frames of the file
 	skipped time.Duration // of the run
 }
 
-// Film writes a video of a player's run to a prepared path. It wraps the loop's Report.
+// Film writes a video of a player's run to a prepared path.
 func Film(p *replay.Player, path string) *Video {
-	v, report := &Video{player: p, file: annotate.Video{Path: path, Kind: kind, FrameRate: replay.FrameRate}}, p.Loop.Report
-	p.Loop.Report = func(r controller.Result) error {
-		v.answer(r)
-		return report(r)
-	}
-	p.Loop.Observers = append(p.Loop.Observers, controller.Observer{
-		Fixation: func(f controller.Fixation) { v.gazes = append(v.gazes, f.Glimpse.Gaze) },
-		Step:     v.step,
+	v := &Video{player: p, file: annotate.Video{Path: path, Kind: kind, FrameRate: replay.FrameRate}}
+	p.Loop.Observers = append(p.Loop.Observers, func(s *controller.Step) error {
+		if s.Frame != nil && v.err == nil {
+			v.err = v.step(s)
+		}
+		return nil
 	})
 	return v
 }
 
-func (v *Video) answer(r controller.Result) {
-	v.answers = events.Answers(events.Source{}, v.player.Loop.Seeker.Eye().Manifest(), r)
+// answers returns a step's target, or else what it has found.
+func answers(s *controller.Step) []events.Answer {
+	var result controller.Result
+	for _, e := range s.Events {
+		if r, ok := e.(*controller.Result); ok {
+			result = *r
+		}
+	}
+	if len(s.Tracks) > 0 {
+		result = controller.Result{View: s.View, Answers: []controller.Answer{s.Tracks[0].Answer()}}
+	}
+	return events.Answers(events.Source{}, result)
 }
 
-func (v *Video) step(s controller.Step) {
-	defer func() { v.gazes, v.answers = v.gazes[:0], nil }()
-	if s.Frame == nil || v.err != nil {
-		return
+func (v *Video) step(s *controller.Step) error {
+	picture, err := annotate.Draw(s.Frame, answers(s))
+	if err != nil {
+		return err
 	}
-	if s.Target.Found {
-		v.answer(controller.Result{View: s.View, Answers: []controller.Answer{s.Target}})
-	}
-	var picture *image.RGBA
-	if picture, v.err = annotate.Draw(s.Frame, v.answers); v.err != nil {
-		return
-	}
-	for _, g := range v.gazes {
-		dot := image.Rect(-2, -2, 2, 2).Add(image.Pt(int(g.X), int(g.Y)))
-		draw.Draw(picture, dot, image.NewUniform(color.RGBA{255, 170, 0, 255}), image.Point{}, draw.Src)
+	for _, e := range s.Events {
+		if x, ok := e.(*controller.Fixation); ok {
+			dot := image.Rect(-2, -2, 2, 2).Add(image.Pt(int(x.Gaze.X), int(x.Gaze.Y)))
+			draw.Draw(picture, dot, image.NewUniform(color.RGBA{255, 170, 0, 255}), image.Point{}, draw.Src)
+		}
 	}
 	if v.last != nil {
 		picture = annotate.Fit(picture, v.last.Rect)
@@ -91,6 +90,7 @@ func (v *Video) step(s controller.Step) {
 	}
 	caption(picture, s)
 	v.last = picture
+	return nil
 }
 
 // fillUntil repeats the last picture up to a time of the run.
@@ -106,7 +106,7 @@ func (v *Video) add() {
 	v.written++
 }
 
-func caption(picture *image.RGBA, s controller.Step) {
+func caption(picture *image.RGBA, s *controller.Step) {
 	text, face := fmt.Sprintf("frame %d  %s", s.Frame.Seq, s.State), basicfont.Face7x13
 	if pan, tilt := s.View.Pose.Degrees(); s.View.Focal != 0 {
 		text += fmt.Sprintf("  pan %+.1f  tilt %+.1f", pan, tilt)
