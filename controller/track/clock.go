@@ -1,7 +1,6 @@
 package track
 
 import (
-	"math"
 	"time"
 
 	"example.org/saccade/camera"
@@ -24,27 +23,36 @@ type Clock struct {
 	Seq      uint64
 	Captured time.Time
 	Time     time.Duration
-	// Sums over the recent frames, whose ratio is the rate.
-	Frames, Seconds float64
+	// Frames is how many recent ones the period has been measured over, and Drift by how much they have taken longer.
+	Frames int64
+	Drift  time.Duration
 }
 
 // Tick goes on to the next frame that the loop is given.
 func (c *Clock) Tick(f *camera.Frame) {
-	frames := time.Duration(1) // also for a source that does not number them
+	frames := int64(1) // also for a source that does not number them
 	if f.Seq > c.Seq {
-		frames = time.Duration(f.Seq - c.Seq)
+		frames = int64(f.Seq - c.Seq)
 	}
 	if c.Period == 0 {
 		c.Period, frames = UsualPeriod, 0
 	} else if elapsed, known := c.since(f); known {
-		const keep, slowest, fastest = 15.0 / 16, 0.01, 1000
-		c.Frames, c.Seconds = keep*c.Frames+float64(frames), keep*c.Seconds+elapsed.Seconds()
-		// In hundredths, so that a steady camera has one period however its times are rounded.
-		rate := math.Round(100*c.Frames/c.Seconds) / 100
-		c.Period = time.Duration(float64(time.Second) / min(max(rate, slowest), fastest))
+		c.measure(frames, elapsed)
 	}
-	c.Now, c.Span = c.Now+frames*c.Period, max(c.Period, min(frames*c.Period, UsualPeriod))
+	passed := time.Duration(frames) * c.Period
+	c.Now, c.Span = c.Now+passed, max(c.Period, min(passed, UsualPeriod))
 	c.Seq, c.Captured, c.Time = f.Seq, f.Captured, f.Time
+}
+
+// measure corrects the period, but only once the frames have strayed from it by more than jitter explains.
+func (c *Clock) measure(frames int64, elapsed time.Duration) {
+	const jitter, shortest, history = 50 * time.Millisecond, time.Millisecond, 16
+	c.Frames += frames
+	c.Drift += elapsed - time.Duration(frames)*c.Period
+	if c.Drift.Abs() > jitter {
+		c.Period = max(c.Period+c.Drift/time.Duration(max(c.Frames, 1)), shortest)
+		c.Frames, c.Drift = min(c.Frames, history), 0
+	}
 }
 
 // since returns the time from the present frame to the next, if they tell it.

@@ -18,22 +18,28 @@ type scene struct {
 	*Follower
 	Track
 	clock  Clock
-	frames uint64
+	frames uint64 // since the find
 	period time.Duration
 }
 
 func newScene(rate time.Duration) *scene {
 	s, traits := &scene{period: time.Second / rate}, models.FromDetector(nil, "a", "b").Traits()
 	s.Follower = NewFollower(traits, search.Opts{Decision: traits.Decision}, &s.clock)
-	s.clock.Tick(&camera.Frame{})
+	for range 20 {
+		s.tick()
+	}
 	s.Track = s.Start(search.Answer{Guess: "a", Presence: 1, Gaze: camera.Gaze{Scale: 1}})
 	return s
 }
 
+func (s *scene) tick() {
+	s.clock.Tick(&camera.Frame{Seq: s.clock.Seq + 1, Time: s.clock.Time + s.period})
+}
+
 // frame follows into the next frame, in which What has some log odds for the target, and some share for its label.
 func (s *scene) frame(x, what, share float64) (verdict Verdict, looks int) {
+	s.tick()
 	s.frames++
-	s.clock.Tick(&camera.Frame{Seq: s.frames, Time: time.Duration(s.frames) * s.period})
 	for s.Begin(&s.Track); verdict == LookAgain; looks++ {
 		gaze := s.Follower.Gaze
 		g := models.Glimpse{Gaze: gaze, Labels: []float64{share, 1 - share}, Presence: what, Offset: gaze.To(camera.Gaze{X: x}), Zoom: -math.Log2(gaze.Scale)}

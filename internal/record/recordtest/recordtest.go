@@ -23,7 +23,8 @@ func Must[T any](v T, err error) T {
 	return v
 }
 
-func opener(t testing.TB) func(*models.Pack, controller.Opts) (*controller.Seeker, error) {
+// Opener returns a replay.Opts.Open whose seekers last until the test ends.
+func Opener(t testing.TB) func(*models.Pack, controller.Opts) (*controller.Seeker, error) {
 	return func(pack *models.Pack, o controller.Opts) (*controller.Seeker, error) {
 		seeker, err := controller.OpenSeeker(pack, onnxrt.Open, o)
 		if err == nil {
@@ -36,7 +37,7 @@ func opener(t testing.TB) func(*models.Pack, controller.Opts) (*controller.Seeke
 // Seeker opens a built-in pack until the test ends.
 func Seeker(t testing.TB, name string) *controller.Seeker {
 	pack := Must(builtin.Load(name))
-	return Must(opener(t)(pack, controller.DefaultOpts(new(pack.Manifest()))))
+	return Must(Opener(t)(pack, controller.DefaultOpts(new(pack.Manifest()))))
 }
 
 // Replay replays a recording.
@@ -46,7 +47,7 @@ func Replay(t testing.TB, folder fs.FS, o replay.Opts) (replay.Outcome, error) {
 		return replay.Outcome{}, err
 	}
 	defer reader.Close()
-	o.Open = opener(t)
+	o.Open = Opener(t)
 	player, err := replay.New(reader, o)
 	if err != nil {
 		return replay.Outcome{}, err

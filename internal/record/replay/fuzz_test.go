@@ -2,45 +2,61 @@ package replay_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
+	"os"
 	"slices"
 	"testing"
-	"testing/fstest"
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/record"
 	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/record/replay"
-	"example.org/saccade/models"
-	"example.org/saccade/models/onnxrt"
 )
+
+// gap is a step in which the sample pursues its target.
+const gap = 24
+
+// pickUp replays the sample's first steps, with a memory at the gap unless that is nil.
+// It returns the outcome, and the loop's own memory just before the gap.
+func pickUp(t testing.TB, memory []byte, steps int) (outcome replay.Outcome, own []byte, err error) {
+	files, opts := sample()
+	opts.KeepGoing, opts.Open = true, rt.Opener(t)
+	lines, header := bytes.SplitAfter(files[record.StepsFile].Data, []byte("\n"))[:steps], rt.Must(record.Open(files)).Header
+	if memory != nil {
+		pickup := rt.Must(json.Marshal(record.Pickup{Search: &header.Search, Memory: memory}))
+		lines[gap] = slices.Concat([]byte(`{"pickup":`), pickup, []byte(","), lines[gap][1:])
+	}
+	files[record.StepsFile].Data = slices.Concat(lines...)
+	player, step := rt.Must(replay.New(rt.Must(record.Open(files)), opts)), 0
+	player.Loop.Observers = []controller.Observer{func(*controller.Step) error {
+		if step++; step == gap {
+			own, _ = player.Loop.Memory(record.Epoch)
+		}
+		return nil
+	}}
+	outcome, err = player.Run(t.Context(), func(ctx context.Context, l *controller.Loop) error { return l.Run(ctx) })
+	return outcome, own, err
+}
+
+// The file was written by the first release, at that step.
+func TestAMemoryOfTheFirstReleaseIsTakenUp(t *testing.T) {
+	whole, _, _ := pickUp(t, nil, 35)
+	outcome, _, err := pickUp(t, rt.Must(os.ReadFile("testdata/first-memory.json")), 35)
+	if err != nil || outcome.First != nil || outcome.Deviation > whole.Deviation || outcome.Gaps != 1 {
+		t.Errorf("%v; %v; %v", outcome, outcome.First, err)
+	}
+}
 
 // FuzzMemory changes one part of the memory that a recording keeps after a gap. The replay
 // must refuse it, report a difference in valid JSON, or else play every frame.
 func FuzzMemory(f *testing.F) {
-	const gap, last = 24, 28 // steps in which the sample pursues its target
-	files, opts := sample()
-	steps := bytes.SplitAfter(files[record.StepsFile].Data, []byte("\n"))[:last]
-	opts.KeepGoing, opts.Open = true, func(pack *models.Pack, o controller.Opts) (*controller.Seeker, error) {
-		return controller.OpenSeeker(pack, onnxrt.Open, o)
-	}
+	const steps = gap + 4
 	var memory map[string]json.RawMessage
-	var search record.Search
-	play := func(steps [][]byte, observe func(*controller.Loop)) (replay.Outcome, error) {
-		files[record.StepsFile] = &fstest.MapFile{Data: slices.Concat(steps...)}
-		reader := rt.Must(record.Open(files))
-		defer reader.Close()
-		player := rt.Must(replay.New(reader, opts))
-		defer player.Loop.Seeker.Eye().Close()
-		search = reader.Header.Search
-		player.Loop.Observers = []controller.Observer{func(*controller.Step) error { observe(&player.Loop); return nil }}
-		return player.Run(context.Background(), func(ctx context.Context, l *controller.Loop) error { return l.Run(ctx) })
-	}
-	var saved []byte
-	rt.Must(play(steps[:gap], func(l *controller.Loop) { saved, _ = l.Memory(record.Epoch) }))
-	if err := json.Unmarshal(saved, &memory); err != nil {
+	_, own, err := pickUp(f, nil, gap)
+	if err := cmp.Or(err, json.Unmarshal(own, &memory)); err != nil {
 		f.Fatal(err)
 	}
 	f.Add("Target", string(memory["Target"]))
@@ -53,15 +69,13 @@ func FuzzMemory(f *testing.F) {
 		if memory[part] == nil || !json.Valid([]byte(value)) {
 			return
 		}
-		changed, edited := maps.Clone(memory), slices.Clone(steps)
+		changed := maps.Clone(memory)
 		changed[part] = json.RawMessage(value)
-		pickup := rt.Must(json.Marshal(record.Pickup{Search: &search, Memory: rt.Must(json.Marshal(changed))}))
-		edited[gap] = slices.Concat([]byte(`{"pickup":`), pickup, []byte(","), steps[gap][1:])
-		outcome, err := play(edited, func(*controller.Loop) {})
+		outcome, _, err := pickUp(t, rt.Must(json.Marshal(changed)), steps)
 		if value == string(memory[part]) && (err != nil || outcome.First != nil) {
 			t.Fatalf("the loop's own memory gives %v, %v", outcome.First, err)
 		}
-		if _, errJSON := json.Marshal(outcome); errJSON != nil || err == nil && outcome.First == nil && outcome.Frames != last {
+		if _, errJSON := json.Marshal(outcome); errJSON != nil || err == nil && outcome.First == nil && outcome.Frames != steps {
 			t.Fatalf("%v: %v", outcome, errJSON)
 		}
 	})
