@@ -62,11 +62,11 @@ func (c Command) Check() error {
 	return nil
 }
 
-// after returns the hold that a command leaves: Paused, Stopped or none.
+// after returns the hold that a command leaves: Paused, Stopped or running.
 func (c Command) after(hold State) State {
 	switch {
 	case c.Kind == Resume, c.Kind == Unpause && hold == Paused:
-		return ""
+		return running
 	case c.Kind == StopRig:
 		return Stopped
 	case c.Kind == Pause && hold != Stopped:
@@ -76,9 +76,10 @@ func (c Command) after(hold State) State {
 }
 
 // obeyAll carries out a step's commands, up to the first that fails.
-func (d *decider) obeyAll(commands []Command) error {
-	for _, c := range commands {
+func (d *decider) obeyAll() error {
+	for i, c := range d.step.Commands {
 		if err := d.obey(c); err != nil {
+			d.step.Commands = d.step.Commands[:i+1]
 			return err
 		}
 	}
@@ -86,7 +87,8 @@ func (d *decider) obeyAll(commands []Command) error {
 }
 
 func (d *decider) obey(c Command) error {
-	if err := c.Check(); err != nil && c.Kind != Forget && (c.Kind != Use || c.Seeker == nil) {
+	fromProgram := c.Kind == Forget || c.Kind == Use && c.Seeker != nil
+	if err := c.Check(); err != nil && !fromProgram {
 		return err
 	}
 	before := d.Hold
@@ -94,24 +96,27 @@ func (d *decider) obey(c Command) error {
 	switch c.Kind {
 	case StopRig:
 		d.release()
-		d.startOver()
+		d.restartFromHome()
 	case Home:
-		d.startOver()
+		d.restartFromHome()
 	case Forget:
 		d.forget()
 	case Pause:
-		d.letGo()
+		d.cancelWork()
 	case Unpause, Resume:
 		if before == Paused && d.steering != nil {
 			d.steering.ExploreSoon()
 		}
 	case Look:
-		d.letGo()
+		if d.View == (View{}) {
+			return errNoPicture
+		}
+		d.cancelWork()
 		d.Target.Status, d.Request = track.Removed, &request{Gaze: d.requestedGaze(c)}
 	case Find:
 		return d.find(c.Label)
 	case Use:
-		d.lookAnew() // and not from home: a pack has often just been taught what the head sees
+		d.dropTargetAndExplore() // and not from home: a pack has often just been taught what the head sees
 		d.use(c.Seeker)
 	}
 	return nil
@@ -139,7 +144,7 @@ func (d *decider) find(label string) error {
 	d.seeker.search = narrowed
 	d.use(d.seeker)
 	if !d.following() || label != "" && label != d.Target.Label {
-		d.lookAnew()
+		d.dropTargetAndExplore()
 	}
 	return nil
 }
@@ -147,12 +152,12 @@ func (d *decider) find(label string) error {
 // use goes on with a seeker, or with its new options.
 func (d *decider) use(s *Seeker) {
 	d.seeker, d.follower = s, track.NewFollower(s.traits, s.Opts(), &d.Clock)
-	d.searching.active, d.candidate = false, track.Track{}
+	d.searching.active, d.tentative = false, track.Track{}
 }
 
-// lookAnew gives up the target for good, and lets the head explore again.
-func (d *decider) lookAnew() {
-	d.letGo()
+// dropTargetAndExplore gives up the target for good, and lets the head explore again.
+func (d *decider) dropTargetAndExplore() {
+	d.cancelWork()
 	d.Target = track.Track{}
 	if d.steering != nil {
 		d.steering.ExploreSoon()

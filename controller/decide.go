@@ -22,7 +22,7 @@ type decider struct {
 	searching progress
 	expected  Answer      // where that began
 	result    Result      // of the last search
-	candidate track.Track // its find, while that is tentative
+	tentative track.Track // its find, while that is tentative
 	answer    [1]Answer   // for the result, once the find has been judged
 
 	thumbnail thumbnail // working memory for Idle
@@ -33,7 +33,7 @@ type decider struct {
 func (d *decider) start(s *Seeker, rig Rig) {
 	*d = decider{Hold: d.Hold, fixedEye: rig.FixedEye}
 	if rig.Head != nil {
-		d.steering = steer.New(rig, (*moves)(d))
+		d.steering = steer.New(rig, moveQueue{d})
 		d.Head = d.steering.State
 	}
 	d.use(s)
@@ -42,7 +42,7 @@ func (d *decider) start(s *Seeker, rig Rig) {
 // decide fills in a step from what it was given.
 func (d *decider) decide(s *Step, pace Pace) {
 	d.step, d.pace = s, pace
-	s.Err = d.obeyAll(s.Commands)
+	s.Err = d.obeyAll()
 	switch {
 	case s.Err != nil:
 	case s.Frame != nil:
@@ -50,7 +50,7 @@ func (d *decider) decide(s *Step, pace Pace) {
 	case errors.Is(s.NoFrame, camera.ErrStalled):
 		d.stall(s.NoFrame)
 	default:
-		d.fault(s.NoFrame)
+		d.badFrame(s.NoFrame)
 	}
 	s.State, s.Blind, s.View, s.Period, s.Seeker = d.state(), d.blind(), d.View, d.Clock.Period, d.seeker
 	if d.following() {
@@ -58,20 +58,19 @@ func (d *decider) decide(s *Step, pace Pace) {
 	}
 }
 
-// see places a frame in the world, and looks at it if it is fit for that.
-func (d *decider) see(f *camera.Frame) (err error) {
-	d.Stalled = false
+// see places a frame in the world, and looks at it if it is usable.
+func (d *decider) see(f *camera.Frame) error {
+	d.Stalled, d.BadFrames = false, 0
 	if err := f.Check(); err != nil {
 		return err
 	}
 	d.Clock.Tick(f)
-	fit := d.Hold == ""
 	if d.steering == nil {
 		d.View = View{Size: f.Size()}
-	} else if fit, err = d.checkHead(f); err != nil {
+	} else if usable, err := d.locate(f); err != nil || !usable {
 		return err
 	}
-	if !fit {
+	if d.Hold != running {
 		return nil
 	}
 	if d.View.Size != d.Looked.View.Size { // the search was laid out for another picture
@@ -84,9 +83,8 @@ func (d *decider) see(f *camera.Frame) (err error) {
 var errNoTime = errors.New("controller: a head needs to know when each frame was taken, and this one has no Captured time; " +
 	"a live source must set it, or be wrapped in camera.NewLatest, and a file cannot steer a head")
 
-// checkHead finds the view from the head's pose, sees that head and camera are well,
-// and reports whether the frame is fit to look at.
-func (d *decider) checkHead(f *camera.Frame) (fit bool, err error) {
+// locate finds the view from the head's pose, and reports whether the frame is usable.
+func (d *decider) locate(f *camera.Frame) (usable bool, err error) {
 	switch {
 	case f.Captured.IsZero():
 		return false, errNoTime
@@ -99,11 +97,18 @@ func (d *decider) checkHead(f *camera.Frame) (fit bool, err error) {
 	}
 	var sharp bool
 	d.View, sharp = d.steering.Locate(f, d.step.Bearing, d.following())
-	if live, trouble := d.steering.Live(f, d.View); !live || d.Hold != "" {
-		return false, d.recover(trouble)
+	if live, trouble := d.steering.Live(f, d.View); !live || d.Hold != running {
+		return false, d.handle(trouble)
 	}
+	ready, err := d.readyHead(f)
+	return ready && sharp, err
+}
+
+// readyHead makes the moves that come before any looking: home at the start, those that
+// test the head, and one that the owner has asked for. It reports whether none is under way.
+func (d *decider) readyHead(f *camera.Frame) (ready bool, err error) {
 	if d.steering.Cooled() {
-		d.startOver()
+		d.restartFromHome()
 	}
 	// Only now that the camera has shown that it works are the servos powered.
 	if !d.steering.Started {
@@ -111,26 +116,26 @@ func (d *decider) checkHead(f *camera.Frame) (fit bool, err error) {
 		return false, nil
 	}
 	trusted, trouble := d.steering.Verify(f, d.View, d.following())
-	if err := d.recover(trouble); err != nil || !trusted {
+	if err := d.handle(trouble); err != nil || !trusted {
 		return false, err
 	}
 	if d.Request != nil && !d.Request.Faced {
 		d.Request.Faced = true
 		return false, d.steering.Visit(d.View, d.Request.Gaze)
 	}
-	return sharp, nil
+	return true, nil
 }
 
-// recover deals with a trouble that steering has found, or returns it if the loop cannot go on.
-func (d *decider) recover(trouble error) error {
+// handle deals with a trouble that steering has found, or returns it if the loop cannot go on.
+func (d *decider) handle(trouble error) error {
 	switch {
 	case errors.Is(trouble, steer.ErrStuck):
 		d.fault(trouble)
 	case errors.Is(trouble, steer.ErrFrozen):
 		d.fault(trouble)
-		d.startOver()
+		d.restartFromHome()
 	case errors.Is(trouble, steer.ErrOverlay):
-		d.startOver()
+		d.restartFromHome()
 	default:
 		return trouble
 	}
@@ -143,15 +148,25 @@ func (d *decider) stall(cause error) {
 		return
 	}
 	d.Stalled = true
-	d.Clock.Stall()
 	d.release()
 	d.fault(cause)
-	d.startOver()
+	d.restartFromHome()
 }
 
-// letGo gives up the target, with its event, and all that was under way.
-func (d *decider) letGo() {
-	d.lose()
+// badFrame reports one. A head is not left driven by a camera that gives nothing else.
+func (d *decider) badFrame(cause error) {
+	const tooMany = 10
+	d.BadFrames++
+	if d.BadFrames == tooMany && d.steering != nil {
+		d.stall(cause)
+	} else {
+		d.fault(cause)
+	}
+}
+
+// cancelWork gives up the target, with its event, and any search or request.
+func (d *decider) cancelWork() {
+	d.loseTarget()
 	d.abandonSearch()
 	d.Request = nil
 	if d.steering != nil {
@@ -159,13 +174,13 @@ func (d *decider) letGo() {
 	}
 }
 
-// startOver lets go, and begins again from home.
-func (d *decider) startOver() {
-	d.letGo()
+// restartFromHome cancels all work, and begins again from home.
+func (d *decider) restartFromHome() {
+	d.cancelWork()
 	d.forget()
 }
 
-// forget is startOver without the event.
+// forget is restartFromHome without the target's event.
 func (d *decider) forget() {
 	d.abandonSearch()
 	d.Target, d.Request = track.Track{}, nil
@@ -175,7 +190,7 @@ func (d *decider) forget() {
 }
 
 func (d *decider) abandonSearch() {
-	d.searching.active, d.candidate, d.Spent = false, track.Track{}, cost{}
+	d.searching.active, d.tentative, d.Spent = false, track.Track{}, cost{}
 	d.Idle.wake()
 }
 
@@ -193,9 +208,9 @@ func (d *decider) fault(err error) {
 	}
 }
 
-// moves turns steering's orders into events, which the loop then carries out.
-type moves decider
+// moveQueue turns steering's orders into a step's events, which Loop.act carries out.
+type moveQueue struct{ d *decider }
 
-func (m *moves) Pursue(c actuator.Course) { (*decider)(m).emit(keep(&m.step.moves, Move{Course: c})) }
+func (q moveQueue) Pursue(c actuator.Course) { q.d.emit(appendPtr(&q.d.step.moves, Move{Course: c})) }
 
-func (m *moves) Rest() { (*decider)(m).emit(keep(&m.step.moves, Move{Rest: true})) }
+func (q moveQueue) Rest() { q.d.emit(appendPtr(&q.d.step.moves, Move{Rest: true})) }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -107,4 +108,26 @@ func TestAChangedDigitGivesANewAnswer(t *testing.T) {
 func TestAnUnfinishedSearchGoesOnInTheNextFrame(t *testing.T) {
 	watch(t, &film{frames: 16, labels: func(int) []label { return []label{{"6", 290, 210, 20}} }},
 		func(fixations int) bool { return fixations < 2 }, `([2-9]|1\d):A6 (\d+:T6 )+`)
+}
+
+type thrifty struct {
+	film
+	returned []uint64
+}
+
+func (s *thrifty) Recycle(f camera.Frame) { s.returned = append(s.returned, f.Seq) }
+
+func TestALoopGivesBackOnlyFramesThatNobodyHasKept(t *testing.T) {
+	source := &thrifty{frames: 3, labels: func(int) []label { return []label{{"5", 160, 120, 60}} }}
+	var kept *camera.Frame
+	keepSecond := func(s *controller.Step) error {
+		if s.Frame.Seq == 1 {
+			kept = s.KeepFrame()
+		}
+		return nil
+	}
+	loop := controller.Loop{Seeker: newSeeker(t, builtin.Digits, nil), Source: camera.Turned(source, camera.Upright), Observers: []controller.Observer{keepSecond}}
+	if err := loop.Run(t.Context()); err != nil || !slices.Equal(source.returned, []uint64{0, 2}) || kept.Seq != 1 {
+		t.Errorf("frames %v given back, and %d kept; %v", source.returned, kept.Seq, err)
+	}
 }

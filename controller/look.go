@@ -17,29 +17,29 @@ func (d *decider) look() error {
 			return err
 		}
 		if verdict == track.Seen {
-			d.searching.active, d.candidate = false, track.Track{}
-			return d.sighted()
+			d.searching.active, d.tentative = false, track.Track{}
+			return d.pursueTarget()
 		}
 		// Search anew, as the likeliest places deserve a look in this frame before the rest get
 		// their first. A fixed eye would never get further, since it needs a frame for each look.
 		d.searching.active = d.searching.active && d.fixedEye
 		if d.Target.Miss(&d.Clock) {
-			d.lose()
+			d.loseTarget()
 		}
 	}
 	if d.confirming() {
-		return d.confirm(true)
+		return d.confirm(inLaterFrame)
 	}
 	return d.search()
 }
 
-func (d *decider) confirming() bool { return d.candidate.Status == track.Tentative }
+func (d *decider) confirming() bool { return d.tentative.Status == track.Tentative }
 
 // follow looks for a track's target where that should be, usually with one fixation.
 func (d *decider) follow(t *track.Track) (track.Verdict, error) {
 	verdict := track.LookAgain
 	for d.follower.Begin(t); verdict == track.LookAgain; {
-		d.inTime() // following is never put off, but it counts against the frame's time
+		_ = d.inTime() // Pace must hear of every fixation, though following is never put off
 		x := Fixation{Following: true, Gaze: d.eyeGaze(d.follower.Gaze)}
 		glimpse, err := d.seeker.glimpse(d.step.Frame, &x, false, d.overlays())
 		if err != nil {
@@ -47,28 +47,28 @@ func (d *decider) follow(t *track.Track) (track.Verdict, error) {
 		}
 		verdict = d.follower.Step(t, glimpse, d.View)
 		x.Stages.Decision = d.seeker.lap()
-		d.fixated(x)
+		d.recordFixation(x)
 	}
 	return verdict, nil
 }
 
-// concluded acts on a search that has ended. Its answer may be a target that was missed, or a new one.
-func (d *decider) concluded() error {
+// useResult acts on a search that has ended. Its answer may be a target that was missed, or a new one.
+func (d *decider) useResult() error {
 	best := d.result.Answers[0]
 	switch opts := d.seeker.Opts(); {
 	case opts.All || !opts.Remembers():
-		return d.report()
+		return d.steerAndReport()
 	case d.following() && d.follower.Recover(&d.Target, best):
-		return d.sighted()
-	case d.confirming() && d.follower.Recover(&d.candidate, best):
-		return d.confirm(false)
+		return d.pursueTarget()
+	case d.confirming() && d.follower.Recover(&d.tentative, best):
+		return d.confirm(inSameFrame)
 	case !best.Found:
-		d.candidate = track.Track{}
+		d.tentative = track.Track{}
 		return d.reportNothing()
 	}
-	d.candidate = d.follower.Start(best)
+	d.tentative = d.follower.NewTrack(best)
 	if d.Target.IsBack(best, &d.Clock) {
-		d.candidate.ID, d.candidate.Status = d.Target.ID, track.Confirmed
+		d.tentative.ID, d.tentative.Status = d.Target.ID, track.Confirmed
 	}
 	switch {
 	case !d.confirming():
@@ -76,14 +76,17 @@ func (d *decider) concluded() error {
 	case d.fixedEye && !d.centred(best.Gaze):
 		return d.steering.Face(d.View, best.Gaze)
 	}
-	return d.confirm(false)
+	return d.confirm(inSameFrame)
 }
 
-// confirm gives the candidate one more frame in which to hold up. If it may have moved
+// The values of confirm's argument.
+const inSameFrame, inLaterFrame = false, true
+
+// confirm gives the tentative track one more frame in which to hold up. If it may have moved
 // since it was seen, and is not where it was, it is searched for.
 func (d *decider) confirm(mayHaveMoved bool) error {
 	before := d.step.Stages.Total()
-	verdict, err := d.follow(&d.candidate)
+	verdict, err := d.follow(&d.tentative)
 	if err != nil {
 		return err
 	}
@@ -96,24 +99,24 @@ func (d *decider) confirm(mayHaveMoved bool) error {
 	if verdict == track.Seen {
 		return d.adopt()
 	}
-	if verdict == track.Missed && mayHaveMoved && !d.fixedEye && !d.candidate.Miss(&d.Clock) {
+	if verdict == track.Missed && mayHaveMoved && !d.fixedEye && !d.tentative.Miss(&d.Clock) {
 		return d.search()
 	}
-	d.answerWith(d.candidate)
-	d.candidate = track.Track{}
+	d.answerWith(d.tentative)
+	d.tentative = track.Track{}
 	return d.reportNothing()
 }
 
-// adopt makes the confirmed candidate the target, in place of any other.
+// adopt makes the find, now confirmed, the target, in place of any other.
 func (d *decider) adopt() error {
-	d.lose()
-	d.Target, d.candidate = d.candidate, track.Track{}
+	d.loseTarget()
+	d.Target, d.tentative = d.tentative, track.Track{}
 	if d.Target.ID == 0 {
 		d.LastID++
 		d.Target.ID = d.LastID
 	}
 	d.answerWith(d.Target)
-	return d.report()
+	return d.steerAndReport()
 }
 
 func (d *decider) answerWith(t track.Track) {
@@ -126,12 +129,12 @@ func (d *decider) reportNothing() error {
 	if d.following() {
 		return nil
 	}
-	return d.report()
+	return d.steerAndReport()
 }
 
-// report turns the head to what was found, and gives the result. If nothing was, and
+// steerAndReport turns the head to what was found, and gives the result. If nothing was, and
 // the head has other views to explore, the result waits for the last of those.
-func (d *decider) report() error {
+func (d *decider) steerAndReport() error {
 	if d.result.Answers[0].Found {
 		// Of several, the one that the head is on: which is surest changes with the noise.
 		middle := d.View.World(d.middle())
@@ -152,8 +155,8 @@ func (d *decider) report() error {
 	return nil
 }
 
-// sighted turns the head after the target, which has been seen in this frame, and says so.
-func (d *decider) sighted() error {
+// pursueTarget turns the head after the target, which has been seen in this frame, and says so.
+func (d *decider) pursueTarget() error {
 	err := d.centre(d.Target.Gaze)
 	if err == nil {
 		d.emitSighting()
@@ -161,8 +164,8 @@ func (d *decider) sighted() error {
 	return err
 }
 
-// lose gives up the target, if there is one, and says so.
-func (d *decider) lose() {
+// loseTarget gives up the target, if there is one, and says so.
+func (d *decider) loseTarget() {
 	if !d.following() {
 		return
 	}
@@ -174,7 +177,7 @@ func (d *decider) lose() {
 }
 
 func (d *decider) emitSighting() {
-	d.emit(keep(&d.step.sightings, Sighting{
+	d.emit(appendPtr(&d.step.sightings, Sighting{
 		Lost: !d.following(), Track: d.boxed(d.Target, d.Looked.View), Frame: d.Looked.Frame, View: d.Looked.View, Fixations: d.step.Fixations,
 	}))
 }

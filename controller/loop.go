@@ -14,7 +14,7 @@ import (
 
 // Loop searches a source's frames until it finds a target, follows that until it
 // is lost, and searches again. With Opts.All, or under the memoryless rule, it only
-// searches. The eye goes to each gaze at once, and the head follows.
+// searches. The gaze moves within the frame at once, and the head follows.
 //
 // A live view that has held nothing for a second is searched only after each Nap,
 // and at once in any frame in which it has changed. Frames from files are all searched.
@@ -50,8 +50,8 @@ func (l *Loop) Run(ctx context.Context) (err error) {
 			err = cmp.Or(head.Halt(), err) // servos left driven matter more than why the loop ended
 		}()
 	}
-	l.Remote.change(func() { l.Remote.head = l.Rig.Head })
-	defer l.Remote.change(func() { l.Remote.ended = true })
+	l.Remote.locked(func() { l.Remote.head = l.Rig.Head })
+	defer l.Remote.locked(func() { l.Remote.ended = true })
 	if l.Seeker == nil || l.Source == nil {
 		return errors.New("controller: a loop needs a Seeker and a Source")
 	}
@@ -98,7 +98,7 @@ func (l *Loop) decide(s *Step) {
 	start := time.Now()
 	l.decider.decide(s, l.Pace)
 	l.Seeker, s.Computed = s.Seeker, time.Since(start)
-	l.Remote.change(func() { l.Remote.size = s.View.Size })
+	l.Remote.locked(func() { l.Remote.size = s.View.Size })
 	for _, e := range s.Events {
 		if seen, ok := e.(*Sighting); ok {
 			seen.Computed = s.Computed
@@ -121,7 +121,7 @@ func (l *Loop) act(s *Step) {
 		switch {
 		case move.Err == nil:
 		case move.Rest && !errors.Is(move.Err, actuator.ErrHalted):
-			// The head keeps trying to let go, which it could not if the loop ended.
+			// The head keeps trying to release its motors, which it could not if the loop ended.
 			s.Events = slices.Insert(s.Events, i+1, Event(&Fault{move.Err}))
 		default:
 			s.Events, s.Err = s.Events[:i+1], move.Err

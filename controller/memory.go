@@ -2,10 +2,12 @@ package controller
 
 import (
 	jsonv1 "encoding/json"
+	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"time"
 
@@ -16,11 +18,6 @@ import (
 // memoryVersion is that of the layout of a saved memory.
 const memoryVersion = 2
 
-type savedMemory struct {
-	Version int `json:"version"`
-	*memory
-}
-
 // Memory returns, as JSON, all that the loop carries into its next step, with times counted
 // from origin. There is none in the middle of a search, or while a find is being confirmed.
 func (l *Loop) Memory(origin time.Time) (saved []byte, ok bool) {
@@ -28,30 +25,32 @@ func (l *Loop) Memory(origin time.Time) (saved []byte, ok bool) {
 	if d.searching.active || d.confirming() {
 		return nil, false
 	}
-	saved, err := json.Marshal(savedMemory{memoryVersion, &d.memory}, timesFrom(origin))
+	versioned := struct {
+		Version int `json:"version"`
+		*memory
+	}{memoryVersion, &d.memory}
+	saved, err := json.Marshal(versioned, timesFrom(origin))
 	return saved, err == nil
 }
 
 // Restore makes a running loop go on from another's Memory, with the given seeker. It
 // is for a loop with no Remote. A target whose label the seeker lacks is dropped.
 func (l *Loop) Restore(s *Seeker, saved []byte, origin time.Time) error {
-	var layout struct {
-		Version int `json:"version"`
-	}
-	if err := json.Unmarshal(saved, &layout); err != nil {
+	var parts map[string]jsontext.Value
+	if err := json.Unmarshal(saved, &parts); err != nil {
 		return err
 	}
 	d := &l.decider
 	l.Seeker = s
 	d.start(s, l.Rig)
 	var err error
-	switch layout.Version {
-	case 0:
-		err = d.loadFirstLayout(saved, timesFrom(origin))
-	case memoryVersion:
-		err = json.Unmarshal(saved, &savedMemory{memory: &d.memory}, timesFrom(origin))
+	switch version := string(parts["version"]); version {
+	case "":
+		err = d.loadFirstLayout(parts, timesFrom(origin))
+	case fmt.Sprint(memoryVersion):
+		err = d.load(parts, timesFrom(origin))
 	default:
-		err = fmt.Errorf("it has layout %d, and this program reads up to %d", layout.Version, memoryVersion)
+		err = fmt.Errorf("it has layout %s, and this program reads up to %d", version, memoryVersion)
 	}
 	if err != nil {
 		return err
@@ -62,6 +61,27 @@ func (l *Loop) Restore(s *Seeker, saved []byte, origin time.Time) error {
 	return d.checkRestored()
 }
 
+func (m *memory) load(parts map[string]jsontext.Value, times json.Options) error {
+	fields := map[string]any{}
+	for field, value := range reflect.ValueOf(m).Elem().Fields() {
+		fields[field.Name] = value.Addr().Interface()
+	}
+	return loadParts(parts, fields, times)
+}
+
+// loadParts decodes each named part into its field.
+func loadParts(parts map[string]jsontext.Value, fields map[string]any, times json.Options) error {
+	for name, field := range fields {
+		if parts[name] == nil {
+			return fmt.Errorf("it lacks %s", name)
+		}
+		if err := json.Unmarshal(parts[name], field, times); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
 // checkRestored refuses what would make the loop misbehave, as a file may hold anything.
 func (d *decider) checkRestored() error {
 	const vast = 1e9
@@ -69,6 +89,9 @@ func (d *decider) checkRestored() error {
 	switch t := d.Target; {
 	case t.Status != track.Removed && !(plausible(t.Gaze) && math.Hypot(t.Velocity.X, t.Velocity.Y) < vast), d.Request != nil && !plausible(d.Request.Gaze):
 		return errors.New("its target is nowhere")
+	case !slices.Contains([]State{running, Paused, Stopped}, d.Hold) || d.Clock.Period < 0 ||
+		!slices.Contains([]track.Status{track.Removed, track.Confirmed, track.Lost}, t.Status):
+		return errors.New("it is in no state that a loop has")
 	case (d.Head == nil) != (d.steering == nil):
 		return errors.New("it is of another rig")
 	case d.steering != nil:

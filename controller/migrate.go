@@ -3,7 +3,6 @@ package controller
 import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
-	"fmt"
 	"maps"
 	"strings"
 	"time"
@@ -14,11 +13,7 @@ import (
 
 // loadFirstLayout reads a memory from a recording of the first release. That has no version,
 // one flat key for each field, places in pixels and times in frames, which are taken to be 30 a second.
-func (m *memory) loadFirstLayout(text []byte, times json.Options) error {
-	var saved map[string]jsontext.Value
-	if err := json.Unmarshal(text, &saved); err != nil {
-		return err
-	}
+func (m *memory) loadFirstLayout(parts map[string]jsontext.Value, times json.Options) error {
 	var (
 		following, lost, faced bool
 		answer                 Answer
@@ -29,20 +24,15 @@ func (m *memory) loadFirstLayout(text []byte, times json.Options) error {
 	fields := map[string]any{
 		"blind": &m.Stalled, "hold": &m.Hold, "view": &m.Looked.View, "latest": &m.View, "seq": &m.Looked.Frame,
 		"bidden": &requested, "heeded": &faced, "saccades": &m.Spent.Saccades,
-		"held": &following, "recall": &lost, "held.answer": &answer, "held.where": &t.Where, "held.seq": &seen,
+		"held": &following, "recall": &lost, "held.answer": &answer, "held.where": &t.WhereOdds, "held.seq": &seen,
 		"held.velocity": &t.Velocity, "held.sightings": &t.Sightings, "held.misses": &t.Misses,
 		"lull.searched": &m.Idle.Searched, "lull.changed": &m.Idle.Changed, "lull.vain": &m.Idle.Ended,
 	}
 	maps.Copy(fields, m.firstLayoutOfHead())
-	for name, field := range fields {
-		if saved[name] == nil && !strings.HasPrefix(name, "camera.") { // not every recording has those
-			return fmt.Errorf("it lacks %s", name)
-		} else if saved[name] == nil {
-			continue
-		}
-		if err := json.Unmarshal(saved[name], field, times); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
+	// Not every recording has the camera's parts.
+	maps.DeleteFunc(fields, func(name string, _ any) bool { return parts[name] == nil && strings.HasPrefix(name, "camera.") })
+	if err := loadParts(parts, fields, times); err != nil {
+		return err
 	}
 
 	const period = track.UsualPeriod

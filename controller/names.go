@@ -10,9 +10,8 @@ import (
 )
 
 // What a caller meets of the packages below, so that it need import only this one.
-// Each is described where it is declared.
 //
-//nolint:revive // as said
+//nolint:revive // each is described where it is declared
 type (
 	Opts     = search.Opts
 	Sizes    = search.Sizes

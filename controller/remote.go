@@ -16,6 +16,8 @@ var (
 	ErrEnded   = errors.New("the loop has ended")
 )
 
+var errNoPicture = errors.New("there is no picture to look at yet")
+
 // backlog is how many commands may wait for a frame.
 const backlog = 64
 
@@ -78,10 +80,10 @@ func (r *Remote) check(c Command) error {
 		return ErrEnded
 	case len(r.commands) >= backlog && c.Kind != StopRig:
 		return ErrBacklog
-	case (c.Kind == Look || c.Kind == Home) && r.hold != "", c.Kind == Unpause && r.hold == Stopped:
+	case (c.Kind == Look || c.Kind == Home) && r.hold != running, c.Kind == Unpause && r.hold == Stopped:
 		return fmt.Errorf("the rig is %s; %w", r.hold, ErrOnHold)
 	case c.Kind == Look && r.size == image.Point{}:
-		return errors.New("there is no picture to look at yet")
+		return errNoPicture
 	case c.Kind == Look && (c.X > float64(r.size.X) || c.Y > float64(r.size.Y)):
 		return fmt.Errorf("(%v, %v) is outside the picture of %dx%d", c.X, c.Y, r.size.X, r.size.Y)
 	case c.Kind == Find:
@@ -110,8 +112,8 @@ func (r *Remote) Hold() State {
 	return r.hold
 }
 
-// change runs do under the lock. A nil Remote, which is no remote, does nothing.
-func (r *Remote) change(do func()) {
+// locked runs do under the lock. A nil Remote, which is no remote, does nothing.
+func (r *Remote) locked(do func()) {
 	if r != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -120,7 +122,7 @@ func (r *Remote) change(do func()) {
 }
 
 func (r *Remote) take() (commands []Command) {
-	r.change(func() { commands, r.commands, r.barred = r.commands, nil, r.hold == Stopped })
+	r.locked(func() { commands, r.commands, r.barred = r.commands, nil, r.hold == Stopped })
 	return commands
 }
 
@@ -129,7 +131,7 @@ func (r *Remote) pursue(h Head, c actuator.Course) (err error) {
 	if r == nil {
 		return h.Pursue(c)
 	}
-	r.change(func() {
+	r.locked(func() {
 		if !r.barred {
 			err = h.Pursue(c)
 		}

@@ -319,6 +319,29 @@ func TestTheServosAreReleasedHoweverTheLoopEnds(t *testing.T) {
 	}
 }
 
+type garbled struct {
+	camera.Source
+	when func() bool
+}
+
+func (g garbled) Next(ctx context.Context) (camera.Frame, error) {
+	f, err := g.Source.Next(ctx)
+	if g.when() {
+		err = &camera.BadFrameError{Err: io.ErrUnexpectedEOF}
+	}
+	return f, err
+}
+
+func TestACameraThatGivesOnlyBadFramesLeavesTheHeadReleased(t *testing.T) {
+	r := newTrial(t, smallRig(), sim.Still(sim.Direction{Pan: 15}))
+	r.source = garbled{r.source, func() bool { return r.Elapsed() > second }}
+	r.run("7 fault lost fault", r.centredAt(second), step{2 * second, func() {
+		if r.Driven() || !r.Loop.Blind() {
+			t.Error("the head is driven with no picture")
+		}
+	}})
+}
+
 func TestALoopNeedsOnlyASeekerAndASource(t *testing.T) {
 	r := newTrial(t, smallRig(), sim.Still(sim.Direction{Pan: 15}))
 	r.Loop.Observers = nil

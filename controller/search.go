@@ -18,21 +18,21 @@ func (d *decider) search() error {
 		d.beginSearch(change)
 	}
 	s := &d.searching
-	for first := true; d.inTime() || first; first = false {
+	for made := 0; d.inTime() || made == 0; made++ {
 		if d.steering != nil && !s.faced && !d.eyeReaches(s.next.Gaze) {
 			s.faced = true
 			return d.steering.Face(d.View, s.next.Gaze)
 		}
-		x, err := d.seeker.fixate(d.step.Frame, d.View, d.eyeGaze(s.next.Gaze), s.next.Glance, d.overlays())
+		x, err := d.seeker.step(d.step.Frame, d.View, d.eyeGaze(s.next.Gaze), s.next.Glance, d.overlays())
 		if err != nil {
 			return err
 		}
-		d.fixated(x)
+		d.recordFixation(x)
 		if x.Decision.Action == search.Done {
 			s.active, d.result = false, d.seeker.result(d.step.Frame, d.View, x.Decision.Stop)
 			d.result.Saccades += d.Spent.Saccades
 			d.result.Computed += d.Spent.Computed
-			return d.concluded()
+			return d.useResult()
 		}
 		s.next, s.faced = x.Decision.Prospect, false
 	}
@@ -49,7 +49,7 @@ func (d *decider) beginSearch(change *camera.Gaze) {
 	case change != nil:
 		*expected = Answer{Gaze: *change}
 	case d.confirming():
-		*expected = d.candidate.Expected(&d.Clock)
+		*expected = d.tentative.Expected(&d.Clock)
 	case d.following():
 		*expected = d.Target.Expected(&d.Clock)
 	case d.Target.Status == track.Lost:
@@ -85,10 +85,10 @@ func (d *decider) change() *camera.Gaze {
 
 func (d *decider) inTime() bool { return d.pace == nil || d.pace(d.step.Fixations) }
 
-func (d *decider) fixated(x Fixation) {
+func (d *decider) recordFixation(x Fixation) {
 	d.step.Fixations++
 	d.step.Stages.Add(x.Stages)
-	d.emit(keep(&d.step.fixations, x))
+	d.emit(appendPtr(&d.step.fixations, x))
 }
 
 func (d *decider) overlays() steer.Overlays {

@@ -109,7 +109,7 @@ func (s *Seeker) CanFind() bool {
 func (s *Seeker) searchFor(label string) (*search.Search, error) {
 	o := s.given
 	o.Find = label
-	return search.New(s.perception, o)
+	return search.New(s.traits, o)
 }
 
 // Search returns the seeker's present or last search.
@@ -124,7 +124,7 @@ func (s *Seeker) Picture(f *camera.Frame) (Result, error) {
 	view := View{Size: f.Size()}
 	s.fixations = s.fixations[:0]
 	for next := s.begin(view, nil); ; {
-		x, err := s.fixate(f, view, s.inside(next.Gaze, view.Size), next.Glance, nil)
+		x, err := s.step(f, view, s.inside(next.Gaze, view.Size), next.Glance, nil)
 		if err != nil {
 			return Result{}, err
 		}
@@ -143,8 +143,8 @@ func (s *Seeker) begin(view View, expected *Answer) search.Prospect {
 	return search.Prospect{Gaze: s.search.Begin(view, expected)}
 }
 
-// fixate is one step of a search: a glimpse at a gaze in the picture, and a decision on what comes next.
-func (s *Seeker) fixate(f *camera.Frame, view View, gaze camera.Gaze, glance bool, ignored steer.Overlays) (Fixation, error) {
+// step is one of a search: a glimpse at a gaze in the picture, and a decision on what comes next.
+func (s *Seeker) step(f *camera.Frame, view View, gaze camera.Gaze, glance bool, ignored steer.Overlays) (Fixation, error) {
 	x := Fixation{Gaze: gaze, Index: s.search.Saccades()}
 	for {
 		glimpse, err := s.glimpse(f, &x, glance, ignored)

@@ -24,6 +24,9 @@ const (
 	Blind State = "blind"
 	// Stopped has released the head, until Resume.
 	Stopped State = "stopped"
+
+	// running stands for neither Paused nor Stopped.
+	running State = ""
 )
 
 // state ranks the states, since a stopped loop may be blind too, and a blind one paused.
@@ -48,11 +51,12 @@ func (m *memory) following() bool { return m.Target.Status == track.Confirmed }
 // memory is all that a loop knows between two searches. It is saved whole, as by a
 // recording, so every field in it is exported.
 type memory struct {
-	Hold    State // Paused, Stopped or none
-	Stalled bool  // the source has, and has given no frame since
-	Clock   track.Clock
-	View    View // of the last frame
-	// Looked is the last frame that was fit to look at.
+	Hold      State // Paused, Stopped or running
+	Stalled   bool  // the camera has fallen silent
+	BadFrames int   // in a row
+	Clock     track.Clock
+	View      View // of the last frame
+	// Looked is the last frame that was usable.
 	Looked struct {
 		Frame uint64
 		View  View

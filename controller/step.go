@@ -20,7 +20,7 @@ type Step struct {
 	HeadFailed bool
 	HeadFault  error
 
-	// Events is what happened, in order.
+	// Events is what happened, in order. Its moves are the orders that the head has been given.
 	Events []Event
 	// Tracks has the confirmed targets, with their boxes in View. The head follows the first.
 	Tracks []Track
@@ -62,8 +62,8 @@ func (s *Step) reset() {
 	*s = Step{Events: s.Events[:0], Tracks: s.Tracks[:0], fixations: s.fixations[:0], sightings: s.sightings[:0], moves: s.moves[:0]}
 }
 
-// keep appends a value to a list, and returns where it is.
-func keep[T any](list *[]T, value T) *T {
+// appendPtr appends a value to a list, and returns where it is.
+func appendPtr[T any](list *[]T, value T) *T {
 	*list = append(*list, value)
 	return &(*list)[len(*list)-1]
 }

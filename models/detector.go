@@ -2,6 +2,7 @@ package models
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"slices"
 
@@ -12,7 +13,10 @@ import (
 type Detector interface {
 	// Detect returns the targets in a square area, which may reach beyond the picture. It
 	// needs only those from a sixteenth to a half of the area's side, so it can read every
-	// area at one modest resolution, as a camera.Window does. The caller keeps nothing.
+	// area at one modest resolution, as a camera.Window does. Any elsewhere are ignored.
+	//
+	// It is called several times for a frame, which is valid only during the call: tell frames
+	// apart by Seq. It may use the same slice for every result.
 	Detect(f *camera.Frame, area camera.Box) ([]Detection, error)
 }
 
@@ -29,7 +33,7 @@ func FromDetector(d Detector, labels ...string) Perception {
 	const height, band = 16, 8
 	return &detecting{detector: d, chances: make([]float64, len(labels)), traits: Traits{
 		Name: "detector", Labels: labels, TargetHeight: height, Reach: height / 3, FoveaSize: 3 * height, RetinaSize: 16 * band,
-		KnowsAbsence: true, Centres: true, Periphery: Targets,
+		KnowsAbsence: true, GivesOffset: true, Periphery: Targets,
 		Decision: Decision{
 			Rule: Scan, Policy: Max, Cost: 0.003, MaxSaccades: AsNeeded,
 			Evidence: Evidence{What: 1, Accuracy: 0.99, Found: 0.5},
@@ -45,11 +49,12 @@ type detecting struct {
 	glimpse  Glimpse
 	chances  []float64 // for the glimpse's labels
 	peaks    []Peak
+	found    []Detection
 }
 
 func (d *detecting) Traits() *Traits { return &d.traits }
 
-// Fixate goes by the detection that fits the gaze best.
+// Fixate goes by the detection that is nearest to the gaze in place and size, and surest.
 func (d *detecting) Fixate(f *camera.Frame, gaze camera.Gaze) (*Glimpse, error) {
 	found, err := d.detect(f, gaze, d.traits.FoveaSize)
 	if err != nil {
@@ -59,7 +64,8 @@ func (d *detecting) Fixate(f *camera.Frame, gaze camera.Gaze) (*Glimpse, error) 
 	*g = Glimpse{Gaze: gaze, Labels: d.chances, Presence: nothing}
 	for _, detection := range found {
 		peak := d.peak(detection, gaze)
-		if misfit := math.Hypot(peak.Offset.Length()/d.traits.TargetHeight, peak.Zoom); misfit < best {
+		misfit := math.Hypot(peak.Offset.Length()/d.traits.TargetHeight, peak.Zoom) - math.Log(detection.Score)
+		if misfit < best {
 			g.Presence, g.Offset, g.Zoom, g.Aspect = math.Log(peak.Odds), peak.Offset, bounded(peak.Zoom), detection.Box.Width/detection.Box.Height
 			label, best = slices.Index(d.traits.Labels, detection.Label), misfit
 		}
@@ -85,21 +91,28 @@ func (d *detecting) Glance(f *camera.Frame, gaze camera.Gaze) (*Glimpse, error) 
 // detect runs the detector on so many retina pixels round a gaze. What it gives may turn a head, and so is checked.
 func (d *detecting) detect(f *camera.Frame, gaze camera.Gaze, pixels int) ([]Detection, error) {
 	side := float64(pixels) * gaze.Scale
-	found, err := d.detector.Detect(f, camera.Box{X: gaze.X, Y: gaze.Y, Width: side, Height: side})
+	all, err := d.detector.Detect(f, camera.Box{X: gaze.X, Y: gaze.Y, Width: side, Height: side})
 	if err != nil {
 		return nil, err
 	}
-	for _, detection := range found {
-		switch b := detection.Box; {
+	picture := image.Rectangle{Max: f.Size()}
+	d.found = d.found[:0]
+	for _, detection := range all {
+		b := detection.Box
+		inArea := max(math.Abs(b.X-gaze.X), math.Abs(b.Y-gaze.Y)) <= side/2
+		size := max(b.Width, b.Height)
+		switch {
 		case !slices.Contains(d.traits.Labels, detection.Label):
 			return nil, fmt.Errorf("the detector gave the label %q, which is not among %q", detection.Label, d.traits.Labels)
 		case !(detection.Score >= 0 && detection.Score <= 1):
 			return nil, fmt.Errorf("the detector gave a score of %v, which is not from 0 to 1", detection.Score)
 		case !(min(b.Width, b.Height) > 0 && math.Abs(b.X)+math.Abs(b.Y)+b.Width+b.Height < math.Inf(1)):
 			return nil, fmt.Errorf("the detector gave the box %+v, which is empty or not finite", b)
+		case inArea && size > side/32 && size < 2*min(side, float64(max(picture.Dx(), picture.Dy()))) && b.Rect().Overlaps(picture):
+			d.found = append(d.found, detection)
 		}
 	}
-	return found, nil
+	return d.found, nil
 }
 
 // peak returns a detection as seen from a gaze.

@@ -95,6 +95,11 @@ func TestADetectorsBoxIsTheAnswersAndItsNonsenseIsNamed(t *testing.T) {
 	if a := rt.Must(seekerOf(always{box, "disc", 0.9}).Picture(&frame)).Answers[0]; !a.Found || a.Box.Rect() != box.Rect() || math.Abs(a.Confidence-0.9) > 1e-6 {
 		t.Errorf("%+v", a)
 	}
+	for _, astray := range []camera.Box{{X: 5000, Y: 60, Width: 30, Height: 30}, {X: 99, Y: 60, Width: 1e9, Height: 1e9}, {X: 99, Y: 60, Width: 1e-9, Height: 1e-9}} {
+		if a := rt.Must(seekerOf(always{astray, "disc", 0.9}).Picture(&frame)).Answers[0]; a.Found {
+			t.Errorf("%+v is taken for a target", astray)
+		}
+	}
 	for want, nonsense := range map[string]always{"label": {box, "cat", 1}, "score": {box, "disc", 90}, "box": {camera.Box{X: math.NaN(), Width: 9, Height: 9}, "disc", 1}} {
 		if _, err := seekerOf(nonsense).Picture(&frame); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("a bad %s gives %v", want, err)

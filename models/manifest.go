@@ -49,7 +49,7 @@ func (m *Manifest) SeesColour() bool { return m.Fovea.Colour || m.Retina.Colour 
 func (m *Manifest) Traits() *Traits {
 	return &Traits{
 		Name: m.Name, Labels: m.Labels, TargetHeight: m.TargetHeight, Boxes: m.Boxes, Reach: m.What.Reach,
-		FoveaSize: m.Fovea.Size, RetinaSize: m.Retina.Size, KnowsAbsence: m.What.NoTarget || m.What.Classifier, Centres: m.What.OffsetUnit != 0,
+		FoveaSize: m.Fovea.Size, RetinaSize: m.Retina.Size, KnowsAbsence: m.What.NoTarget || m.What.Classifier, GivesOffset: m.What.OffsetUnit != 0,
 		Periphery: m.Where.Meaning, Motor: m.Motor, Decision: m.Decision,
 	}
 }

@@ -19,8 +19,8 @@ import (
 	"example.org/saccade/retina"
 )
 
-// Perception is a What and a Where for some kind of target. It belongs to one
-// goroutine, and each glimpse is valid until the next call.
+// Perception is the two ways to look for some kind of target, which are called What and
+// Where. It belongs to one goroutine, and each glimpse is valid until the next call.
 type Perception interface {
 	Described
 	// Fixate is What: a close look at one place, for a target of the gaze's size.
@@ -61,7 +61,8 @@ func (g *Glimpse) Target() camera.Gaze { return g.Gaze.Shifted(g.Offset).Zoomed(
 // Surveyed reports whether the glimpse includes the periphery.
 func (g *Glimpse) Surveyed() bool { return len(g.Map) > 0 || len(g.Labels) == 0 }
 
-// Traits is what a search must know of a Perception. Lengths are in retina pixels.
+// Traits is what a search must know of a Perception. Lengths are in retina pixels: those
+// of the picture once it has been resampled at a gaze's Scale.
 type Traits struct {
 	Name   string
 	Labels []string
@@ -74,14 +75,17 @@ type Traits struct {
 	// FoveaSize and RetinaSize are the sides of what a fixation and a glance read.
 	FoveaSize, RetinaSize int
 
-	// KnowsAbsence is false for a What that always sees a target, and Centres for one without offsets.
-	KnowsAbsence, Centres bool
+	KnowsAbsence bool // What can see that no target is there
+	GivesOffset  bool // What says how far off centre one is
 	// Periphery says what Where gives. Motor has the cells of its Map, which only the rules of one scale read.
 	Periphery Meaning
 	Motor     retina.Grid
 	// Decision has the settings of the search that suit it.
 	Decision Decision
 }
+
+// Traits implements Described.
+func (t *Traits) Traits() *Traits { return t }
 
 // Box returns the width and height of a target, given its label's index and any measured
 // aspect. Failing both it is as narrow as a digit, so that those of a number stay apart.

@@ -62,7 +62,7 @@ func (m *memoryless) survey(g *models.Glimpse, v world.View) {
 	}
 	m.best.Gaze, m.best.Next = v.World(g.Gaze.Shifted(saccade)), g.Map[cell]
 	// A What that reads targets well off centre says little of where they are.
-	if !m.traits.Centres && saccade.Length() < float64(m.traits.FoveaSize)/2 {
+	if !m.traits.GivesOffset && saccade.Length() < float64(m.traits.FoveaSize)/2 {
 		m.answer.Gaze = m.best.Gaze
 	}
 }

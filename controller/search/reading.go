@@ -9,7 +9,7 @@ import (
 	"example.org/saccade/models"
 )
 
-// reading is a scan's candidate, with what the scan has made of it.
+// reading is a Candidate of the scan rule, with that rule's bookkeeping.
 type reading struct {
 	Candidate
 	finished bool // it gets no more looks
@@ -32,7 +32,7 @@ func (r *reading) nextLook(t *models.Traits, threshold float64) (gaze camera.Gaz
 	case !r.Centred:
 		return r.At, min(now, 1-secondLook), secondLook * chanceOf(offCentre*r.odds/threshold)
 	case r.SecondLooks < MaxSecondLooks:
-		// Each further look shares more of its pixels with the earlier ones.
+		// Each further look shares more of its pixels with the earlier ones, so the second pair is worth an eighth of the first.
 		return r.SecondLook(t), now, secondLook * r.doubt(chance) / float64(int(1)<<(r.SecondLooks/2*3))
 	}
 	return r.At, now, 0
@@ -67,4 +67,31 @@ func (r *reading) holds(t *models.Traits, place camera.Gaze) bool {
 // within reports whether a place lies in a target's box, given in retina pixels.
 func within(place, target camera.Gaze, width, height float64) bool {
 	return math.Abs(place.X-target.X) < 0.5*width*target.Scale && math.Abs(place.Y-target.Y) < 0.55*height*target.Scale
+}
+
+// plenty is as much company as counts.
+const plenty = 12
+
+// company counts sure targets by size, in half octaves. Where there are some of
+// one size, as on a page, there are likely more.
+type company [64]int
+
+func (c *company) bin(scale float64) int {
+	return min(max(int(math.Round(2*math.Log2(scale)))+8, 1), len(c)-2)
+}
+
+// add counts a target, and reports whether that can have changed a clue.
+func (c *company) add(scale float64) bool {
+	c[c.bin(scale)]++
+	return c[c.bin(scale)] <= plenty+1
+}
+
+// clue returns models.Clues.Company for a candidate, which may itself have been counted.
+func (c *company) clue(scale float64, counted bool) float64 {
+	i := c.bin(scale)
+	others := c[i-1] + c[i] + c[i+1]
+	if counted {
+		others--
+	}
+	return math.Log(float64(1 + min(others, plenty)))
 }

@@ -36,7 +36,7 @@ type Opts struct {
 type Action int
 
 const (
-	// Survey asks for the periphery at the same gaze: a glance, or the same glimpse completed.
+	// Survey asks for the periphery at the same gaze: a glance there, or the glimpse after Eye.Survey.
 	Survey Action = iota
 	// Saccade asks for a glimpse at Decision.Gaze.
 	Saccade
@@ -54,7 +54,7 @@ const (
 	StopExhausted Stop = "exhausted" // nowhere was left to look
 )
 
-// Decision is the outcome of one step.
+// Decision is the outcome of one step. (A models.Decision is the settings that lead to it.)
 type Decision struct {
 	Action Action
 	Stop   Stop // when Done

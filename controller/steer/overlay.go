@@ -52,7 +52,7 @@ func (all Overlays) Hide(g *models.Glimpse, t *models.Traits) {
 	if slices.ContainsFunc(all, func(o overlay) bool {
 		return image.Pt(int(at.X), int(at.Y)).In(o.line()) && math.Abs(math.Log2(at.Scale*t.TargetHeight/o.Height)) < octaves
 	}) {
-		g.Presence = 5 * search.Blank
+		g.Presence = 5 * search.Blank // far enough below it that no other clue can make up
 	}
 }
 
@@ -62,21 +62,21 @@ type stay int
 const (
 	moved         stay = iota // as a real target should, or the head has not gone far
 	stayedSoFar               // the head has yet to come to rest
-	stayedAlone               // the rest of the picture has moved
+	stayedAlone               // the scenery has moved
 	stayedWithAll             // nothing has
 )
 
 // overlayCheck watches the place where a target was when the head set off. A real one may
 // keep that place while the head turns, but not also once the head is at rest.
 type overlayCheck struct {
-	Active      bool
-	Deliberate  bool // the move is for this check alone
-	Suspect     overlay
-	Tested      overlay // the last suspect that has had such a move
-	From        world.View
-	Began       time.Time
-	Arrived     time.Time // or zero
-	Patch, Rest sketch    // of the suspect, and of all else
+	Active         bool
+	Deliberate     bool // the move is for this check alone
+	Suspect        overlay
+	Tested         overlay // the last suspect that has had such a move
+	From           world.View
+	Began          time.Time
+	Arrived        time.Time // or zero
+	Patch, Scenery sketch    // of the suspect, and of all else
 }
 
 // enough returns how far, in pixels, a target must be due to move for a stay to tell.
@@ -120,7 +120,7 @@ func (s *Steering) beginOverlayCheck(f *camera.Frame, v world.View, suspect over
 	c := &s.OverlayCheck
 	*c = overlayCheck{Active: true, Suspect: suspect, Tested: c.Tested, From: v, Began: f.Captured}
 	c.Patch = *s.suspectsPatch(f)
-	c.Rest = *s.allButSuspect(f)
+	c.Scenery = *s.allButSuspect(f)
 	if !s.Motion.has(v) {
 		s.Motion.remember(s.scenery(f, v), v)
 	}
@@ -144,7 +144,7 @@ func (s *Steering) checkOverlay(f *camera.Frame, v world.View) stay {
 		return stayedSoFar
 	}
 	c.Active = false
-	if !s.restMoved(f, v) {
+	if !s.sceneryMoved(f, v) {
 		return stayedWithAll
 	}
 	s.Overlays = s.Overlays.with(c.Suspect)
@@ -170,9 +170,9 @@ func (s *Steering) suspectsPatch(f *camera.Frame) *sketch {
 
 func (s *Steering) allButSuspect(f *camera.Frame) *sketch {
 	c := &s.OverlayCheck
-	rest := s.scenery(f, c.From)
-	rest.erase(c.Suspect.line(), coarse(c.From))
-	return rest
+	scenery := s.scenery(f, c.From)
+	scenery.erase(c.Suspect.line(), coarse(c.From))
+	return scenery
 }
 
 // suspectInPlace goes by the suspect's neighbours too, as a clock ticks, or else by it alone, as it may have none.
@@ -191,13 +191,13 @@ func (s *Steering) suspectInPlace(f *camera.Frame) bool {
 	return stays(&alone, 0.8)
 }
 
-func (s *Steering) restMoved(f *camera.Frame, v world.View) bool {
+func (s *Steering) sceneryMoved(f *camera.Frame, v world.View) bool {
 	const unlike, clearly = 0.3, 0.1 // correlations
 	c, now := &s.OverlayCheck, s.allButSuspect(f)
-	if !c.Rest.detailed() && !now.detailed() { // a blank wall cannot tell
+	if !c.Scenery.detailed() && !now.detailed() { // a blank wall cannot tell
 		return c.Suspect.isLikely(v.Size)
 	}
-	stayed := c.Rest.likeness(now, image.Point{})
-	_, shifted := c.Rest.bestIn(now, shiftsNear(dueShift(c.From, v)))
+	stayed := c.Scenery.likeness(now, image.Point{})
+	_, shifted := c.Scenery.bestIn(now, shiftsNear(dueShift(c.From, v)))
 	return stayed < unlike || shifted > stayed+clearly
 }

@@ -4,7 +4,7 @@
 // Most heads report nothing, so the package also checks the head against the picture:
 // for one that is stuck or miswired (motion.go), for a frozen camera (frozen.go), and
 // for a target that is only drawn on the picture, such as a clock (overlay.go).
-// It reads no clock and drives no device: its orders go to an [Output].
+// It reads no clock and drives no device: each order goes to an [Output], for the loop to carry out.
 package steer
 
 import (

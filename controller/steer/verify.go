@@ -50,7 +50,7 @@ func (s *Steering) checkMotion(f *camera.Frame, v world.View, following bool) er
 	switch {
 	case tested && result == wrongWay && m.WentWrong:
 		return ErrWrongWay
-	case tested && result == wrongWay: // as is the jump of a head that has just come free
+	case tested && result == wrongWay: // once is forgiven, as a head that comes free of a jam jumps
 		m.Denied, m.WentWrong = new(from), true
 	case tested && result == stuck && s.Freeze.noiseless():
 		return s.giveUp(f, v, ErrFrozen)

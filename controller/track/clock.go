@@ -20,12 +20,13 @@ type Clock struct {
 	Span time.Duration
 
 	// Of the present frame.
-	Seq      uint64
-	Captured time.Time
-	Time     time.Duration
+	Seq        uint64
+	Captured   time.Time
+	StreamTime time.Duration // its Frame.Time
 	// Frames is how many recent ones the period has been measured over, and Drift by how much they have taken longer.
 	Frames int64
 	Drift  time.Duration
+	Jumped bool // the last frame was far off its time
 }
 
 // Tick goes on to the next frame that the loop is given.
@@ -41,14 +42,18 @@ func (c *Clock) Tick(f *camera.Frame) {
 	}
 	passed := time.Duration(frames) * c.Period
 	c.Now, c.Span = c.Now+passed, max(c.Period, min(passed, UsualPeriod))
-	c.Seq, c.Captured, c.Time = f.Seq, f.Captured, f.Time
+	c.Seq, c.Captured, c.StreamTime = f.Seq, f.Captured, f.Time
 }
 
 // measure corrects the period, but only once the frames have strayed from it by more than jitter explains.
 func (c *Clock) measure(frames int64, elapsed time.Duration) {
-	const jitter, shortest, history = 50 * time.Millisecond, time.Millisecond, 16
-	c.Frames += frames
-	c.Drift += elapsed - time.Duration(frames)*c.Period
+	const jitter, jump, shortest, history = 50 * time.Millisecond, 250 * time.Millisecond, time.Millisecond, 16
+	late, again := elapsed-time.Duration(frames)*c.Period, c.Jumped
+	c.Jumped = late.Abs() > jump
+	if c.Jumped && !again { // a hiccup says nothing of the rate
+		return
+	}
+	c.Frames, c.Drift = c.Frames+frames, c.Drift+late
 	if c.Drift.Abs() > jitter {
 		c.Period = max(c.Period+c.Drift/time.Duration(max(c.Frames, 1)), shortest)
 		c.Frames, c.Drift = min(c.Frames, history), 0
@@ -58,10 +63,7 @@ func (c *Clock) measure(frames int64, elapsed time.Duration) {
 // since returns the time from the present frame to the next, if they tell it.
 func (c *Clock) since(next *camera.Frame) (elapsed time.Duration, known bool) {
 	if next.Captured.IsZero() {
-		return next.Time - c.Time, next.Time > c.Time
+		return next.Time - c.StreamTime, next.Time > c.StreamTime
 	}
 	return next.Captured.Sub(c.Captured), !c.Captured.IsZero() && !next.Captured.Before(c.Captured)
 }
-
-// Stall keeps a camera's silence out of its rate.
-func (c *Clock) Stall() { c.Captured = time.Time{} }

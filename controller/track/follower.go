@@ -48,12 +48,12 @@ func NewFollower(t *models.Traits, o search.Opts, c *Clock) *Follower {
 	return &Follower{traits: t, opts: o, clock: c}
 }
 
-// Start returns the track of a find. Only one from a search over all sizes is tentative,
+// NewTrack returns the track of a find. Only one from a search over all sizes is tentative,
 // as there are then so many places in which something can look like a target by chance.
-func (f *Follower) Start(a search.Answer) Track {
+func (f *Follower) NewTrack(a search.Answer) Track {
 	f.labels.Reset(len(f.traits.Labels), 0)
 	f.frames, f.score = 0, 0
-	t := Track{Status: Tentative, Label: a.Guess, Confidence: a.Confidence, Presence: a.Presence, Place: a.Place, Where: a.Clues.Where, Seen: f.clock.Now}
+	t := Track{Status: Tentative, Label: a.Guess, Confidence: a.Confidence, Presence: a.Presence, Place: a.Place, WhereOdds: a.Clues.Where, Seen: f.clock.Now}
 	if !f.opts.AnySize() {
 		t.Status = Confirmed
 	}
@@ -62,7 +62,7 @@ func (f *Follower) Start(a search.Answer) Track {
 
 // Begin starts on the present frame.
 func (f *Follower) Begin(t *Track) {
-	f.looks.Reset(len(f.traits.Labels), t.Where)
+	f.looks.Reset(len(f.traits.Labels), t.WhereOdds)
 	f.Gaze, f.secondLooks = t.Expected(f.clock).Gaze, 0
 }
 

@@ -1,7 +1,7 @@
 // Package track keeps a target from frame to frame, once a search has found it.
 //
-// A [Track] is what is known of one target, and a [Follower] updates that with What
-// alone, usually in one fixation a frame. A [Pursuit] filters its directions into a
+// A [Track] is what is known of one target, and a [Follower] updates that, usually
+// with one fixation a frame and no search. A [Pursuit] filters its directions into a
 // course for the head. Nothing here touches a clock, a device or a network.
 package track
 
@@ -17,7 +17,7 @@ import (
 // Status is a track's stage of life.
 type Status int
 
-// The stages, of which a track goes through the last three and ends in the first.
+// A track goes from Tentative to Confirmed, Lost and Removed.
 const (
 	// Removed is no track, or one that is remembered only in case its target comes back.
 	Removed Status = iota
@@ -40,7 +40,7 @@ type Track struct {
 	search.Place                  // where it was last seen
 	Velocity             Velocity // as it was then
 
-	Where     float64       // Where's log odds for it, when it was found
+	WhereOdds float64       // the log odds with which it was first proposed, a clue to its confidence
 	Seen      time.Duration // when it last was, by the Clock
 	Sightings int           // the frames in which it has been, after the first
 	Misses    int           // the frames in which it has been missed since
@@ -67,11 +67,14 @@ func (t *Track) Expected(c *Clock) search.Answer {
 
 // update takes in a sighting in the present frame.
 func (t *Track) update(at camera.Gaze, aspect float64, c *Clock) {
-	// Sizes are measured more roughly than places, and change more slowly.
-	const sizeGain, velocityGain = 0.6, 0.7
+	const (
+		sizeGain     = 0.6 // sizes are measured more roughly than places, and change more slowly
+		velocityKept = 0.3 // after a UsualPeriod, so that a faster camera averages over more frames
+	)
 	if before, seconds := t.Gaze, (c.Now - t.Seen).Seconds(); seconds > 0 {
 		t.Sightings++
-		gain := max(velocityGain, 1/float64(t.Sightings))
+		kept := math.Pow(velocityKept, min(seconds/UsualPeriod.Seconds(), 1))
+		gain := max(1-kept, 1/float64(t.Sightings))
 		t.Velocity.X += gain * ((at.X-before.X)/seconds - t.Velocity.X)
 		t.Velocity.Y += gain * ((at.Y-before.Y)/seconds - t.Velocity.Y)
 		at.Scale = before.Scale + sizeGain*(at.Scale-before.Scale)

@@ -28,12 +28,12 @@ func newScene(rate time.Duration) *scene {
 	for range 20 {
 		s.tick()
 	}
-	s.Track = s.Start(search.Answer{Guess: "a", Presence: 1, Gaze: camera.Gaze{Scale: 1}})
+	s.Track = s.NewTrack(search.Answer{Guess: "a", Presence: 1, Gaze: camera.Gaze{Scale: 1}})
 	return s
 }
 
 func (s *scene) tick() {
-	s.clock.Tick(&camera.Frame{Seq: s.clock.Seq + 1, Time: s.clock.Time + s.period})
+	s.clock.Tick(&camera.Frame{Seq: s.clock.Seq + 1, Time: s.clock.StreamTime + s.period})
 }
 
 // frame follows into the next frame, in which What has some log odds for the target, and some share for its label.
@@ -99,11 +99,11 @@ func TestAMissedTargetIsRecoveredOnlyFromItsLike(t *testing.T) {
 	}
 }
 
-func TestFramesThatArriveInBurstsKeepAnEvenTime(t *testing.T) {
+func TestBurstsAndAHiccupLeaveTheTimeEven(t *testing.T) {
 	var c Clock
 	for i := range 90 {
 		before := c.Now
-		c.Tick(&camera.Frame{Seq: uint64(i), Captured: time.Unix(1, 0).Add(time.Duration(i/3*3) * time.Second / 60)})
+		c.Tick(&camera.Frame{Seq: uint64(i), Captured: time.Unix(1, 0).Add(time.Duration(i/3*3+i/60*80) * time.Second / 60)})
 		if step := (c.Now - before).Seconds() * 60; i > 30 && math.Abs(step-1) > 0.35 {
 			t.Fatalf("frame %d comes %.2f periods after the last", i, step)
 		}

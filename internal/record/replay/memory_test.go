@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"example.org/saccade/controller"
@@ -47,6 +48,15 @@ func TestAMemoryOfTheFirstReleaseIsTakenUp(t *testing.T) {
 	outcome, _, err := pickUp(t, rt.Must(os.ReadFile("testdata/first-memory.json")), 35)
 	if err != nil || outcome.First != nil || outcome.Deviation > whole.Deviation || outcome.Gaps != 1 {
 		t.Errorf("%v; %v; %v", outcome, outcome.First, err)
+	}
+}
+
+func TestADamagedMemoryIsRefused(t *testing.T) {
+	_, own, _ := pickUp(t, nil, gap)
+	for want, change := range map[string][2]string{"lacks Clock": {`"Clock"`, `"Watch"`}, "no state": {`"Hold":""`, `"Hold":"stoped"`}, "layout 3": {`"version":2`, `"version":3`}} {
+		if _, _, err := pickUp(t, bytes.Replace(own, []byte(change[0]), []byte(change[1]), 1), gap+1); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v, want %q", err, want)
+		}
 	}
 }
 
