@@ -31,9 +31,13 @@ type (
 
 // The values of Action and Stop, and the least of Sizes.
 const (
-	Survey, Saccade, Done               = search.Survey, search.Saccade, search.Done
-	StopGain, StopBudget, StopExhausted = search.StopGain, search.StopBudget, search.StopExhausted
-	LeastSize                           = search.LeastSize
+	Survey        = search.Survey
+	Saccade       = search.Saccade
+	Done          = search.Done
+	StopGain      = search.StopGain
+	StopBudget    = search.StopBudget
+	StopExhausted = search.StopExhausted
+	LeastSize     = search.LeastSize
 )
 
 // The faults of a rig that its picture shows up.

@@ -16,7 +16,7 @@ import (
 // scene shows a follower one target on the x axis, in glimpses that the test writes itself.
 type scene struct {
 	*Follower
-	Track
+	track  Track
 	clock  Clock
 	frames uint64 // since the find
 	period time.Duration
@@ -28,7 +28,7 @@ func newScene(rate time.Duration) *scene {
 	for range 20 {
 		s.tick()
 	}
-	s.Track = s.NewTrack(search.Answer{Guess: "a", Presence: 1, Gaze: camera.Gaze{Scale: 1}})
+	s.track = s.NewTrack(search.Answer{Guess: "a", Presence: 1, Gaze: camera.Gaze{Scale: 1}})
 	return s
 }
 
@@ -40,10 +40,10 @@ func (s *scene) tick() {
 func (s *scene) frame(x, what, share float64) (verdict Verdict, looks int) {
 	s.tick()
 	s.frames++
-	for s.Begin(&s.Track); verdict == LookAgain; looks++ {
-		gaze := s.Follower.Gaze
+	for s.Begin(&s.track); verdict == LookAgain; looks++ {
+		gaze := s.Gaze
 		g := models.Glimpse{Gaze: gaze, Labels: []float64{share, 1 - share}, Presence: what, Offset: gaze.To(camera.Gaze{X: x}), Zoom: -math.Log2(gaze.Scale)}
-		verdict = s.Step(&s.Track, &g, world.View{Size: image.Pt(640, 480)})
+		verdict = s.Step(&s.track, &g, world.View{Size: image.Pt(640, 480)})
 	}
 	return verdict, looks
 }
@@ -57,8 +57,8 @@ func TestAFindIsConfirmedTheSoonerTheClearerItIs(t *testing.T) {
 		for verdict == Undecided {
 			verdict, _ = s.frame(0, what, 1)
 		}
-		if verdict != want.Verdict || s.frames != want.frames || (s.Status == Confirmed) != (verdict == Seen) {
-			t.Errorf("at log odds %v: verdict %v after %d frames, with status %v", what, verdict, s.frames, s.Status)
+		if verdict != want.Verdict || s.frames != want.frames || (s.track.Status == Confirmed) != (verdict == Seen) {
+			t.Errorf("at log odds %v: verdict %v after %d frames, with status %v", what, verdict, s.frames, s.track.Status)
 		}
 	}
 }
@@ -69,13 +69,13 @@ func TestSpeedAndTimeOutAreTheSameAtAnyFrameRate(t *testing.T) {
 		s := newScene(rate)
 		next := func() float64 { return speed * (time.Duration(s.frames+1) * s.period).Seconds() }
 		s.frame(next(), 5, 1)
-		if verdict, looks := s.frame(next(), 5, 1); verdict != Seen || looks != 1 || math.Abs(s.Velocity.X-speed) > 0.01 {
-			t.Errorf("%d frames a second: verdict %v after %d looks, at %+v", rate, verdict, looks, s.Velocity)
+		if verdict, looks := s.frame(next(), 5, 1); verdict != Seen || looks != 1 || math.Abs(s.track.Velocity.X-speed) > 0.01 {
+			t.Errorf("%d frames a second: verdict %v after %d looks, at %+v", rate, verdict, looks, s.track.Velocity)
 		}
 		firstMiss := s.clock.Now + s.period
-		for lost := false; !lost; lost = s.Miss(&s.clock) {
-			if verdict, _ := s.frame(next(), 5, 0.01); verdict != Missed || s.Confidence > 0.02 {
-				t.Fatalf("another label has verdict %v and confidence %v", verdict, s.Confidence)
+		for lost := false; !lost; lost = s.track.Miss(&s.clock) {
+			if verdict, _ := s.frame(next(), 5, 0.01); verdict != Missed || s.track.Confidence > 0.02 {
+				t.Fatalf("another label has verdict %v and confidence %v", verdict, s.track.Confidence)
 			}
 		}
 		if waited := s.clock.Now - firstMiss; waited < 90*time.Millisecond || waited > 90*time.Millisecond+s.period {
@@ -93,8 +93,8 @@ func TestAMissedTargetIsRecoveredOnlyFromItsLike(t *testing.T) {
 		{Clues: models.Clues{What: 1}, Gaze: camera.Gaze{X: 30, Scale: 1}, Labels: own},
 		{Clues: models.Clues{What: 3}, Gaze: camera.Gaze{X: 30, Scale: 1}, Labels: own},
 	} {
-		if recovered := s.Recover(&s.Track, a); recovered != (i == 4) || recovered != (s.Track.Gaze.X == 30) {
-			t.Errorf("answer %d: recovered %v, at %v", i, recovered, s.Track.Gaze)
+		if recovered := s.Recover(&s.track, a); recovered != (i == 4) || recovered != (s.track.Gaze.X == 30) {
+			t.Errorf("answer %d: recovered %v, at %v", i, recovered, s.track.Gaze)
 		}
 	}
 }

@@ -158,9 +158,10 @@ func (p *Player) prepare(step *record.Step) (err error) {
 	}
 	for _, o := range step.Orders {
 		command := o.Command()
-		if o.Kind == controller.Find {
+		switch o.Kind {
+		case controller.Find:
 			p.search.Find = o.Label
-		} else if o.Kind == controller.Use {
+		case controller.Use:
 			if command.Seeker, err = p.open(*o.Search); err != nil {
 				return err
 			}
