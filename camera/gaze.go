@@ -1,6 +1,9 @@
 package camera
 
-import "math"
+import (
+	"image"
+	"math"
+)
 
 // Gaze is the place and scale at which a picture is read.
 type Gaze struct {
@@ -33,4 +36,18 @@ func (g Gaze) To(h Gaze) Offset {
 // there is a plain copy, with none of the blur that interpolation adds.
 func (g Gaze) Rounded() Gaze {
 	return Gaze{X: math.Round(g.X), Y: math.Round(g.Y), Scale: g.Scale}
+}
+
+// Box is part of a picture, in its pixels.
+type Box struct {
+	X, Y          float64 // the centre
+	Width, Height float64
+}
+
+// Rect returns the nearest whole pixels.
+func (b Box) Rect() image.Rectangle {
+	corner := func(side float64) image.Point {
+		return image.Pt(int(math.Round(b.X+side*b.Width/2)), int(math.Round(b.Y+side*b.Height/2)))
+	}
+	return image.Rectangle{Min: corner(-1), Max: corner(1)}
 }

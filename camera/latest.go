@@ -82,7 +82,11 @@ func (l *Latest) read(ctx context.Context, src Source) (err error) {
 	}()
 	var clock streamClock
 	for seq := uint64(0); ctx.Err() == nil; {
-		l.passBack(src)
+		select {
+		case spent := <-l.spent:
+			Recycle(src, spent)
+		default:
+		}
 		f, err := src.Next(ctx)
 		if lost, ok := errors.AsType[lostError](err); ok {
 			l.update(func() { l.lost = lost.error })
@@ -171,6 +175,14 @@ func (l *Latest) take(now time.Time) (f Frame, wait time.Duration, err error) {
 		return Frame{}, 0, fmt.Errorf("%w: %s", ErrStalled, l.lost.Error())
 	}
 	return Frame{}, 0, fmt.Errorf("%w; %s", ErrStalled, checkCamera)
+}
+
+// Recycle implements Recycler. It never waits.
+func (l *Latest) Recycle(f Frame) {
+	select {
+	case l.spent <- f:
+	default:
+	}
 }
 
 // Close stops the reading. It is prompt even if a read is stuck: the source is

@@ -122,6 +122,8 @@ func (r *reconnecting) backOff(ctx context.Context) error {
 	}
 }
 
+func (r *reconnecting) Recycle(f Frame) { Recycle(r.source, f) }
+
 func (r *reconnecting) Close() (err error) {
 	if r.source != nil {
 		err, r.source = r.source.Close(), nil

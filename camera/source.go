@@ -73,3 +73,20 @@ func (t turned) Next(ctx context.Context) (Frame, error) {
 	f.Orientation = f.Orientation.Then(t.orientation)
 	return f, err
 }
+
+func (t turned) Recycle(f Frame) { Recycle(t.Source, f) }
+
+// Recycler is a Source that can fill a frame's memory again, which spares the garbage
+// collector. A frame that is not given back is never touched.
+type Recycler interface {
+	// Recycle takes back a frame from Next, once. The caller must be the only one who ever had its planes.
+	Recycle(Frame)
+}
+
+// Recycle gives a frame back to its source, if that is a Recycler. A source that wraps
+// another is not one by accident, so it may keep the frames that it passes on.
+func Recycle(s Source, f Frame) {
+	if r, ok := s.(Recycler); ok {
+		r.Recycle(f)
+	}
+}

@@ -12,6 +12,42 @@ import (
 	"example.org/saccade/actuator/servo"
 )
 
+// Opts describes how a head is wired to the chip.
+type Opts struct {
+	Address  Address
+	Channels Channels
+	// Pulses assume the chip's nominal 25 MHz. Real ones are up to 8% off.
+	Pulses servo.Bounds
+}
+
+// DefaultOpts suits an unstrapped board with servos on its first two channels.
+var DefaultOpts = Opts{Address: 0x40, Channels: Channels{0, 1}, Pulses: servo.DefaultBounds}
+
+// Check reports whether New would accept the options.
+func (o Opts) Check() error { return cmp.Or(o.Address.Check(), o.Channels.Check(), o.Pulses.Check()) }
+
+// Address is the chip's on the bus.
+type Address uint16
+
+// Check reports whether the chip's six straps can give the address.
+func (a Address) Check() error {
+	if a < 0x40 || a > 0x7F {
+		return fmt.Errorf("address %#x must be from 0x40 to 0x7f", a)
+	}
+	return nil
+}
+
+// Channels are the chip's outputs for the first motor and the second.
+type Channels [2]int
+
+// Check reports whether the chip has both, and they differ.
+func (c Channels) Check() error {
+	if min(c[0], c[1]) < 0 || max(c[0], c[1]) >= channels || c[0] == c[1] {
+		return fmt.Errorf("channels %d and %d must differ and be from 0 to %d", c[0], c[1], channels-1)
+	}
+	return nil
+}
+
 const remedy = "check the wiring, that the chip is a PCA9685, and that the servos have their own power supply"
 
 // New sets the chip up for servos, without starting any pulse. A chip that is
@@ -151,3 +187,39 @@ func (c *chip) expect(first byte, want ...byte) error {
 func (c *chip) tx(w, r []byte) error {
 	return c.retrier.Do(func() error { return c.conn.Tx(w, r) })
 }
+
+const channels = 16
+
+// Registers. Each channel has four: ON_L, ON_H, OFF_L and OFF_H.
+const (
+	regMode1    = 0x00
+	regMode2    = 0x01
+	regChannel0 = 0x06
+	regPrescale = 0xFE
+)
+
+func regOnL(channel int) byte  { return byte(regChannel0 + 4*channel) }
+func regOffH(channel int) byte { return regOnL(channel) + 3 }
+
+// channelBytes returns a channel's registers for a pulse at the start of the cycle.
+func channelBytes(pulse time.Duration) []byte {
+	ticks := pulse / tick
+	return []byte{0, 0, byte(ticks), byte(ticks >> 8)}
+}
+
+// Bits.
+const (
+	mode1AutoIncrement = 0x20
+	mode1Sleep         = 0x10
+	mode2PushPull      = 0x04
+	offHFullOff        = 0x10
+)
+
+const (
+	// prescale divides 25 MHz into 4096 ticks at 50 Hz, the servos' rate.
+	prescale = 121
+	// tick is the step of a pulse's width: 4.88 µs.
+	tick = (prescale + 1) * time.Second / 25_000_000
+	// oscillatorStart is the longest that the chip takes to wake.
+	oscillatorStart = 500 * time.Microsecond
+)

@@ -1,6 +1,7 @@
 package pimoroni_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -107,4 +108,108 @@ func TestStallsAreWaitedOutButNotForEver(t *testing.T) {
 	bus.around = func(_ int, _ []byte, tx func()) { tx() }
 	bus.FailNext(9)
 	must(t, dev.Set(aside))
+}
+
+func TestBadReadsSpoilNoMoveNoReleaseAndNoLights(t *testing.T) {
+	const lights = 0x0C
+	sound, failed, garbage := pimoronitest.Sound, pimoronitest.Failed, pimoronitest.Garbage
+	for name, pattern := range map[string][]pimoronitest.Misread{
+		"all fail":            {failed},
+		"all are nonsense":    {garbage(0xC8)},
+		"all are zero":        {garbage(0x00)},
+		"all are plausible":   {garbage(0x10)},
+		"all differ":          {garbage(0x10), garbage(0x00), garbage(0x1F)},
+		"some mimic a reset":  {garbage(0x00), garbage(0x00), sound},
+		"some of every fault": {sound, failed, garbage(0xFF), garbage(0x14)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			hat := pimoronitest.New()
+			must(t, hat.Tx(0x15, []byte{0x00, lights}, nil))
+			dev, err := pimoroni.New(hat, pimoroni.DefaultOpts)
+			must(t, err)
+			hat.SpoilReads(pattern...)
+			want := func(after string, wanted [2]time.Duration) {
+				t.Helper()
+				if got := pulses(hat); got != wanted || hat.Lights()[0] != lights {
+					t.Fatalf("after %s: pulses %v, lights %#x", after, got, hat.Lights()[0])
+				}
+			}
+			for range 3 {
+				must(t, dev.Set(actuator.Angles{}))
+				must(t, dev.Set(aside))
+				must(t, dev.Check())
+				want("Set", right)
+				must(t, dev.Release())
+				want("Release", [2]time.Duration{})
+			}
+		})
+	}
+}
+
+func TestAHATThatOnlyTakesWritesIsReleasedDrivenAndMended(t *testing.T) {
+	for name, misread := range map[string]pimoronitest.Misread{"failed": pimoronitest.Failed, "zero": pimoronitest.Garbage(0)} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			hat := pimoronitest.New()
+			killed, err := pimoroni.New(hat, pimoroni.DefaultOpts)
+			must(t, err)
+			must(t, killed.Set(aside))
+			want := func(after string, err error, wanted [2]time.Duration) {
+				t.Helper()
+				if got := pulses(hat); err != nil || got != wanted {
+					t.Fatalf("after %s: pulses %v, %v", after, got, err)
+				}
+			}
+			hat.SpoilReads(misread)
+			dev, err := pimoroni.New(hat, pimoroni.DefaultOpts)
+			want("New", err, right)
+			want("Release", dev.Release(), [2]time.Duration{})
+			want("Set", dev.Set(aside), right)
+			hat.BrownOut()
+			want("a reset and Check", dev.Check(), right)
+			hat.BrownOut()
+			want("a reset and Set", dev.Set(aside), right)
+		})
+	}
+}
+
+func TestNoRunOfGarbageFailsAMove(t *testing.T) {
+	for length := range 8 {
+		hat := pimoronitest.New()
+		hat.SpoilReads(append(slices.Repeat([]pimoronitest.Misread{pimoronitest.Garbage(0)}, length), pimoronitest.Sound)...)
+		dev, err := pimoroni.New(hat, pimoroni.DefaultOpts)
+		must(t, err)
+		for range 3 {
+			if err := dev.Set(aside); err != nil || pulses(hat) != right {
+				t.Fatalf("runs of %d: pulses %v, %v", length, pulses(hat), err)
+			}
+		}
+	}
+}
+
+func TestALongMoveSeldomReadsAndStillMendsAReset(t *testing.T) {
+	hat := pimoronitest.New()
+	dev, err := pimoroni.New(hat, pimoroni.DefaultOpts)
+	must(t, err)
+	var pan physic.Angle
+	moveFor := func(d time.Duration) {
+		for range d / dev.Traits().Interval {
+			pan += physic.Degree / 4
+			must(t, dev.Set(actuator.Angles{pan, 0}))
+		}
+	}
+	moveFor(time.Second)
+	before := hat.Reads()
+	moveFor(time.Second)
+	if reads := hat.Reads() - before; reads > 5 {
+		t.Errorf("%d reads in a second", reads)
+	}
+	for range 3 {
+		hat.BrownOut()
+		moveFor(250 * time.Millisecond)
+		if got := pulses(hat); got[1] != 1450*us {
+			t.Errorf("a quarter of a second after a reset: %v", got)
+		}
+	}
 }

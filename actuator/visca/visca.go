@@ -8,6 +8,7 @@ package visca
 import (
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"example.org/saccade/actuator"
@@ -147,4 +148,76 @@ func remedy(err error) string {
 		return "check that it is not on standby or starting up, and that nothing else steers it"
 	}
 	return "check its power, address and port, and that VISCA over IP is switched on"
+}
+
+// stallAfter is how long a camera may come no nearer, as it does while it turns round.
+const stallAfter = 600 * time.Millisecond
+
+// journey follows a camera to its goal, to tell a slow move from one that will never end.
+type journey struct {
+	goal               position
+	tolerance, nearest float64 // counts
+	progressed         time.Time
+}
+
+func newJourney(goal position, tolerance float64) *journey {
+	return &journey{goal: goal, tolerance: tolerance, nearest: math.Inf(1)}
+}
+
+// onCourse notes where the camera is, and reports whether that is at the goal or
+// on the way there. ended means that the camera has finished with the command.
+func (j *journey) onCourse(at position, ended bool, now time.Time) bool {
+	distance := math.Hypot(float64(at[0])-float64(j.goal[0]), float64(at[1])-float64(j.goal[1]))
+	if distance < j.nearest {
+		j.nearest, j.progressed = distance, now
+	}
+	return distance <= j.tolerance || (!ended && now.Sub(j.progressed) < stallAfter)
+}
+
+var errTurning = errors.New("the camera is still turning")
+
+// Release implements actuator.Driver: the camera stops where it is. It succeeds only
+// once the camera is seen to stand still. With one that answers and does not stop,
+// that can take two seconds.
+func (c *Camera) Release() error {
+	c.journey = nil
+	return c.call("stop", func() error {
+		// Cameras differ in which of the two ends a move, so each is sent whatever comes of the other.
+		c.link.allow(3 * resendAfter)
+		unheard := c.link.drive(stop(c.opts.speeds()))
+		c.link.allow(callLimit)
+		if !c.link.cancelAll() && unheard != nil && !isRefusal(unheard) {
+			return unheard
+		}
+		at, err := c.awaitRest()
+		if !errors.Is(err, errTurning) {
+			return err
+		}
+		// What is left is to replace its move with one to where it is.
+		if err := c.insist(func() error { return c.link.drive(c.moveTo(at)) }); err != nil {
+			return errTurning
+		}
+		_, err = c.awaitRest()
+		return err
+	})
+}
+
+// awaitRest gives the camera time to brake, and returns where it was last seen.
+func (c *Camera) awaitRest() (position, error) {
+	const looks, apart = 4, 120 * time.Millisecond // in which the slowest speed moves more than a count
+	c.link.allow(callLimit)
+	before, err := c.link.locate()
+	for look := 0; err == nil && look < looks; look++ {
+		c.link.wait(time.Now().Add(apart))
+		c.link.allow(callLimit)
+		var at position
+		if at, err = c.link.locate(); at == before {
+			return at, err
+		}
+		before = at
+	}
+	if err == nil {
+		err = errTurning
+	}
+	return before, err
 }

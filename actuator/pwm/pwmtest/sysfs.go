@@ -15,6 +15,34 @@ import (
 	"time"
 )
 
+// Layout is the PWM chips of one board under one kernel.
+type Layout []Chip
+
+// Chip is one entry of the directory.
+type Chip struct {
+	Name string
+	// Device is the end of its device link.
+	Device   string
+	Channels int
+	// Pins gives the channel of each GPIO on the header, if the chip has any.
+	Pins map[int]int
+}
+
+var (
+	broadcomPins = map[int]int{12: 0, 13: 1, 18: 0, 19: 1}
+	rp1Pins      = map[int]int{12: 0, 13: 1, 18: 2, 19: 3}
+)
+
+// The boards with the pwm-2chan overlay loaded, and one without. The fan's chip
+// comes first where it can, to catch a driver that takes the first it finds.
+var (
+	Pi3          = Layout{{"pwmchip0", "3f20c000.pwm", 2, broadcomPins}}
+	Pi4          = Layout{{"pwmchip0", "fe20c000.pwm", 2, broadcomPins}}
+	Pi5Linux6_6  = Layout{{"pwmchip6", "1f0009c000.pwm", 4, nil}, {"pwmchip0", "107d517a80.pwm", 2, nil}, {"pwmchip2", "1f00098000.pwm", 4, rp1Pins}}
+	Pi5Linux6_12 = Layout{{"pwmchip1", "1f0009c000.pwm", 4, nil}, {"pwmchip0", "1f00098000.pwm", 4, rp1Pins}}
+	Pi5NoOverlay = Layout{{"pwmchip0", "1f0009c000.pwm", 4, nil}}
+)
+
 // Sysfs implements pwm.Files. It is safe for concurrent use.
 type Sysfs struct {
 	layout Layout
@@ -156,4 +184,69 @@ func pathError(op, name string, err error) error {
 		return nil
 	}
 	return &fs.PathError{Op: op, Path: name, Err: err}
+}
+
+// channel is an exported output.
+type channel struct {
+	period, duty      uint64
+	enabled, inverted bool
+	denials           int // writes to refuse before udev has done its work
+}
+
+func (c *channel) read(attribute string) (string, error) {
+	switch attribute {
+	case "period":
+		return strconv.FormatUint(c.period, 10), nil
+	case "duty_cycle":
+		return strconv.FormatUint(c.duty, 10), nil
+	case "enable":
+		if c.enabled {
+			return "1", nil
+		}
+		return "0", nil
+	case "polarity":
+		if c.inverted {
+			return "inversed", nil
+		}
+		return "normal", nil
+	}
+	return "", syscall.ENOENT
+}
+
+func (c *channel) write(attribute, value string) error {
+	if _, err := c.read(attribute); err != nil {
+		return err
+	}
+	if c.denials > 0 {
+		c.denials--
+		return syscall.EACCES
+	}
+	next := *c
+	number, err := strconv.ParseUint(value, 10, 64)
+	valid := err == nil
+	switch attribute {
+	case "period":
+		next.period = number
+	case "duty_cycle":
+		next.duty = number
+	case "enable":
+		next.enabled, valid = number == 1, valid && number <= 1
+	case "polarity":
+		next.inverted, valid = value == "inversed", !c.enabled && (value == "normal" || value == "inversed")
+	}
+	if !valid || next.period == 0 || next.duty > next.period {
+		return syscall.EINVAL
+	}
+	*c = next
+	return nil
+}
+
+func (c *channel) high() time.Duration {
+	switch {
+	case !c.enabled:
+		return 0
+	case c.inverted:
+		return time.Duration(c.period - c.duty)
+	}
+	return time.Duration(c.duty)
 }

@@ -2,6 +2,7 @@
 package child
 
 import (
+	"bytes"
 	"os/exec"
 	"runtime"
 )
@@ -21,4 +22,22 @@ func Start(cmd *exec.Cmd, ended func(error)) error {
 		}
 	}()
 	return <-started
+}
+
+// Lines is a writer for a program's output, which passes on each line as it is completed.
+type Lines struct {
+	Each    func(line string) // without its newline
+	pending []byte
+}
+
+func (l *Lines) Write(text []byte) (int, error) {
+	l.pending = append(l.pending, text...)
+	for {
+		line, rest, complete := bytes.Cut(l.pending, []byte("\n"))
+		if !complete {
+			return len(text), nil
+		}
+		l.Each(string(line))
+		l.pending = rest
+	}
 }

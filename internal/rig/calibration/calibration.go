@@ -3,6 +3,10 @@
 package calibration
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/rig/config"
@@ -35,4 +39,61 @@ func Apply(c config.Config, head string, r calibrate.Result) config.Config {
 	}
 	c.Calibration.Head, c.Calibration.Rotation, c.Calibration.Mirror = head, c.Camera.Rotation, c.Camera.Mirror
 	return c
+}
+
+// Report is the event that ends a calibration.
+type Report struct {
+	Event    string `json:"event"`
+	File     string `json:"file"`
+	Snapshot string `json:"snapshot"`
+	// Settings are those of [camera] and [head], by their keys, but min_deg and max_deg
+	// are the limits that the head now keeps to.
+	Settings map[string]any `json:"settings"`
+	Miss     float64        `json:"miss"`
+	Seconds  float64        `json:"seconds"`
+
+	config config.Config
+	result calibrate.Result
+}
+
+// NewReport describes the calibration that c holds.
+func NewReport(c config.Config, r calibrate.Result, file, snapshot string) Report {
+	settings := c.Keys()
+	for key := range settings {
+		if !strings.HasPrefix(key, "camera.") && !strings.HasPrefix(key, "head.") {
+			delete(settings, key)
+		}
+	}
+	settings["head.pan.min_deg"], settings["head.pan.max_deg"] = c.Head.Pan.Limits()
+	settings["head.tilt.min_deg"], settings["head.tilt.max_deg"] = c.Head.Tilt.Limits()
+	return Report{"calibration", file, snapshot, settings, events.Round(r.Miss, 2), events.Round(r.Took.Seconds(), 1), c, r}
+}
+
+func (r Report) String() string {
+	var text strings.Builder
+	head, camera := r.config.Head, r.config.Camera
+	fmt.Fprintf(&text, "camera: %.1f° across, %.1f° from level, %g ms from a command to its picture\n", camera.FieldOfView, camera.Roll, head.Latency)
+	motors := [2]string{"first motor", "second motor"}
+	if head.Swapped {
+		slices.Reverse(motors[:])
+	}
+	for i, a := range [2]config.Axis{head.Pan, head.Tilt} {
+		if a.Reversed {
+			motors[i] += ", reversed"
+		}
+		low, high := a.Limits()
+		fmt.Fprintf(&text, "%-7s the %s, gain %.3f, %g°/s, backlash %.1f°; from %g° (%s) to %g° (%s)\n",
+			[2]string{"pan:", "tilt:"}[i], motors[i], a.Gain, a.Speed, a.Backlash, low, r.result.Ends[i][0], high, r.result.Ends[i][1])
+	}
+	fmt.Fprintf(&text, "test moves were within %.1f°; wrote %s after %.0f s\n", r.Miss, events.Printable(r.File), r.Seconds)
+	if slices.Contains(append(r.result.Ends[0][:], r.result.Ends[1][:]...), calibrate.AtLimit) {
+		text.WriteString("Your limits are min_deg and max_deg in that file; after widening them, calibrate again. " +
+			"If an axis's two differ, a first calibration keeps to the nearer, so check the picture and run it again.\n")
+	}
+	if r.result.Turned {
+		fmt.Fprintf(&text, "The camera is on its side, so its rotation is now %d.\n", camera.Rotation)
+	}
+	fmt.Fprintf(&text, "Look at %s. If it is upside down, calibrate again with --rotation %d; if writing is mirrored, with --mirror=%v.",
+		events.Printable(r.Snapshot), (camera.Rotation+180)%360, !camera.Mirror)
+	return text.String()
 }
