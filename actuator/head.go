@@ -1,6 +1,7 @@
 package actuator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -55,9 +56,7 @@ func New(driver Driver, opts Opts) (*Head, error) {
 	if err := opts.Check(traits); err != nil {
 		return nil, err
 	}
-	if opts.Clock == nil {
-		opts.Clock = RealTime{}
-	}
+	opts.Clock = cmp.Or[Clock](opts.Clock, RealTime{})
 	dt := traits.Interval.Seconds()
 	return &Head{
 		driver: driver, opts: opts, interval: traits.Interval, path: path{opts: opts}, doubt: anywhere,

@@ -62,15 +62,12 @@ func newRig(t *testing.T, spec sim.Spec, change func(*actuator.Opts)) rig {
 	if r.sim.Driven() || r.PoseAt(r.time.Now()).State != actuator.Unknown {
 		t.Fatal("the head is driven, or thought to be somewhere, before its first move")
 	}
-	r.aim(t, 0, 0)
+	r.aim(0, 0)
 	return r
 }
 
-func (r rig) aim(t *testing.T, pan, tilt float64) {
-	t.Helper()
-	if err := r.Aim(pose(pan, tilt)); err != nil {
-		t.Fatal(err)
-	}
+func (r rig) aim(pan, tilt float64) {
+	must(0, r.Aim(pose(pan, tilt)))
 	r.time.Sleep(time.Second)
 }
 
@@ -104,9 +101,7 @@ func TestNoCallerCanPassTheLimitsOfTravelSpeedOrAcceleration(t *testing.T) {
 			if rng.IntN(2) == 0 {
 				c.Velocity[rng.IntN(2)], c.Acceleration[rng.IntN(2)] = actuator.Speed(500*rng.NormFloat64()), actuator.Acceleration(1e4*rng.NormFloat64())
 			}
-			if err := r.Pursue(c); err != nil {
-				t.Fatal(err)
-			}
+			must(0, r.Pursue(c))
 			if i >= 600 {
 				_ = r.Pursue(wildCourse(rng, r.time.Now())) // refused or not, the limits hold
 			}
@@ -136,12 +131,10 @@ func TestAMoveArrivesDespiteBacklashAndItsEstimateKeepsUp(t *testing.T) {
 	spec := simrig.Wired(sim.DefaultSpec, 3)
 	spec.Backlash, spec.Pan.MinStop, spec.Pan.MaxStop, spec.Tilt.Horn, spec.Tilt.Gain = 3, -60, 60, 7, 1.2
 	r, rng := newRig(t, spec, nil), rand.New(rand.NewPCG(2, 2))
-	r.aim(t, 10, 10)
+	r.aim(10, 10)
 	for range 40 {
 		to, states := pose(100*rng.Float64()-50, 60*rng.Float64()-30), []actuator.State(nil)
-		if err := r.Aim(to); err != nil {
-			t.Fatal(err)
-		}
+		must(0, r.Aim(to))
 		for range 100 {
 			b := r.PoseAt(r.time.Now())
 			if miss := r.miss(b.Pose); miss > 7 || b.AtRest() && miss > 0.8 {
@@ -163,9 +156,7 @@ func TestPursuitLeadsByTheLatencyAndStopsWhenItIsLeftAlone(t *testing.T) {
 	start := r.time.Now()
 	for range 30 {
 		seen := r.time.Now().Add(-70 * ms)
-		if err := r.Pursue(actuator.Course{At: seen, Pose: pose(40*seen.Sub(start).Seconds(), 0), Velocity: [2]actuator.Speed{40}}); err != nil {
-			t.Fatal(err)
-		}
+		must(0, r.Pursue(actuator.Course{At: seen, Pose: pose(40*seen.Sub(start).Seconds(), 0), Velocity: [2]actuator.Speed{40}}))
 		r.time.Sleep(time.Second / 30)
 	}
 	if miss := r.miss(pose(40, 0)); miss > 0.8 {
@@ -197,9 +188,9 @@ func TestWhatIsNoDirectionIsRefused(t *testing.T) {
 
 func TestAHeadThatHoldsStillWritesNothingButMendsABrownOut(t *testing.T) {
 	r := newRig(t, sim.DefaultSpec, nil)
-	r.aim(t, 20, 30)
+	r.aim(20, 30)
 	writes := r.sim.Log().Writes
-	if r.aim(t, 20, 30); r.sim.Log().Writes != writes {
+	if r.aim(20, 30); r.sim.Log().Writes != writes {
 		t.Errorf("%d writes", r.sim.Log().Writes-writes)
 	}
 	r.sim.Inject(sim.Fault{Trouble: sim.BrownOut, At: r.sim.Elapsed() + ms})
@@ -212,7 +203,7 @@ func TestAHeadThatHoldsStillWritesNothingButMendsABrownOut(t *testing.T) {
 func TestBusErrorsAreOutlastedForTwoSeconds(t *testing.T) {
 	r := newRig(t, sim.DefaultSpec, nil)
 	r.sim.Inject(sim.Fault{Trouble: sim.BusErrors, At: r.sim.Elapsed() + 25*ms, For: 20 * ms})
-	r.aim(t, -60, 0)
+	r.aim(-60, 0)
 	if fatal, err := r.Fault(); fatal || err == nil || r.miss(pose(-60, 0)) > 0.6 {
 		t.Errorf("fault %v, fatal %v, at %v", err, fatal, r.sim.Pose(r.sim.Elapsed()))
 	}
@@ -229,7 +220,7 @@ func TestRestLastsUntilTheNextMoveAndHaltForGood(t *testing.T) {
 	if r.time.Sleep(time.Second); err != nil || r.sim.Driven() || r.PoseAt(r.time.Now()).State != actuator.Limp || r.miss(pose(0, 0)) < 2 {
 		t.Errorf("resting: %v, %+v", err, r.PoseAt(r.time.Now()))
 	}
-	if r.aim(t, 0, 0); r.miss(pose(0, 0)) > 0.8 {
+	if r.aim(0, 0); r.miss(pose(0, 0)) > 0.8 {
 		t.Error("it has not come back from its sag")
 	}
 	_ = r.Aim(pose(70, 0))

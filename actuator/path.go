@@ -75,7 +75,10 @@ func (p *path) add(now time.Time, setpoints [2]float64, doubt float64) {
 	if next.stops = next.starts.Add(time.Duration(way * float64(time.Second))); doubt > 0 {
 		next.doubted = next.stops.Add(p.opts.Settle)
 	}
-	p.push(next)
+	if len(p.legs) == 2*pathLength {
+		p.legs = slices.Delete(p.legs, 0, pathLength)
+	}
+	p.legs = append(p.legs, next)
 }
 
 // release records that the motors were let go at now.
@@ -129,10 +132,3 @@ func (p *path) at(t time.Time, moreToCome bool) Bearing {
 }
 
 func (p *path) last() *leg { return &p.legs[len(p.legs)-1] }
-
-func (p *path) push(l leg) {
-	if len(p.legs) == 2*pathLength {
-		p.legs = slices.Delete(p.legs, 0, pathLength)
-	}
-	p.legs = append(p.legs, l)
-}

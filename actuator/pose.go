@@ -62,7 +62,7 @@ func (c Course) ahead(axis int, after time.Duration) (angle, speed float64) {
 // any travel, so that a huge value cannot overflow and change sides.
 func Angle(degrees float64) physic.Angle {
 	const limit = 1e9
-	return physic.Angle(math.Round(min(max(degrees, -limit), limit) * float64(physic.Degree)))
+	return physic.Angle(math.Round(clamp(degrees, -limit, limit) * float64(physic.Degree)))
 }
 
 // InDegrees is the inverse of Angle.

@@ -109,10 +109,8 @@ func (f *Frame) Check() error {
 		return errors.New("camera: the frame is empty")
 	}
 	switch f.Format {
-	case Grey:
-		return f.Planes[0].check(f.Width, f.Height)
-	case BGR:
-		return f.Planes[0].check(3*f.Width, f.Height)
+	case Grey, BGR:
+		return f.Planes[0].check(f.RowBytes(), f.Height)
 	case YUV420:
 		w, h := (f.Width+1)/2, (f.Height+1)/2
 		return errors.Join(f.Planes[0].check(f.Width, f.Height), f.Planes[1].check(w, h), f.Planes[2].check(w, h))

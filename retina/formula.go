@@ -56,8 +56,7 @@ func (f *Formula) Whiten(picture []float64) []float64 {
 
 // normalised subtracts the median, then divides by the largest magnitude.
 func normalised(filter []float64) []float64 {
-	sorted, n := slices.Clone(filter), len(filter)
-	slices.Sort(sorted)
+	sorted, n := slices.Sorted(slices.Values(filter)), len(filter)
 	median := (sorted[n/2-1] + sorted[n/2]) / 2
 	peak := max(median-sorted[0], sorted[n-1]-median)
 	for i, v := range filter {

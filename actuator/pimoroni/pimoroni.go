@@ -202,7 +202,9 @@ func (h *hat) read(r register, expected uint16) (value uint16, ok bool) {
 	const tries, enough, pause = 6, 3, time.Millisecond
 	same := 0
 	for range tries {
-		if got, err := h.readOnce(r); err == nil && got <= r.most {
+		var word [2]byte
+		err := h.conn.Tx([]byte{r.address}, word[:r.size])
+		if got := binary.LittleEndian.Uint16(word[:]); err == nil && got <= r.most {
 			if got != value {
 				value, same = got, 0
 			}
@@ -214,12 +216,6 @@ func (h *hat) read(r register, expected uint16) (value uint16, ok bool) {
 		time.Sleep(pause)
 	}
 	return 0, false
-}
-
-func (h *hat) readOnce(r register) (uint16, error) {
-	var word [2]byte
-	err := h.conn.Tx([]byte{r.address}, word[:r.size])
-	return binary.LittleEndian.Uint16(word[:]), err
 }
 
 func (h *hat) write(r register, value uint16) error {

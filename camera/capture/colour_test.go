@@ -44,10 +44,7 @@ func TestEveryMatrixGivesTrueColours(t *testing.T) {
 		dir, want := t.TempDir(), bars(c.size)
 		path := filepath.Join(dir, "bars.mkv")
 		runFFmpeg(t, slices.Concat([]string{"-i", write(t, dir, "bars.png", encodePNG(want))}, strings.Fields(c.options), []string{path})...)
-		frames, _, _ := play(t, must(Open(t.Context(), path)))
-		if d := difference(t, frames[0], want); d > lossy {
-			t.Errorf("%s differs by %.1f levels", c.options, d)
-		}
+		wantFirstFrame(t, path, c.options, want, lossy)
 	}
 }
 
@@ -60,10 +57,7 @@ func TestAWrittenVideoNamesItsMatrix(t *testing.T) {
 	if said, _ := exec.Command("ffmpeg", "-i", path).CombinedOutput(); !strings.Contains(string(said), "yuv420p(tv, smpte170m") {
 		t.Errorf("no matrix is named in %s", said)
 	}
-	frames, _, _ := play(t, must(Open(t.Context(), path)))
-	if d := difference(t, frames[0], want); d > lossy {
-		t.Errorf("it differs by %.1f levels", d)
-	}
+	wantFirstFrame(t, path, "the video", want, lossy)
 }
 
 func TestGreyGivesTheBrightnessThatTheSamplerWouldRead(t *testing.T) {
@@ -78,10 +72,7 @@ func TestGreyGivesTheBrightnessThatTheSamplerWouldRead(t *testing.T) {
 	for path, colour := range map[string]camera.Format{still: camera.BGR, dir: camera.BGR, clip: camera.YUV420} {
 		var seen [][]byte
 		for o, format := range map[Opts]camera.Format{{}: colour, {Grey: true}: camera.Grey} {
-			source, err := o.Open(t.Context(), path)
-			if err != nil {
-				t.Fatal(err)
-			}
+			source := must(o.Open(t.Context(), path))
 			frame, err := source.Next(t.Context())
 			if err := errors.Join(err, source.Close()); err != nil || frame.Format != format {
 				t.Fatalf("%s with %+v: format %d, %v", path, o, frame.Format, err)

@@ -79,24 +79,17 @@ func (l *usbLink) Next(ctx context.Context) (camera.Frame, error) {
 
 func openDevice(source string) (*opencv.Camera, error) {
 	n, numbered := deviceNumber(source)
-	switch {
-	case runtime.GOOS == "darwin" && numbered:
-		return openMacCamera(n)
-	case numbered:
-		return openLinuxCamera("/dev/video" + strconv.Itoa(n))
+	if numbered && runtime.GOOS == "darwin" {
+		cam, err := opencv.OpenAVFoundation(n)
+		if err != nil {
+			return nil, errors.New("the camera cannot be opened; check its number, and allow the terminal to use it under Privacy & Security")
+		}
+		return cam, nil
 	}
-	return openLinuxCamera(source)
-}
-
-func openMacCamera(n int) (*opencv.Camera, error) {
-	cam, err := opencv.OpenAVFoundation(n)
-	if err != nil {
-		return nil, errors.New("the camera cannot be opened; check its number, and allow the terminal to use it under Privacy & Security")
+	path := source
+	if numbered {
+		path = "/dev/video" + strconv.Itoa(n)
 	}
-	return cam, nil
-}
-
-func openLinuxCamera(path string) (*opencv.Camera, error) {
 	// OpenCV does not say why it failed, so the system is asked first.
 	const readWrite = 6
 	switch err := syscall.Access(path, readWrite); {

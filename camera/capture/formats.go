@@ -102,10 +102,7 @@ func decodeJPEG(file []byte, grey bool) (opencv.Pixels, error) {
 	if err := jpegComplete(file); err != nil {
 		return opencv.Pixels{}, err
 	}
-	if grey {
-		return explainDecoding(opencv.DecodeGrey(file))
-	}
-	return explainDecoding(opencv.Decode(file))
+	return decodeWithOpenCV(file, grey)
 }
 
 // jpegComplete looks for the picture's own end marker. Segments are stepped

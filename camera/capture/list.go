@@ -96,9 +96,4 @@ func compareNaturally(a, b string) int {
 	return cmp.Compare(len(a), len(b))
 }
 
-func leadingDigits(s string) (n int) {
-	for n < len(s) && '0' <= s[n] && s[n] <= '9' {
-		n++
-	}
-	return n
-}
+func leadingDigits(s string) int { return len(s) - len(strings.TrimLeft(s, "0123456789")) }

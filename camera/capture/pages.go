@@ -88,14 +88,6 @@ type still struct {
 	played bool
 }
 
-func (o Opts) openStill(path string) (*still, error) {
-	pixels, h, err := readPicture(path, o.Grey)
-	if err != nil {
-		return nil, err
-	}
-	return &still{frame: toFrame(pixels, h.transparency, h.orientation)}, nil
-}
-
 func (s *still) Next(context.Context) (camera.Frame, error) {
 	if s.played {
 		return camera.Frame{}, io.EOF

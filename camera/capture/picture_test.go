@@ -77,6 +77,12 @@ func wantPicture(t *testing.T, path string, want image.Image, tolerance float64)
 	}
 }
 
+func wantRefused(t *testing.T, path, cause string) {
+	t.Helper()
+	_, err := ReadPicture(path)
+	wantFault(t, err, path, cause)
+}
+
 func TestEveryFormatGivesTheCleanPixels(t *testing.T) {
 	for _, path := range fixtures("same/*") {
 		name := filepath.Base(path)
@@ -163,13 +169,9 @@ func TestPhoneJPEG(t *testing.T) {
 	file := withEXIF(fixture("same/colour.jpg"), append(exifWith(1, true), thumbnail...))
 	wantPicture(t, write(t, t.TempDir(), "trailer.jpg", slices.Concat(file, []byte("motion photo\xff\xd8\xff"))), clean("colour.png"), lossy)
 
-	path := write(t, t.TempDir(), "cut.jpg", file[:len(file)-50])
-	_, err := ReadPicture(path)
-	wantFault(t, err, path, "cut off") // although the thumbnail has an end marker
+	wantRefused(t, write(t, t.TempDir(), "cut.jpg", file[:len(file)-50]), "cut off") // although the thumbnail has an end marker
 
-	path = write(t, t.TempDir(), "hole.jpg", slices.Concat(file[:len(file)-400], file[len(file)-2:]))
-	_, err = ReadPicture(path)
-	wantFault(t, err, path, "damaged")
+	wantRefused(t, write(t, t.TempDir(), "hole.jpg", slices.Concat(file[:len(file)-400], file[len(file)-2:])), "damaged")
 }
 
 func TestCutOffPicturesAreRefused(t *testing.T) {
@@ -177,9 +179,7 @@ func TestCutOffPicturesAreRefused(t *testing.T) {
 	for _, whole := range fixtures("same/*") {
 		file := must(os.ReadFile(whole))
 		for _, n := range []int{12, 20, 40, len(file) / 4, len(file) / 2, len(file) * 9 / 10, len(file) - 1} {
-			path := write(t, dir, fmt.Sprint(n, "-", filepath.Base(whole)), file[:n])
-			_, err := ReadPicture(path)
-			wantFault(t, err, path, "cut off")
+			wantRefused(t, write(t, dir, fmt.Sprint(n, "-", filepath.Base(whole)), file[:n]), "cut off")
 		}
 	}
 }
@@ -207,8 +207,7 @@ func TestUnusableFilesAreExplained(t *testing.T) {
 		causes[locked] = "no permission"
 	}
 	for path, cause := range causes {
-		_, err := ReadPicture(path)
-		wantFault(t, err, path, cause)
+		wantRefused(t, path, cause)
 	}
 	if _, err := ReadPicture(filepath.Join(dir, "missing.png")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("%v is not fs.ErrNotExist", err)
@@ -236,8 +235,7 @@ func TestHugePicturesAreRefusedFromTheHeader(t *testing.T) {
 		path := write(t, t.TempDir(), filepath.Base(name), file)
 		must(0, os.Truncate(path, 2e9)) // sparse, and slow for whoever reads it all
 		start := time.Now()
-		_, err := ReadPicture(path)
-		wantFault(t, err, path, "10001x10001 is over the limit of 100 megapixels")
+		wantRefused(t, path, "10001x10001 is over the limit of 100 megapixels")
 		if took := time.Since(start); took > time.Second {
 			t.Errorf("%s took %v", name, took)
 		}

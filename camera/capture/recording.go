@@ -28,7 +28,11 @@ func (o Opts) openMedia(ctx context.Context, path string) (frames camera.Source,
 	case Pages:
 		frames, err = o.openPages(path)
 	case Picture:
-		frames, err = o.openStill(path)
+		frame, err := o.ReadPicture(path)
+		if err != nil {
+			return nil, err // it comes with a name
+		}
+		return &still{frame: frame}, nil
 	}
 	if err != nil {
 		return nil, named(path, err)

@@ -54,13 +54,28 @@ func play(t *testing.T, s *Source) (frames []camera.Frame, bad []*camera.BadFram
 	}
 }
 
-func wantRamp(t *testing.T, path string, first, count int) {
+// wantWhole returns the frames of a recording that must have so many, and no fault.
+func wantWhole(t *testing.T, path string, count int) []camera.Frame {
 	t.Helper()
 	frames, bad, end := play(t, must(Open(t.Context(), path)))
 	if len(frames) != count || len(bad) != 0 || !errors.Is(end, io.EOF) {
 		t.Fatalf("%s: %d frames, bad ones %v, then %v", path, len(frames), bad, end)
 	}
-	for i, f := range frames {
+	return frames
+}
+
+// wantFirstFrame compares a video's first frame with a picture.
+func wantFirstFrame(t *testing.T, path, about string, want image.Image, tolerance float64) {
+	t.Helper()
+	frames, _, _ := play(t, must(Open(t.Context(), path)))
+	if d := difference(t, frames[0], want); d > tolerance {
+		t.Errorf("%s differs by %.1f levels", about, d)
+	}
+}
+
+func wantRamp(t *testing.T, path string, first, count int) {
+	t.Helper()
+	for i, f := range wantWhole(t, path, count) {
 		if d := difference(t, f, rampFrame(first+i)); d > 1 {
 			t.Errorf("%s: frame %d differs by %.1f levels", path, i, d)
 		}
@@ -115,10 +130,7 @@ func TestHealthyVideosPlayEveryFrame(t *testing.T) {
 
 func TestTurnedVideosComeOutUpright(t *testing.T) {
 	for _, path := range fixtures("video/turned-*") {
-		frames, _, _ := play(t, must(Open(t.Context(), path)))
-		if d := difference(t, frames[0], clean("colour.png")); d > lossy {
-			t.Errorf("%s differs by %.1f levels", path, d)
-		}
+		wantFirstFrame(t, path, path, clean("colour.png"), lossy)
 	}
 }
 
@@ -180,12 +192,9 @@ func TestARecordingHonoursItsContextAndClose(t *testing.T) {
 
 func TestEveryPageIsAFrame(t *testing.T) {
 	for _, path := range []string{"testdata/burst.heic", "testdata/pages.tif", "testdata/pages-big-endian.tif"} { // the TIFFs have a thumbnail too
-		frames, bad, end := play(t, must(Open(t.Context(), path)))
-		if KindOf(path) != Pages || len(frames) != 2 || bad != nil || !errors.Is(end, io.EOF) {
-			t.Fatalf("%s: %d frames, bad ones %v, then %v", path, len(frames), bad, end)
-		}
-		if difference(t, frames[0], clean("colour.png")) > lossy || difference(t, frames[1], clean("grey.png")) > lossy {
-			t.Errorf("%s gives wrong pictures", path)
+		frames := wantWhole(t, path, 2)
+		if KindOf(path) != Pages || difference(t, frames[0], clean("colour.png")) > lossy || difference(t, frames[1], clean("grey.png")) > lossy {
+			t.Errorf("%s is of kind %d, or gives wrong pictures", path, KindOf(path))
 		}
 		wantPicture(t, path, clean("colour.png"), lossy)
 	}
@@ -209,9 +218,7 @@ func TestAnAnimationIsAVideo(t *testing.T) {
 	}
 	write(t, dir, "1.tif", fixture("pages.tif"))
 	write(t, dir, "4.gif", fixture("same/grey.gif"))
-	if frames, bad, end := play(t, must(Open(t.Context(), dir))); len(frames) != 2+2*rampFrames+1 || bad != nil || !errors.Is(end, io.EOF) {
-		t.Errorf("their folder has %d frames, bad ones %v, then %v", len(frames), bad, end)
-	}
+	wantWhole(t, dir, 2+2*rampFrames+1)
 }
 
 func TestPicturesThatAreNotReadAreNamed(t *testing.T) {
@@ -227,12 +234,9 @@ func TestPicturesThatAreNotReadAreNamed(t *testing.T) {
 
 	half := fixture("same/colour-lossy.heic")
 	clear(half[len(half)/2:])
-	_, err := ReadPicture(write(t, dir, "half.heic", half))
-	wantFault(t, err, filepath.Join(dir, "half.heic"), "cut off")
+	wantRefused(t, write(t, dir, "half.heic", half), "cut off")
 
 	huge := fixture("same/colour-lossy.avif")
 	copy(huge[strings.Index(string(huge), "ispe")+8:], "\x00\x00\x27\x11\x00\x00\x27\x11")
-	must(0, os.WriteFile(filepath.Join(dir, "huge.avif"), huge, 0o644))
-	_, err = ReadPicture(filepath.Join(dir, "huge.avif"))
-	wantFault(t, err, filepath.Join(dir, "huge.avif"), "10001x10001 is over the limit")
+	wantRefused(t, write(t, dir, "huge.avif", huge), "10001x10001 is over the limit")
 }

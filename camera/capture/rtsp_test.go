@@ -36,12 +36,7 @@ const (
 )
 
 func rampClip(t *testing.T, size image.Point, options string) streamtest.Clip {
-	t.Helper()
-	clip, err := streamtest.Packetise(t.Context(), append(rampInput(size), strings.Fields(options)...)...)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return clip
+	return must(streamtest.Packetise(t.Context(), append(rampInput(size), strings.Fields(options)...)...))
 }
 
 func start(t testing.TB, cam *streamtest.Camera) *streamtest.Camera {
@@ -169,10 +164,7 @@ func TestClosingWaitsUntilTheRTSPSessionIsGivenUp(t *testing.T) {
 	}})
 	must(0, watch(t, cam, cam.URL, clip.Frames[0]).Close())
 	// The port is let go after the TEARDOWN has been sent.
-	conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: <-ports})
-	if err != nil {
-		t.Fatal(err)
-	}
+	conn := must(net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: <-ports}))
 	must(0, conn.Close())
 }
 

@@ -62,10 +62,7 @@ func TestEveryPixelFormatGivesTrueColours(t *testing.T) {
 	} {
 		path := filepath.Join(t.TempDir(), "colour.mkv")
 		runFFmpeg(t, slices.Concat([]string{"-i", "testdata/colour.png"}, strings.Fields(options), []string{path})...)
-		frames, _, _ := play(t, must(Open(t.Context(), path)))
-		if d := difference(t, frames[0], clean("colour.png")); d > 2 { // halving the chroma costs 1.7
-			t.Errorf("%s differs by %.1f levels", options, d)
-		}
+		wantFirstFrame(t, path, options, clean("colour.png"), 2) // halving the chroma costs 1.7
 	}
 }
 
@@ -92,9 +89,7 @@ func TestNoUnfinishedVideoPassesForWhole(t *testing.T) {
 			t.Parallel()
 			path := filepath.Join(t.TempDir(), name)
 			runFFmpeg(t, slices.Concat([]string{"-f", "lavfi", "-i", "testsrc2=s=96x64:d=2"}, strings.Fields(options), []string{path})...)
-			if frames, bad, end := play(t, must(Open(t.Context(), path))); len(frames) != 50 || bad != nil || !errors.Is(end, io.EOF) {
-				t.Fatalf("whole, it has %d frames, bad ones %v, then %v", len(frames), bad, end)
-			}
+			wantWhole(t, path, 50)
 			file := must(os.ReadFile(path))
 			half := len(file)/2 | 1
 			for padding, cause := range map[int]string{len(file) - half: "cut off", 0: ""} {
@@ -119,9 +114,7 @@ func TestSilenceAndPaddingAreNoCut(t *testing.T) {
 		wantRamp(t, write(t, dir, name, append(fixture("video/"+name), make([]byte, 50000)...)), 0, rampFrames)
 	}
 	black := write(t, dir, "black.y4m", runFFmpeg(t, "-f", "lavfi", "-i", "color=black:d=0.2", "-pix_fmt", "gray", "-f", "yuv4mpegpipe", "-"))
-	if frames, _, end := play(t, must(Open(t.Context(), black))); len(frames) != 5 || !errors.Is(end, io.EOF) {
-		t.Errorf("a black video has %d frames, then %v", len(frames), end)
-	}
+	wantWhole(t, black, 5)
 	once := encodeRamp(t, rampSize, "-c:v libx264 -qp 1 -f mpegts")
 	if frames, bad, end := play(t, must(Open(t.Context(), write(t, dir, "joined.ts", bytes.Repeat(once, 2))))); len(frames) != 2*rampFrames || !errors.Is(end, io.EOF) {
 		t.Errorf("two joined files have %d frames, bad ones %v, then %v", len(frames), bad, end)
@@ -218,9 +211,7 @@ func TestACutIsReportedWhereverTheContainerShowsIt(t *testing.T) {
 			path := filepath.Join(t.TempDir(), name)
 			runFFmpeg(t, slices.Concat([]string{"-f", "lavfi", "-i", "testsrc2=s=96x64:d=2"}, strings.Fields(c.options), []string{path})...)
 			file := must(os.ReadFile(path))
-			if frames, bad, end := play(t, must(Open(t.Context(), path))); len(frames) != 50 || bad != nil || !errors.Is(end, io.EOF) {
-				t.Fatalf("whole, it has %d frames, bad ones %v, then %v", len(frames), bad, end)
-			}
+			wantWhole(t, path, 50)
 			cuts := map[int]bool{len(file)*2/3 + 101: false}
 			if c.boundary != nil {
 				cuts[c.boundary(file)], cuts[c.boundary(file)+9] = c.valid, false

@@ -68,25 +68,18 @@ func (r Result) Rig(driver actuator.Driver) (controller.Rig, error) {
 	return controller.Rig{Head: head, FieldOfView: r.FieldOfView, Roll: r.Roll, Calibrated: true}, nil
 }
 
-func (j Job) withDefaults() Job {
-	j.MaxSpeed = cmp.Or(j.MaxSpeed, actuator.DefaultOpts.MaxSpeed)
-	j.MaxAcceleration = cmp.Or(j.MaxAcceleration, actuator.DefaultOpts.MaxAcceleration)
-	if j.Clock == nil {
-		j.Clock = actuator.RealTime{}
-	}
-	if j.Say == nil {
-		j.Say = func(string) {}
-	}
-	return j
-}
-
 // Run calibrates a rig, or gives the reason why it cannot. It releases the motors
 // however it ends.
 func Run(ctx context.Context, job Job) (result Result, err error) {
 	if job.Source == nil || job.Driver == nil {
 		return Result{}, errors.New("cannot calibrate: a job needs a Source and a Driver")
 	}
-	job = job.withDefaults()
+	job.MaxSpeed = cmp.Or(job.MaxSpeed, actuator.DefaultOpts.MaxSpeed)
+	job.MaxAcceleration = cmp.Or(job.MaxAcceleration, actuator.DefaultOpts.MaxAcceleration)
+	job.Clock = cmp.Or[actuator.Clock](job.Clock, actuator.RealTime{})
+	if job.Say == nil {
+		job.Say = func(string) {}
+	}
 	start, c := job.Clock.Now(), &calibrator{Job: job, at: angles{math.NaN(), math.NaN()}}
 	if c.room, err = job.Limits.room(job.Start); err != nil {
 		return Result{}, fmt.Errorf("cannot calibrate: %w", err)

@@ -120,7 +120,14 @@ func (s *Sysfs) ReadLink(name string) (string, error) {
 func (s *Sysfs) Read(name string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	value, err := s.read(name)
+	c := s.exported[path.Dir(name)]
+	switch {
+	case s.fails():
+		return "", pathError("read", name, syscall.EIO)
+	case c == nil:
+		return "", pathError("read", name, syscall.ENOENT)
+	}
+	value, err := c.read(path.Base(name))
 	return value, pathError("read", name, err)
 }
 
@@ -130,16 +137,6 @@ func (s *Sysfs) Write(name, value string) error {
 	defer s.mu.Unlock()
 	s.writes++
 	return pathError("write", name, s.write(name, value))
-}
-
-func (s *Sysfs) read(name string) (string, error) {
-	if s.fails() {
-		return "", syscall.EIO
-	}
-	if c := s.exported[path.Dir(name)]; c != nil {
-		return c.read(path.Base(name))
-	}
-	return "", syscall.ENOENT
 }
 
 func (s *Sysfs) write(name, value string) error {

@@ -98,15 +98,6 @@ func (k Kind) WriteBytes(path string, data []byte) error {
 	})
 }
 
-// WriteWith makes a file with something that writes to a path. That has the file's extension.
-func (k Kind) WriteWith(path string, write func(draft string) error) error {
-	file, err := k.Create(path)
-	if err != nil {
-		return err
-	}
-	return file.End(write(file.Draft()))
-}
-
 // Remove deletes earlier output of this kind, or a link to it, and leaves anything else at the path.
 func (k Kind) Remove(path string) error {
 	old, _ := k.replaces(path) // none, if it is not ours

@@ -33,17 +33,16 @@ func Decode(name string, data []byte, into any) error {
 	if err == nil {
 		err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into)
 	}
-	var unknown *toml.StrictMissingError
-	var malformed *toml.DecodeError
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
-	case errors.As(err, &unknown):
+	}
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := &unknown.Errors[0]
 		line, _ := first.Position()
 		return fmt.Errorf("%s:%d: unknown key %q; check its spelling and its section",
 			name, line, strings.Join(first.Key(), "."))
-	case errors.As(err, &malformed):
+	}
+	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := malformed.Position()
 		return fmt.Errorf("%s:%d: %s", name, line, describe(malformed))
 	}

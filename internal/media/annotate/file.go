@@ -41,7 +41,11 @@ func PagePath(dir, name string, frame uint64) string {
 
 // WritePicture writes an input's picture to a path from Path.
 func WritePicture(path, input string, picture *image.RGBA) error {
-	return CopyOf(input).WriteWith(path, func(draft string) error { return opencv.WritePicture(draft, picture) })
+	file, err := CopyOf(input).Create(path)
+	if err != nil {
+		return err
+	}
+	return file.End(opencv.WritePicture(file.Draft(), picture))
 }
 
 // Video is an annotated video that is being written. The first frame settles its size and PixelAspect.

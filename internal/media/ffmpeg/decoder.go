@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strconv"
 	"syscall"
@@ -83,24 +84,11 @@ func (d *Decoder) start(cmd *exec.Cmd, feed func(io.Writer) error) (err error) {
 		}
 		go func() {
 			defer stdin.Close()
-			d.fed <- feed(&stdinWriter{stdin})
+			d.fed <- feed(stdin)
 		}()
 	}
 	d.program, err = child.Produce(cmd, &child.Lines{Each: d.log.read})
 	return err
-}
-
-// errStopped ends a feed because the program has gone, which has its own cause.
-var errStopped = errors.New("ffmpeg reads no more")
-
-type stdinWriter struct{ pipe io.Writer }
-
-func (w *stdinWriter) Write(p []byte) (int, error) {
-	n, err := w.pipe.Write(p)
-	if err != nil {
-		return n, errStopped
-	}
-	return n, nil
 }
 
 // Next returns the next frame, which is full-range BT.601, and at last io.EOF or the input's own error.
@@ -187,7 +175,8 @@ func (d *Decoder) outcome() error {
 	}
 	select {
 	case err := <-d.fed:
-		if err != nil && !errors.Is(err, errStopped) {
+		// A broken or closed pipe only shows that the program has gone, which has its own cause.
+		if err != nil && !errors.Is(err, syscall.EPIPE) && !errors.Is(err, os.ErrClosed) {
 			return err
 		}
 	default:

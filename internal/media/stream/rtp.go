@@ -59,9 +59,11 @@ type unpacker func(p *rtp.Packet, at time.Duration, pass func(Frame))
 func unpackerOf(f format.Format) (Codec, unpacker) {
 	switch f := f.(type) {
 	case *format.H264:
-		return "h264", newH264(f).unpack
+		a := assembler{decode: new(rtph264.Decoder).Decode, read: readH264, parameters: []*[]byte{&f.SPS, &f.PPS}}
+		return "h264", a.unpack
 	case *format.H265:
-		return "hevc", newH265(f).unpack
+		a := assembler{decode: new(rtph265.Decoder).Decode, read: readH265, parameters: []*[]byte{&f.VPS, &f.SPS, &f.PPS}}
+		return "hevc", a.unpack
 	case *format.MPEG4Video:
 		return "mpeg4", byMarker(new(rtpfragmented.Decoder).Decode, func(data []byte) ([]byte, bool) {
 			_, picture, _ := bytes.Cut(data, []byte{0, 0, 1, 0xb6})
@@ -166,14 +168,6 @@ type assembler struct {
 	hasSlice   bool
 	ended      bool // a frame, by its marker, and no slice has come since
 	badMarkers bool
-}
-
-func newH264(f *format.H264) *assembler {
-	return &assembler{decode: new(rtph264.Decoder).Decode, read: readH264, parameters: []*[]byte{&f.SPS, &f.PPS}}
-}
-
-func newH265(f *format.H265) *assembler {
-	return &assembler{decode: new(rtph265.Decoder).Decode, read: readH265, parameters: []*[]byte{&f.VPS, &f.SPS, &f.PPS}}
 }
 
 var startCode = []byte{0, 0, 0, 1}

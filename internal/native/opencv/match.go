@@ -27,7 +27,8 @@ func Match(before, after *image.Gray, count int, guess Point) (from, to []Point)
 	if check(gocv.GoodFeaturesToTrack(a, &column, count, quality, apart)); column.Empty() || before.Rect != after.Rect {
 		return nil, nil
 	}
-	corners := pointsOf(column)
+	floats, _ := column.DataPtrFloat32() // fails only for another type
+	corners := unsafe.Slice((*Point)(unsafe.Pointer(unsafe.SliceData(floats))), len(floats)/2)
 	there, found := flow(a, b, corners, guess)
 	back, _ := flow(b, a, there, Point{-guess.X, -guess.Y})
 	for i, p := range corners {
@@ -50,12 +51,6 @@ func flow(a, b gocv.Mat, points []Point, guess Point) (moved []Point, found []by
 		clear(found)
 	}
 	return moved, found
-}
-
-// pointsOf returns a column of points, which lives as long as the Mat.
-func pointsOf(mat gocv.Mat) []Point {
-	floats, _ := mat.DataPtrFloat32() // fails only for another type
-	return unsafe.Slice((*Point)(unsafe.Pointer(unsafe.SliceData(floats))), len(floats)/2)
 }
 
 // Correlate resizes a picture and a template, and returns their normalised

@@ -33,25 +33,18 @@ func Quietly(call func()) {
 	call()
 }
 
-// The errors of Decode.
-var (
-	ErrUndecodable = errors.New("opencv: the picture cannot be decoded")
-	ErrSampleType  = errors.New("opencv: the samples are not unsigned integers of up to 16 bits")
-)
+// ErrSampleType is Decode's error for a picture that is sound, but of no use.
+var ErrSampleType = errors.New("opencv: the samples are not unsigned integers of up to 16 bits")
 
-// Decode decodes the bytes of a picture file, ignoring EXIF orientation. The
-// caller bounds the picture's size. It is safe from many goroutines.
-func Decode(file []byte) (Pixels, error) { return decode(file, false) }
-
-// DecodeGrey is Decode for the brightness alone, with no alpha. Of a JPEG, that is a third of the work.
-func DecodeGrey(file []byte) (Pixels, error) { return decode(file, true) }
-
-func decode(file []byte, grey bool) (Pixels, error) {
+// Decode decodes the bytes of a picture file, ignoring EXIF orientation. With grey it gives
+// the brightness alone and no alpha, which of a JPEG is a third of the work. The caller
+// bounds the picture's size. It is safe from many goroutines.
+func Decode(file []byte, grey bool) (Pixels, error) {
 	mat := gocv.NewMat()
 	defer mat.Close()
 	if len(file) == 0 || len(file) > math.MaxInt32 ||
 		!C.saccade_decode(unsafe.Pointer(&file[0]), C.int(len(file)), C.bool(grey), unsafe.Pointer(mat.Ptr())) {
-		return Pixels{}, ErrUndecodable
+		return Pixels{}, errors.New("opencv: the picture cannot be decoded")
 	}
 	if d := depth(&mat); d != gocv.MatTypeCV8U && d != gocv.MatTypeCV16U {
 		return Pixels{}, ErrSampleType

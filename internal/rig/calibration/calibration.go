@@ -4,6 +4,7 @@ package calibration
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -59,11 +60,9 @@ type Report struct {
 // NewReport describes the calibration that c holds.
 func NewReport(c config.Config, r calibrate.Result, file, snapshot string) Report {
 	settings := c.Keys()
-	for key := range settings {
-		if !strings.HasPrefix(key, "camera.") && !strings.HasPrefix(key, "head.") {
-			delete(settings, key)
-		}
-	}
+	maps.DeleteFunc(settings, func(key string, _ any) bool {
+		return !strings.HasPrefix(key, "camera.") && !strings.HasPrefix(key, "head.")
+	})
 	settings["head.pan.min_deg"], settings["head.pan.max_deg"] = c.Head.Pan.Limits()
 	settings["head.tilt.min_deg"], settings["head.tilt.max_deg"] = c.Head.Tilt.Limits()
 	return Report{"calibration", file, snapshot, settings, events.Round(r.Miss, 2), events.Round(r.Took.Seconds(), 1), c, r}

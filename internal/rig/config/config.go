@@ -34,7 +34,8 @@ type Config struct {
 // Default returns the settings that hold without a file, and for every key that
 // a file leaves out.
 func Default() Config {
-	return Config{Version: Version, Camera: defaultCamera(), Head: defaultHead(), Settings: heads.Default(), Sim: spec.Default}
+	module2 := Camera{FieldOfView: 62.2} // the Raspberry Pi camera module 2 at full view
+	return Config{Version: Version, Camera: module2, Head: defaultHead(), Settings: heads.Default(), Sim: spec.Default}
 }
 
 // Load reads the file at path over the defaults and checks its values. An empty
@@ -62,8 +63,7 @@ func decode(path string, text []byte) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("config: %w", err)
 	}
-	drivers := c.Settings
-	if err := cmp.Or(c.Camera.check(), c.Head.check(), c.Calibration.check(), drivers.Check(), c.Sim.Check()); err != nil {
+	if err := cmp.Or(c.Camera.check(), c.Head.check(), c.Calibration.check(), c.Settings.Check(), c.Sim.Check()); err != nil {
 		return Config{}, fmt.Errorf("config: %s: %w", path, err)
 	}
 	return c, nil
@@ -90,9 +90,6 @@ type Camera struct {
 	Roll        float64 `toml:"roll_deg"`
 	FieldOfView float64 `toml:"field_of_view_deg"`
 }
-
-// The Raspberry Pi camera module 2 at full view.
-func defaultCamera() Camera { return Camera{FieldOfView: 62.2} }
 
 // Request returns what to ask of the camera. Every kind takes the same settings as rpicam.
 func (c Camera) Request() rpicam.Opts {

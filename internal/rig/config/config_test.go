@@ -20,13 +20,14 @@ import (
 
 const sample = "saccade.toml"
 
-func load(t *testing.T, text string) (config.Config, error) {
+// write returns the path of a new file.
+func write(t *testing.T, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "rig.toml")
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return config.Load(path)
+	return path
 }
 
 func TestTheSampleHoldsEveryDefault(t *testing.T) {
@@ -95,7 +96,7 @@ func TestBadFilesAreRefusedInOneLine(t *testing.T) {
 		"pca9685.first_channel = 1":      "first_channel",
 		"sim.tilt.max_stop_deg = -50":    "sim.tilt.max_stop_deg = -50",
 	} {
-		_, err := load(t, text)
+		_, err := config.Load(write(t, text))
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%q: got %v, want one line with %q", text, err, want)
 		}
@@ -124,7 +125,7 @@ func TestEveryFloatRefusesNaNAndInfinity(t *testing.T) {
 			if kind != reflect.Float64 || key == "camera.focus_m" && value == "inf" { // a lens can focus there
 				continue
 			}
-			_, err := load(t, key+" = "+value)
+			_, err := config.Load(write(t, key+" = "+value))
 			if tried++; err == nil || !strings.Contains(err.Error(), cmp.Or(words[key], key[strings.LastIndex(key, ".")+1:])) {
 				t.Errorf("%s = %s: got %v", key, value, err)
 			}
@@ -192,10 +193,7 @@ func TestAnOwnersLimitsOutlastCalibration(t *testing.T) {
 		"that, calibrated":     {strings.ReplaceAll(firstSample, "20", "60") + "[calibration]\nhead = 'pwm'", [2]float64{-60, 60}, [2]float64{-60, 60}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			path := filepath.Join(t.TempDir(), "rig.toml")
-			if err := os.WriteFile(path, []byte(c.text), 0o600); err != nil {
-				t.Fatal(err)
-			}
+			path := write(t, c.text)
 			expect := func(want [2]float64) config.Config {
 				settings, err := config.Load(path)
 				if pan := settings.Head.Opts().Pan; err != nil || pan.Min != actuator.Angle(want[0]) || pan.Max != actuator.Angle(want[1]) {
@@ -229,7 +227,7 @@ func TestAFirstReleasesVISCACalibrationKeepsItsScale(t *testing.T) {
 		"calibration.head = 'visca'\nvisca.counts_per_deg = 0": 0,
 		"calibration.head = 'visca://porch:52381'":             0,
 	} {
-		if c, err := load(t, text); err != nil || c.VISCA.CountsPerDegree != want {
+		if c, err := config.Load(write(t, text)); err != nil || c.VISCA.CountsPerDegree != want {
 			t.Errorf("%q: %g counts, %v", text, c.VISCA.CountsPerDegree, err)
 		}
 	}

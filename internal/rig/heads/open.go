@@ -133,45 +133,39 @@ type machine struct {
 	pwmFiles pwm.Files
 }
 
-func (m machine) open(name Name, s Settings, maxSpeed actuator.Speed) (*Device, error) {
-	err := s.Check()
-	if err != nil {
+func (m machine) open(name Name, s Settings, maxSpeed actuator.Speed) (d *Device, err error) {
+	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	d := &Device{}
-	switch name.kind {
-	case kindPCA9685:
-		d.Driver, err = m.openPCA9685(d, s)
-	case kindPimoroni:
-		d.Driver, err = m.openPimoroni(d, s)
-	case kindPWM:
-		d.Driver, err = m.openPWM(d, s.pwmOpts())
-	case kindVISCA:
-		d.Driver, err = m.openVISCA(d, name.camera, s.viscaOpts(maxSpeed))
-	default:
-		err = errors.New("no head is named; choose " + choices)
-	}
-	if err != nil {
+	d = &Device{}
+	if d.Driver, err = m.openDriver(d, name, s, maxSpeed); err != nil {
 		d.Close()
 		return nil, err
 	}
 	return d, nil
 }
 
-func (m machine) openPCA9685(d *Device, s Settings) (actuator.Driver, error) {
-	bus, err := m.claimI2C(d, s.PCA9685.Bus, uint16(s.PCA9685.Address))
-	if err != nil {
-		return nil, err
+// openDriver leaves what it locks and opens in d, even if it fails.
+func (m machine) openDriver(d *Device, name Name, s Settings, maxSpeed actuator.Speed) (actuator.Driver, error) {
+	switch name.kind {
+	case kindPCA9685:
+		bus, err := m.claimI2C(d, s.PCA9685.Bus, uint16(s.PCA9685.Address))
+		if err != nil {
+			return nil, err
+		}
+		return pca9685.New(bus, s.PCA9685Opts())
+	case kindPimoroni:
+		bus, err := m.claimI2C(d, s.Pimoroni.Bus, pimoroni.Address)
+		if err != nil {
+			return nil, err
+		}
+		return pimoroni.New(bus, pimoroni.Opts{Pulses: s.Servos.bounds()})
+	case kindPWM:
+		return m.openPWM(d, s.pwmOpts())
+	case kindVISCA:
+		return m.openVISCA(d, name.camera, s.viscaOpts(maxSpeed))
 	}
-	return pca9685.New(bus, s.PCA9685Opts())
-}
-
-func (m machine) openPimoroni(d *Device, s Settings) (actuator.Driver, error) {
-	bus, err := m.claimI2C(d, s.Pimoroni.Bus, pimoroni.Address)
-	if err != nil {
-		return nil, err
-	}
-	return pimoroni.New(bus, pimoroni.Opts{Pulses: s.Servos.bounds()})
+	return nil, errors.New("no head is named; choose " + choices)
 }
 
 func (m machine) openPWM(d *Device, opts pwm.Opts) (actuator.Driver, error) {

@@ -7,10 +7,8 @@ import (
 	"crypto/tls"
 	"fmt"
 	"math/rand/v2"
-	"net"
 	"os/exec"
 	"slices"
-	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -63,7 +61,7 @@ func (c *Camera) Start() error {
 	for range 20 { // UDP needs a pair of free ports
 		c.server = &gortsplib.Server{Handler: c, TLSConfig: c.TLS}
 		if port := 20000 + 2*rand.IntN(5000); c.UDPOnly {
-			c.server.UDPRTPAddress, c.server.UDPRTCPAddress = net.JoinHostPort("127.0.0.1", strconv.Itoa(port)), net.JoinHostPort("127.0.0.1", strconv.Itoa(port+1))
+			c.server.UDPRTPAddress, c.server.UDPRTCPAddress = fmt.Sprintf("127.0.0.1:%d", port), fmt.Sprintf("127.0.0.1:%d", port+1)
 		}
 		if host, err = listen(c.server); err == nil {
 			break
