@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/models/builtin"
@@ -41,9 +42,10 @@ type hung struct {
 	running, release chan struct{}
 }
 
-func (h hung) Rest() error { <-h.release; return nil }
-func (hung) Halt() error   { return nil }
-func (hung) Close() error  { return nil }
+func (hung) Opts() actuator.Opts { return actuator.DefaultOpts }
+func (h hung) Rest() error       { <-h.release; return nil }
+func (hung) Halt() error         { return nil }
+func (hung) Close() error        { return nil }
 
 func (h hung) Next(ctx context.Context) (camera.Frame, error) {
 	close(h.running)
