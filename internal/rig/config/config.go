@@ -63,7 +63,8 @@ func decode(path string, text []byte) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("config: %w", err)
 	}
-	if err := cmp.Or(c.Camera.check(), c.Head.check(), c.Calibration.check(), c.Settings.Check(), c.Sim.Check()); err != nil {
+	drivers := c.Settings
+	if err := cmp.Or(c.Camera.check(), c.Head.check(), c.Calibration.check(), drivers.Check(), c.Sim.Check()); err != nil {
 		return Config{}, fmt.Errorf("config: %s: %w", path, err)
 	}
 	return c, nil
