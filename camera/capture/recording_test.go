@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"example.org/saccade/camera"
@@ -53,13 +54,28 @@ func play(t *testing.T, s *Source) (frames []camera.Frame, bad []*camera.BadFram
 	}
 }
 
-func wantRamp(t *testing.T, path string, first, count int) {
+// wantWhole returns the frames of a recording that must have so many, and no fault.
+func wantWhole(t *testing.T, path string, count int) []camera.Frame {
 	t.Helper()
 	frames, bad, end := play(t, must(Open(t.Context(), path)))
 	if len(frames) != count || len(bad) != 0 || !errors.Is(end, io.EOF) {
 		t.Fatalf("%s: %d frames, bad ones %v, then %v", path, len(frames), bad, end)
 	}
-	for i, f := range frames {
+	return frames
+}
+
+// wantFirstFrame compares a video's first frame with a picture.
+func wantFirstFrame(t *testing.T, path, about string, want image.Image, tolerance float64) {
+	t.Helper()
+	frames, _, _ := play(t, must(Open(t.Context(), path)))
+	if d := difference(t, frames[0], want); d > tolerance {
+		t.Errorf("%s differs by %.1f levels", about, d)
+	}
+}
+
+func wantRamp(t *testing.T, path string, first, count int) {
+	t.Helper()
+	for i, f := range wantWhole(t, path, count) {
 		if d := difference(t, f, rampFrame(first+i)); d > 1 {
 			t.Errorf("%s: frame %d differs by %.1f levels", path, i, d)
 		}
@@ -114,10 +130,7 @@ func TestHealthyVideosPlayEveryFrame(t *testing.T) {
 
 func TestTurnedVideosComeOutUpright(t *testing.T) {
 	for _, path := range fixtures("video/turned-*") {
-		frames, _, _ := play(t, must(Open(t.Context(), path)))
-		if d := difference(t, frames[0], clean("colour.png")); d > lossy {
-			t.Errorf("%s differs by %.1f levels", path, d)
-		}
+		wantFirstFrame(t, path, path, clean("colour.png"), lossy)
 	}
 }
 
@@ -175,4 +188,55 @@ func TestARecordingHonoursItsContextAndClose(t *testing.T) {
 	if _, err := source.Next(t.Context()); !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("after Close: %v", err)
 	}
+}
+
+func TestEveryPageIsAFrame(t *testing.T) {
+	for _, path := range []string{"testdata/burst.heic", "testdata/pages.tif", "testdata/pages-big-endian.tif"} { // the TIFFs have a thumbnail too
+		frames := wantWhole(t, path, 2)
+		if KindOf(path) != Pages || difference(t, frames[0], clean("colour.png")) > lossy || difference(t, frames[1], clean("grey.png")) > lossy {
+			t.Errorf("%s is of kind %d, or gives wrong pictures", path, KindOf(path))
+		}
+		wantPicture(t, path, clean("colour.png"), lossy)
+	}
+
+	file := fixture("pages.tif")
+	path := write(t, t.TempDir(), "cut.tif", file[:len(file)-200])
+	frames, bad, _ := play(t, must(Open(t.Context(), path)))
+	if len(frames) != 1 || len(bad) != 1 {
+		t.Fatalf("cut off, it has %d frames and bad ones %v", len(frames), bad)
+	}
+	wantFault(t, bad[0], path, "in frame 1, the TIFF is cut off")
+}
+
+func TestAnAnimationIsAVideo(t *testing.T) {
+	dir := t.TempDir()
+	gif := write(t, dir, "2.gif", encodeRamp(t, rampSize, "-pix_fmt gray -f gif"))
+	png := write(t, dir, "3.png", encodeRamp(t, rampSize, "-f apng"))
+	for _, path := range []string{gif, png} {
+		wantRamp(t, path, 0, rampFrames)
+		wantPicture(t, path, rampFrame(0), 1)
+	}
+	write(t, dir, "1.tif", fixture("pages.tif"))
+	write(t, dir, "4.gif", fixture("same/grey.gif"))
+	wantWhole(t, dir, 2+2*rampFrames+1)
+}
+
+func TestPicturesThatAreNotReadAreNamed(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"IMG_1.HEIC", "IMG_1.AAE", "IMG_2.DNG", "._IMG_2.DNG"} {
+		write(t, dir, name, nil)
+	}
+	left := LeftOut(dir)
+	if listed := must(List(dir)); len(left) != 1 || len(listed) != 1 || !strings.HasSuffix(listed[0], ".HEIC") {
+		t.Fatalf("%q are listed, and %v left out", listed, left)
+	}
+	wantFault(t, left[0], filepath.Join(dir, "IMG_2.DNG"), "not a PNG")
+
+	half := fixture("same/colour-lossy.heic")
+	clear(half[len(half)/2:])
+	wantRefused(t, write(t, dir, "half.heic", half), "cut off")
+
+	huge := fixture("same/colour-lossy.avif")
+	copy(huge[strings.Index(string(huge), "ispe")+8:], "\x00\x00\x27\x11\x00\x00\x27\x11")
+	wantRefused(t, write(t, dir, "huge.avif", huge), "10001x10001 is over the limit")
 }

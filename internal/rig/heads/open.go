@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"periph.io/x/conn/v3/i2c"
 
@@ -18,6 +19,69 @@ import (
 	"example.org/saccade/actuator/pwm"
 	"example.org/saccade/actuator/visca"
 )
+
+const (
+	kindNone     = "none"
+	kindPCA9685  = "pca9685"
+	kindPimoroni = "pimoroni"
+	kindPWM      = "pwm"
+	kindVISCA    = "visca"
+
+	viscaPrefix = kindVISCA + "://"
+	choices     = "pca9685, pimoroni, pwm or visca://HOST[:PORT]"
+)
+
+// Name is a head as the user names it. The zero value is none.
+type Name struct {
+	kind   string
+	camera visca.Address
+}
+
+// UnmarshalText reads none, pca9685, pimoroni, pwm or visca://HOST[:PORT].
+func (n *Name) UnmarshalText(text []byte) error {
+	switch name := string(text); {
+	case name == kindNone:
+		*n = Name{}
+	case name == kindPCA9685 || name == kindPimoroni || name == kindPWM:
+		*n = Name{kind: name}
+	case name == kindVISCA:
+		return errors.New("visca needs the camera's address, as in visca://192.168.0.100")
+	case strings.HasPrefix(name, viscaPrefix):
+		camera, err := visca.ParseAddress(strings.TrimSuffix(strings.TrimPrefix(name, viscaPrefix), "/"))
+		if err != nil {
+			return err
+		}
+		*n = Name{kind: kindVISCA, camera: camera}
+	default:
+		// Not quoted, since it may be a camera's URL with a password.
+		return errors.New("unknown head; use none, " + choices)
+	}
+	return nil
+}
+
+// Kind returns "none", "pca9685", "pimoroni", "pwm" or "visca".
+func (n Name) Kind() string { return cmp.Or(n.kind, kindNone) }
+
+// Place tells the head from the others that one computer can reach.
+func (n Name) Place(s Settings) string {
+	switch n.kind {
+	case kindPCA9685:
+		return fmt.Sprintf("%s %d %#x", n.kind, s.PCA9685.Bus, uint16(s.PCA9685.Address))
+	case kindPimoroni:
+		return fmt.Sprint(n.kind, " ", s.Pimoroni.Bus)
+	case kindPWM:
+		return fmt.Sprint(n.kind, " ", min(s.PWM.FirstGPIO, s.PWM.SecondGPIO))
+	}
+	return strings.ToLower(n.String())
+}
+
+// String returns a text that UnmarshalText reads as the same name.
+func (n Name) String() string {
+	if n.kind == kindVISCA {
+		return viscaPrefix + n.camera.String()
+	}
+	return n.Kind()
+}
 
 // Device is an open head.
 type Device struct {
@@ -69,45 +133,39 @@ type machine struct {
 	pwmFiles pwm.Files
 }
 
-func (m machine) open(name Name, s Settings, maxSpeed actuator.Speed) (*Device, error) {
-	err := s.Check()
-	if err != nil {
+func (m machine) open(name Name, s Settings, maxSpeed actuator.Speed) (d *Device, err error) {
+	if err := s.Check(); err != nil {
 		return nil, err
 	}
-	d := &Device{}
-	switch name.kind {
-	case kindPCA9685:
-		d.Driver, err = m.openPCA9685(d, s)
-	case kindPimoroni:
-		d.Driver, err = m.openPimoroni(d, s)
-	case kindPWM:
-		d.Driver, err = m.openPWM(d, s.pwmOpts())
-	case kindVISCA:
-		d.Driver, err = m.openVISCA(d, name.camera, s.viscaOpts(maxSpeed))
-	default:
-		err = errors.New("no head is named; choose " + choices)
-	}
-	if err != nil {
+	d = &Device{}
+	if d.Driver, err = m.openDriver(d, name, s, maxSpeed); err != nil {
 		d.Close()
 		return nil, err
 	}
 	return d, nil
 }
 
-func (m machine) openPCA9685(d *Device, s Settings) (actuator.Driver, error) {
-	bus, err := m.claimI2C(d, s.PCA9685.Bus, uint16(s.PCA9685.Address))
-	if err != nil {
-		return nil, err
+// openDriver leaves what it locks and opens in d, even if it fails.
+func (m machine) openDriver(d *Device, name Name, s Settings, maxSpeed actuator.Speed) (actuator.Driver, error) {
+	switch name.kind {
+	case kindPCA9685:
+		bus, err := m.claimI2C(d, s.PCA9685.Bus, uint16(s.PCA9685.Address))
+		if err != nil {
+			return nil, err
+		}
+		return pca9685.New(bus, s.PCA9685Opts())
+	case kindPimoroni:
+		bus, err := m.claimI2C(d, s.Pimoroni.Bus, pimoroni.Address)
+		if err != nil {
+			return nil, err
+		}
+		return pimoroni.New(bus, pimoroni.Opts{Pulses: s.Servos.bounds()})
+	case kindPWM:
+		return m.openPWM(d, s.pwmOpts())
+	case kindVISCA:
+		return m.openVISCA(d, name.camera, s.viscaOpts(maxSpeed))
 	}
-	return pca9685.New(bus, s.PCA9685Opts())
-}
-
-func (m machine) openPimoroni(d *Device, s Settings) (actuator.Driver, error) {
-	bus, err := m.claimI2C(d, s.Pimoroni.Bus, pimoroni.Address)
-	if err != nil {
-		return nil, err
-	}
-	return pimoroni.New(bus, pimoroni.Opts{Pulses: s.Servos.bounds()})
+	return nil, errors.New("no head is named; choose " + choices)
 }
 
 func (m machine) openPWM(d *Device, opts pwm.Opts) (actuator.Driver, error) {
