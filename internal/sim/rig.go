@@ -18,6 +18,7 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/pca9685/pca9685test"
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/sim/spec"
 )
 
 // memory is how many steps of the head's past are kept, which is more than any latency.
@@ -213,3 +214,15 @@ func (r *Rig) Next(ctx context.Context) (camera.Frame, error) {
 
 // Close does nothing.
 func (r *Rig) Close() error { return nil }
+
+type (
+	// Spec is what a rig is truly like.
+	Spec = spec.Rig
+	// Axis is how one servo is fitted.
+	Axis = spec.Axis
+)
+
+// DefaultSpec is a Raspberry Pi camera on a kit of micro servos.
+var DefaultSpec = spec.Default
+
+func millis(count float64) time.Duration { return time.Duration(count * float64(time.Millisecond)) }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
+	"image/draw"
 	"io"
 	"math"
 	"slices"
@@ -18,6 +20,7 @@ import (
 	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/internal/sim/score"
 	"example.org/saccade/internal/train/experiment"
+	"example.org/saccade/internal/train/labelled"
 	"example.org/saccade/models"
 )
 
@@ -154,4 +157,61 @@ func (c *Contrast) Mean(m Method) (all score.Rate) {
 		all.Hits, all.Tries = all.Hits+cell.Accuracy[m].Hits, all.Tries+cell.Accuracy[m].Tries
 	}
 	return all
+}
+
+// ShowPictures replaces the job's digits with the pictures in a folder's subfolders.
+// Each is fitted into a digit's box, in grey on black.
+func (j *Job) ShowPictures(ctx context.Context, dir string) error {
+	labels := j.Pack.Manifest().Labels
+	files, err := labelled.List(dir, labels)
+	if err != nil {
+		return err
+	}
+	j.Digits, j.Pictures = make([]mnist.Digit, len(files)), dir
+	return parallel.Each(ctx, len(files), func(_, i int) error {
+		picture, err := files[i].Read(mnist.Side)
+		if err != nil {
+			return err
+		}
+		j.Digits[i] = mnist.Digit{Ink: new([mnist.Side * mnist.Side]byte), Label: slices.Index(labels, files[i].Label)}
+		box := j.Digits[i].Picture()
+		draw.Draw(box, picture.Rect.Add(box.Rect.Max.Sub(picture.Rect.Max).Div(2)), picture, image.Point{}, draw.Src)
+		if slices.Max(box.Pix) == 0 {
+			return fmt.Errorf("%s is all black, and the paper's display shows only what is light", files[i].Path)
+		}
+		return nil
+	})
+}
+
+var publishedEccentricities = []float64{4, 8.5, 13, 17.5, 22, 26.5, 31, 35.5, 40}
+
+// publishedAccuracy is what Daucé and Perrinet measured, at 1000 trials a cell, by
+// contrast and number of saccades.
+var publishedAccuracy = map[float64]map[Method][9]float64{
+	0.7: {
+		After(0): {.899, .756, .532, .287, .159, .104, .102, .112, .111},
+		After(1): {.900, .879, .859, .782, .777, .724, .714, .672, .628},
+		After(5): {.886, .866, .872, .854, .842, .833, .823, .800, .740},
+	},
+	0.5: {
+		After(0): {.823, .699, .478, .306, .151, .108, .127, .105, .111},
+		After(1): {.833, .811, .762, .717, .660, .625, .566, .537, .422},
+		After(5): {.805, .780, .787, .752, .737, .686, .651, .602, .523},
+	},
+	0.3: {
+		After(0): {.528, .455, .342, .182, .131, .103, .103, .115, .093},
+		After(1): {.538, .512, .466, .397, .368, .318, .252, .234, .164},
+		After(5): {.476, .470, .462, .404, .347, .341, .319, .288, .204},
+	},
+}
+
+// Published returns the paper's accuracy for a cell, or nil if it has none for
+// these conditions.
+func (r *Report) Published(contrast, eccentricity float64, m Method) *float64 {
+	row, ok := publishedAccuracy[contrast][m]
+	e, i := r.Job.Experiment, slices.Index(publishedEccentricities, eccentricity)
+	if !ok || i < 0 || e.Clutter != display.PaperClutter || e.Eval.Lens || r.Job.Pictures != "" {
+		return nil
+	}
+	return &row[i]
 }

@@ -1,11 +1,19 @@
+// Package web serves HTTP safely by default: on loopback unless told otherwise,
+// to a bounded number of connections, and behind a guard against other sites.
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
 	"time"
 )
 
@@ -61,4 +69,72 @@ func (l *Listener) Serve(ctx context.Context, site http.Handler) error {
 		return errors.Join(err, server.Close())
 	}
 	return server.Close()
+}
+
+// Address completes PORT, :PORT or HOST:PORT. Only a host that is named opens the
+// page to other computers, and an empty address takes any free port.
+func Address(given string) (string, error) {
+	address := cmp.Or(given, "0")
+	if !strings.Contains(address, ":") {
+		address = ":" + address
+	}
+	host, port, err := net.SplitHostPort(address)
+	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
+		return "", fmt.Errorf("%q must be a port, such as 8080, or a host and port, such as 0.0.0.0:8080", given)
+	}
+	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
+}
+
+func urlOf(address *net.TCPAddr) string {
+	host := address.IP.String()
+	if name, err := os.Hostname(); address.IP.IsUnspecified() && err == nil { // no browser can go to "everywhere"
+		host = name
+	}
+	return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port)) + "/"
+}
+
+const (
+	// MaxConnections is how many are kept open.
+	MaxConnections = 128
+	// sendBuffer keeps a slow client from being sent a backlog of seconds.
+	sendBuffer = 128 << 10
+)
+
+// connLimit bounds a server's connections. A newcomer may be bringing a stop command,
+// so it is never refused or kept waiting: the longest idle makes way.
+type connLimit struct {
+	mu    sync.Mutex
+	conns []openConn // in the order of their last change of state
+}
+
+type openConn struct {
+	conn net.Conn
+	busy bool
+}
+
+func (c *connLimit) note(conn net.Conn, state http.ConnState) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	at := slices.IndexFunc(c.conns, func(g openConn) bool { return g.conn == conn })
+	switch {
+	case state == http.StateNew:
+		_ = conn.(*net.TCPConn).SetWriteBuffer(sendBuffer) // fails only if it has closed
+		c.makeWay()
+	case at < 0: // it has made way
+		return
+	default:
+		c.conns = slices.Delete(c.conns, at, at+1)
+	}
+	if state != http.StateClosed && state != http.StateHijacked {
+		c.conns = append(c.conns, openConn{conn, state == http.StateActive})
+	}
+}
+
+func (c *connLimit) makeWay() {
+	if len(c.conns) < MaxConnections {
+		return
+	}
+	at := max(slices.IndexFunc(c.conns, func(g openConn) bool { return !g.busy }), 0)
+	_ = c.conns[at].conn.Close()
+	c.conns = slices.Delete(c.conns, at, at+1)
 }

@@ -16,7 +16,6 @@ import (
 	"testing"
 
 	rt "example.org/saccade/internal/record/recordtest"
-
 	"example.org/saccade/internal/sim/display"
 	"example.org/saccade/internal/sim/mnist"
 )
@@ -129,4 +128,20 @@ func TestPrintedCardsComeInTwoSizesWithinPrintersMargins(t *testing.T) {
 			t.Errorf("a mark reaches (%g, %g) mm", x, y)
 		}
 	}
+}
+
+// FuzzQuery checks that a query can ask only for a display that can be made.
+func FuzzQuery(f *testing.F) {
+	for _, query := range []string{"", "index=3&contrast=0.5&kind=card", "eccentricity=varied", "eccentricity=NaN", "index=1e99", "contrast=1&contrast=2", "%"} {
+		f.Add(query)
+	}
+	f.Fuzz(func(t *testing.T, query string) {
+		r, err := parseQuery(query, display.Condition{})
+		c := r.condition
+		possible := r.index >= 0 && c.Contrast >= 0 && c.Contrast <= 1 &&
+			(c.Eccentricity == display.Varied || c.Eccentricity >= 0 && c.Eccentricity <= display.MaxEccentricity)
+		if err == nil && !possible {
+			t.Fatalf("accepted as %+v", r)
+		}
+	})
 }
