@@ -176,13 +176,8 @@ func TestEveryPackIsShown(t *testing.T) {
 		}
 	}
 	for _, args := range [][]string{{"--models", "reference"}, {"--models", "digits"}, {"--all", "--targets", "2"}} {
-		rig := startServed(t, append(args, "--synthetic")...)
-		rig.expect(http.StatusOK, "POST /api/pause", "")
-		for rig.healthy(); len(rig.status().Answers) == 0; {
-			before := rig.status().Frame
-			rig.expect(http.StatusOK, "POST /api/step", "")
-			rig.until("the step", func(s servedStatus) bool { return s.Frame > before })
-		}
+		rig := startPaused(t, args...)
+		rig.stepsToAnswers(1)
 		v := decoded[view](rig.expect(http.StatusOK, "GET /api/view", ""))
 		if err := rig.end(os.Interrupt); err != nil || (len(v.Picture.Belief.Sites) == 0) != (args[1] == "reference") || len(v.Picture.Glimpse.Retina) == 0 {
 			t.Errorf("%v ended with %v, after %+v", args, err, v)

@@ -15,7 +15,6 @@ import (
 	"example.org/saccade/internal/app"
 	"example.org/saccade/internal/app/cli"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/measure/baseline"
 	"example.org/saccade/internal/measure/boxes"
 	"example.org/saccade/internal/measure/figure"
 	"example.org/saccade/internal/measure/paper"
@@ -257,7 +256,7 @@ func (c *evalCommand) measureBoxes(ctx context.Context, seeker *controller.Seeke
 	if err != nil {
 		return err
 	}
-	results, err := sheet.Check(ctx, files, append([]boxes.Method{boxes.Pack(m, seeker)}, baselines...), os.Stderr)
+	results, err := sheet.Check(ctx, files, append([]boxes.Method{boxes.Pack(seeker)}, baselines...), os.Stderr)
 	if left := len(files) - len(sheet.Pictures); err == nil && left > 0 {
 		fmt.Fprintf(os.Stderr, "passed over %d of the inputs, which have no row; a row with no label says that nothing is there\n", left)
 	}
@@ -278,7 +277,7 @@ func (c *evalCommand) baselines(sheet *boxes.Sheet, smallest float64) ([]boxes.M
 		return nil, err
 	}
 	sizes := controller.Sizes{Min: cmp.Or(c.Size.Min, smallest, controller.LeastSize), Max: c.Size.Max}
-	methods, err := baseline.Methods(&crop, cmp.Or(labels...), sizes)
+	methods, err := boxes.Baselines(&crop, cmp.Or(labels...), sizes)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Template, err)
 	}

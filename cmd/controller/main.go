@@ -19,7 +19,6 @@ import (
 	"github.com/alecthomas/kong"
 
 	"example.org/saccade/internal/app/cli"
-	"example.org/saccade/internal/app/complete"
 	"example.org/saccade/internal/process/crash"
 )
 
@@ -94,5 +93,5 @@ type completeCommand struct {
 }
 
 func (c *completeCommand) Run(line *kong.Context) error {
-	return complete.Print(os.Stdout, line.Model.Node, c.Words)
+	return cli.Complete(os.Stdout, line.Model.Node, c.Words)
 }

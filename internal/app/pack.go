@@ -47,12 +47,19 @@ func (f *SearchFlags) OpenSeeker(usual string) (*controller.Seeker, error) {
 	if _, err := controller.NewSearch(&manifest, opts); err != nil {
 		return nil, cli.Usage(err)
 	}
-	seeker, err := controller.OpenSeeker(pack, onnxrt.Open, opts)
+	seeker, err := openSeeker(pack, opts, f.Trace)
 	if err != nil {
 		return nil, builtin.Faulty(name, err)
 	}
-	seeker.Trace = f.Trace
 	return seeker, nil
+}
+
+func openSeeker(pack *models.Pack, o controller.Opts, trace bool) (*controller.Seeker, error) {
+	seeker, err := controller.OpenSeeker(pack, onnxrt.Open, o)
+	if err == nil {
+		seeker.Trace = trace
+	}
+	return seeker, err
 }
 
 func loadPack(name string) (*models.Pack, error) {

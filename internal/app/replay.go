@@ -17,7 +17,6 @@ import (
 	"example.org/saccade/internal/record/replay"
 	"example.org/saccade/internal/record/replay/video"
 	"example.org/saccade/internal/server/dashboard"
-	"example.org/saccade/internal/server/monitor"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
 )
@@ -36,11 +35,7 @@ type ReplayFlags struct {
 // Replay runs a recording through the loop again, and compares the decisions.
 func Replay(ctx context.Context, f ReplayFlags) (err error) {
 	opts := replay.Opts{KeepGoing: f.KeepGoing, Open: func(pack *models.Pack, o controller.Opts) (*controller.Seeker, error) {
-		seeker, err := controller.OpenSeeker(pack, onnxrt.Open, o)
-		if err == nil {
-			seeker.Trace = f.Trace
-		}
-		return seeker, err
+		return openSeeker(pack, o, f.Trace)
 	}}
 	if err = onnxrt.Load(); err == nil && f.Models != "" {
 		opts.Pack, err = loadPack(f.Models)
@@ -84,7 +79,7 @@ func showReplay(s *session, address string) error {
 		player.Source, loop.Source = loop.Source, player
 		return nil
 	}})
-	return newServer(s, monitor.New(player, s.seeker, true)).serveDashboard(address, dashboard.Opts{Stills: true})
+	return s.addDashboard(address, dashboard.Opts{Monitor: s.addMonitor(player, true), Stills: true})
 }
 
 func (f *ReplayFlags) play(ctx context.Context, s *session, player *replay.Player) (err error) {

@@ -11,14 +11,11 @@ import (
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/app/cli"
-	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/server/dashboard"
-	"example.org/saccade/internal/server/metrics"
 	"example.org/saccade/internal/server/monitor"
 	"example.org/saccade/internal/server/mqtt"
 	"example.org/saccade/internal/server/web"
 	"example.org/saccade/internal/sim/demo"
-	"example.org/saccade/internal/train/lesson"
 	"example.org/saccade/models/onnxrt"
 )
 
@@ -28,28 +25,7 @@ type remoteControl interface {
 	Use(*controller.Seeker) error
 }
 
-// server is the plugin that serves the dashboard and reports to the MQTT broker.
-type server struct {
-	session *session
-	monitor *monitor.Monitor
-	metrics *metrics.Metrics
-	board   *dashboard.Dashboard // nil without --listen
-	teacher *lesson.Teacher
-
-	// ctx ends at close and not at a signal, so that the run's last events still get out.
-	ctx      context.Context
-	cancel   context.CancelFunc
-	services sync.WaitGroup
-}
-
-// newServer adds one to a session, which closes it.
-func newServer(s *session, m *monitor.Monitor) *server {
-	srv := &server{session: s, monitor: m, metrics: metrics.New(m)}
-	srv.ctx, srv.cancel = context.WithCancel(context.Background())
-	s.plugins = append(s.plugins, &Plugin{Attach: srv.attach, Event: srv.event, Close: srv.close})
-	return srv
-}
-
+// addServer adds the dashboard and the link to the MQTT broker, if the flags ask for them.
 func (j *Job) addServer(s *session) (err error) {
 	if !j.Watched() {
 		return nil
@@ -69,19 +45,47 @@ func (j *Job) addServer(s *session) (err error) {
 		j.demo = demo.New(s.remote.Remote, generate, j.Condition())
 		remote = j.demo
 	}
-	srv := newServer(s, monitor.New(remote, s.seeker, false))
+	board := dashboard.Opts{Monitor: s.addMonitor(remote, false), Demo: j.demo, Stills: j.Synthetic}
+	var link *mqtt.Link
+	if j.MQTT != "" {
+		link = &mqtt.Link{Broker: broker, Name: j.rigName(), Monitor: board.Monitor, Log: cli.Note}
+		board.Connected = link.Connected
+	}
 	if j.Listen != "" {
-		if srv.teacher, err = j.newTeacher(remote); err != nil {
+		if board.Teacher, err = j.newTeacher(remote); err != nil {
 			return err
 		}
-		if err := srv.serveDashboard(j.Listen, dashboard.Opts{Teacher: srv.teacher, Demo: j.demo, Stills: j.Synthetic}); err != nil {
+		if err := s.addDashboard(j.Listen, board); err != nil {
 			return err
 		}
 	}
-	if j.MQTT != "" {
-		srv.serveMQTT(&mqtt.Link{Broker: broker, Name: j.rigName(), Monitor: srv.monitor, Log: cli.Note})
+	if link != nil {
+		s.addService(link.Run)
 	}
 	return nil
+}
+
+// addMonitor adds the monitor through which the dashboard and the broker reach the loop.
+func (s *session) addMonitor(remote monitor.Remote, replay bool) *monitor.Monitor {
+	m := monitor.New(remote, s.seeker, replay)
+	s.plugins = append(s.plugins, &Plugin{Event: m.Event, Attach: func(loop *controller.Loop) error {
+		m.Attach(loop, s.source.Name)
+		return nil
+	}})
+	return m
+}
+
+// addService runs serve until the session closes, and not only until a signal, so that the
+// run's last events still get out.
+func (s *session) addService(serve func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { serve(ctx) })
+	s.plugins = append(s.plugins, &Plugin{Close: func() error {
+		cancel()
+		running.Wait()
+		return nil
+	}})
 }
 
 // Listen takes the address that was given to --listen.
@@ -93,7 +97,7 @@ func Listen(given string) (*web.Listener, error) {
 	return web.Listen(address)
 }
 
-func (srv *server) serveDashboard(address string, o dashboard.Opts) error {
+func (s *session) addDashboard(address string, o dashboard.Opts) error {
 	listener, err := Listen(address)
 	if err != nil {
 		return err
@@ -112,57 +116,19 @@ func (srv *server) serveDashboard(address string, o dashboard.Opts) error {
 		}
 		announcement += " (the token is in " + path + ")"
 	}
-	o.Monitor, o.Metrics, o.Runtime = srv.monitor, srv.metrics, onnxrt.Open
-	srv.board = dashboard.New(o)
+	o.Runtime = onnxrt.Open
+	board := dashboard.New(o)
+	s.plugins = append(s.plugins, &Plugin{Attach: board.Attach, Event: board.Event, Close: board.Close})
 	cli.Note(announcement)
-	if !srv.session.stdout.JSON { // or the address would scroll away
-		srv.session.news = new(monitor.News)
+	if !s.stdout.JSON { // or the address would scroll away
+		s.news = new(monitor.News)
 	}
-	srv.services.Go(func() {
-		if err := listener.Serve(srv.ctx, srv.board); err != nil {
+	s.addService(func(ctx context.Context) {
+		if err := listener.Serve(ctx, board); err != nil {
 			cli.Complain(fmt.Errorf("the dashboard has ended: %w", err))
 		}
 	})
 	return nil
-}
-
-func (srv *server) serveMQTT(to *mqtt.Link) {
-	srv.metrics.Gauge("mqtt_connected", "1 while the broker is there, and passes commands on.", func() int {
-		if to.Connected() {
-			return 1
-		}
-		return 0
-	})
-	srv.services.Go(func() { to.Run(srv.ctx) })
-}
-
-func (srv *server) attach(loop *controller.Loop) error {
-	srv.monitor.Attach(loop, srv.session.source.Name)
-	if srv.board != nil {
-		srv.metrics.Attach(loop)
-		srv.board.Attach(loop)
-	}
-	return nil
-}
-
-func (srv *server) event(e events.Event) {
-	srv.monitor.Event(e)
-	if srv.board != nil {
-		srv.metrics.Event(e)
-		srv.board.Event(e)
-	}
-}
-
-func (srv *server) close() error {
-	srv.cancel()
-	if srv.teacher != nil {
-		srv.teacher.Close()
-	}
-	srv.services.Wait()
-	if srv.board == nil {
-		return nil
-	}
-	return srv.board.Close()
 }
 
 // rigName tells rigs on one computer apart by their cameras, and simulations by their seeds and ports.

@@ -66,6 +66,9 @@ func (s *session) runLoop(ctx context.Context, loop *controller.Loop, how printi
 	}
 	loop.Observers = append(loop.Observers, func(step *controller.Step) error { return s.printStep(step, how) })
 	for _, p := range s.plugins {
+		if p.Attach == nil {
+			continue
+		}
 		if err := p.Attach(loop); err != nil {
 			return err
 		}
@@ -136,7 +139,7 @@ func (s *session) fault(err error) {
 }
 
 // Plugin takes part in a run, as the recorder and the server do. Attach and Event are
-// called on the loop's goroutine. Event and Close may be nil.
+// called on the loop's goroutine. Any of the three may be nil.
 type Plugin struct {
 	// Attach is given the loop, fully wired and with its Remote, just before it runs.
 	Attach func(*controller.Loop) error

@@ -150,7 +150,6 @@ func minimise(numbers []bounded, loss func() float64) error {
 // fitEvidence maximises the probability that the final beliefs give to the truth.
 func fitEvidence(e *models.Evidence, records []searchResult) error {
 	return minimise([]bounded{{&e.What, 0.05, 3}, {&e.Where, 0, 3}, {&e.Bias, -20, 20}}, func() (loss float64) {
-
 		for _, r := range records {
 			total, truth := 1+r.elsewhere, 1.0
 			if r.label >= 0 {

@@ -8,9 +8,8 @@ import (
 	"reflect"
 	"testing"
 
-	rt "example.org/saccade/internal/record/recordtest"
-
 	"example.org/saccade/internal/files/output"
+	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/models"
 )
 

@@ -8,7 +8,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"image"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -43,7 +42,7 @@ func unpack(from, set, to string) error {
 	encoder := png.Encoder{CompressionLevel: png.NoCompression, BufferPool: new(buffer)} // a file is under a disk block anyway
 	for i, item := range items {
 		var file bytes.Buffer
-		if err := encoder.Encode(&file, &image.Gray{Pix: item.Ink[:], Stride: mnist.Side, Rect: image.Rect(0, 0, mnist.Side, mnist.Side)}); err != nil {
+		if err := encoder.Encode(&file, item.Picture()); err != nil {
 			return err
 		}
 		if err := os.WriteFile(filepath.Join(to, labels[item.Label], fmt.Sprintf("%05d.png", i)), file.Bytes(), 0o666); err != nil {

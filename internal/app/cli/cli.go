@@ -1,5 +1,5 @@
-// Package cli has what all commands share: a parser that keeps passwords secret,
-// messages on stderr, and exit codes.
+// Package cli has what all commands share: a parser that keeps passwords secret, its
+// completions, messages on stderr, and exit codes.
 package cli
 
 import (

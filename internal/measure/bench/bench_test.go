@@ -5,9 +5,8 @@ import (
 	"math"
 	"testing"
 
-	rt "example.org/saccade/internal/record/recordtest"
-
 	"example.org/saccade/camera"
+	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/sim/display"
 	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/models"

@@ -7,11 +7,10 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"example.org/saccade/internal/measure/bench/footage"
-
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/measure/bench/footage"
 	"example.org/saccade/internal/measure/dense"
 	"example.org/saccade/internal/numeric"
 	"example.org/saccade/internal/train/scene"
@@ -50,15 +49,11 @@ func Scenes(ctx context.Context, pack *models.Pack, corpus *scene.Corpus, rounds
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, pyramid.Close()) }()
-	eye, err := pack.Open(onnxrt.Open)
+	seeker, err := controller.OpenSeeker(pack, onnxrt.Open, controller.DefaultOpts(new(pack.Manifest())))
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, eye.Close()) }()
-	seeker, err := controller.NewSeeker(eye, controller.DefaultOpts(eye.Manifest()))
-	if err != nil {
-		return nil, err
-	}
+	defer func() { err = errors.Join(err, seeker.Eye().Close()) }()
 	watch := stopwatch{}
 	search := func(name string, s scene.Scene) error {
 		frame := inColour(s.Picture)

@@ -82,7 +82,6 @@ func (s *suite) addFixations(pack, yardstick *models.Pack) (err error) {
 	}
 	for _, at := range sights {
 		baseline := at.baseline
-
 		if other := yardstick.Manifest(); m.Decision.AnySize() && m.What != other.What {
 			if name := other.Name + ": " + at.name; !slices.ContainsFunc(s.tasks, func(t task) bool { return t.name == name }) {
 				err = errors.Join(err, s.addFixation(yardstick, at, baseline))

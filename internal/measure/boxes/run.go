@@ -19,7 +19,6 @@ import (
 	"example.org/saccade/internal/numeric"
 	"example.org/saccade/internal/process/progress"
 	"example.org/saccade/internal/sim/score"
-	"example.org/saccade/models"
 )
 
 // Method is a way of finding targets.
@@ -36,13 +35,13 @@ type Method struct {
 type Search func() ([]Find, error)
 
 // Pack returns the method of a seeker that reports all targets.
-func Pack(m *models.Manifest, seeker *controller.Seeker) Method {
-	return Method{Name: "pack " + m.Name, Prepare: func(frame *camera.Frame) Search {
+func Pack(seeker *controller.Seeker) Method {
+	return Method{Name: "pack " + seeker.Traits().Name, Prepare: func(frame *camera.Frame) Search {
 		return func() (finds []Find, err error) {
 			result, err := seeker.Picture(frame)
 			for _, a := range result.Answers {
-				if width, height := m.Box(a.Guess); a.Found {
-					finds = append(finds, Find{Around(a.Guess, a.Gaze.X, a.Gaze.Y, width*a.Gaze.Scale, height*a.Gaze.Scale), a.Confidence})
+				if a.Found {
+					finds = append(finds, Find{Around(a.Guess, a.Box.X, a.Box.Y, a.Box.Width, a.Box.Height), a.Confidence})
 				}
 			}
 			return finds, err

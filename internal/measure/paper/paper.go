@@ -131,7 +131,8 @@ func Run(ctx context.Context, job Job) (_ *Report, err error) {
 		}
 		r.Contrasts = append(r.Contrasts, row)
 	}
-	if err := log.flush(); err != nil {
+	log.Flush()
+	if err := log.Error(); err != nil {
 		return nil, fmt.Errorf("fixations: %w", err)
 	}
 	return r, nil

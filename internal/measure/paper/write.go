@@ -160,8 +160,8 @@ func (r *Report) WriteJSON(w io.Writer) error {
 // FixationsFile is the kind of a file of Job.Fixations.
 var FixationsFile = output.Text("a log of fixations", "contrast,eccentricity,trial,truth,truth_x,truth_y,search,fixation,")
 
-// fixationLog writes a CSV row for each fixation. Errors wait for flush.
-type fixationLog struct{ csv *csv.Writer }
+// fixationLog writes a CSV row for each fixation. Errors wait for the end.
+type fixationLog struct{ *csv.Writer }
 
 func newFixationLog(w io.Writer) fixationLog {
 	l := fixationLog{csv.NewWriter(w)}
@@ -193,10 +193,5 @@ func (l fixationLog) row(values ...any) {
 	for i, v := range values {
 		fields[i] = fmt.Sprint(v)
 	}
-	_ = l.csv.Write(fields)
-}
-
-func (l fixationLog) flush() error {
-	l.csv.Flush()
-	return l.csv.Error()
+	_ = l.Write(fields)
 }

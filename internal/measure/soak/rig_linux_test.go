@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -22,7 +23,6 @@ import (
 	"example.org/saccade/internal/record"
 	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/server/dashboard"
-	"example.org/saccade/internal/server/metrics"
 	"example.org/saccade/internal/server/monitor"
 	"example.org/saccade/internal/server/web"
 	"example.org/saccade/internal/sim"
@@ -43,12 +43,12 @@ type rig struct {
 	camera   camera.Source
 	bare     []controller.Observer // as it is wired without a recorder
 	monitor  *monitor.Monitor
-	metrics  *metrics.Metrics
 	board    *dashboard.Dashboard
 	crowd    crowd
 	recorder *record.Recorder
 	dir      string
 
+	warm     bool // the dashboard has drawn a glimpse
 	frames   int
 	counts   map[string]int
 	readings []reading
@@ -66,8 +66,7 @@ func newRig(t *testing.T, p plan) *rig {
 	loop.Seeker = rt.Seeker(t, builtin.Digits)
 	r.camera, loop.Source, loop.Remote = loop.Source, r, controller.NewRemote(loop.Seeker)
 	r.monitor = monitor.New(loop.Remote, loop.Seeker, false)
-	r.metrics = metrics.New(r.monitor)
-	r.board = dashboard.New(dashboard.Opts{Monitor: r.monitor, Metrics: r.metrics, Runtime: onnxrt.Open})
+	r.board = dashboard.New(dashboard.Opts{Monitor: r.monitor, Runtime: onnxrt.Open})
 	r.wire(loop)
 
 	film := rt.Must(footage.Film(t.Context(), footage.VGA.Div(4), footage.Card))
@@ -88,7 +87,10 @@ func (r *rig) wire(loop *controller.Loop) {
 		switch e := e.(type) {
 		case *controller.Result:
 			answer := events.Answers(events.Source{Name: "sim"}, *e)[0]
-			return r.tell(map[bool]string{true: "find", false: "vain search"}[answer.Found], answer)
+			if answer.Found {
+				return r.tell("find", answer)
+			}
+			return r.tell("vain search", answer)
 		case *controller.Sighting:
 			sighting := events.NewSighting("sim", e)
 			return r.tell(sighting.Event, sighting)
@@ -98,16 +100,15 @@ func (r *rig) wire(loop *controller.Loop) {
 		return nil
 	}))
 	r.monitor.Attach(loop, "sim")
-	r.metrics.Attach(loop)
-	r.board.Attach(loop)
+	r.check(r.board.Attach(loop))
 	r.bare = slices.Clip(loop.Observers)
 }
 
 func (r *rig) tell(kind string, e events.Event) error {
 	r.counts[kind]++
 	r.monitor.Event(e)
-	r.metrics.Event(e)
-	if r.board.Event(e); r.recorder != nil {
+	r.board.Event(e)
+	if r.recorder != nil {
 		r.recorder.Event(e)
 	}
 	return nil
@@ -138,11 +139,22 @@ func (r *rig) Next(ctx context.Context) (camera.Frame, error) {
 		}
 		r.beginAct()
 	}
+	if !r.warm {
+		r.warmUp()
+	}
 	frame, err := r.camera.Next(ctx)
 	if err == nil {
 		r.frames++
 	}
 	return frame, err
+}
+
+// warmUp asks for a view between two frames. For its first glimpse the dashboard opens an eye
+// and a PNG encoder, which it keeps. On a busy machine the crowd's first may come late in the run.
+func (r *rig) warmUp() {
+	reply := rt.Must(client.Get(r.crowd.url + "api/view"))
+	defer reply.Body.Close()
+	r.warm = bytes.Contains(rt.Must(io.ReadAll(reply.Body)), []byte(`"glimpse":{`))
 }
 
 func (r *rig) Close() error { return nil }

@@ -67,7 +67,7 @@ type teachRequest struct {
 }
 
 func (d *Dashboard) teach(r teachRequest) error {
-	held := d.gallery.heldAs(r.Picture)
+	held := d.publisher.heldAs(r.Picture)
 	if held == nil {
 		return fmt.Errorf("picture %d is not held; hold a new one, and draw on that", r.Picture)
 	}

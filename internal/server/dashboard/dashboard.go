@@ -12,7 +12,6 @@ import (
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
-	"example.org/saccade/internal/server/metrics"
 	"example.org/saccade/internal/server/monitor"
 	"example.org/saccade/internal/server/web"
 	"example.org/saccade/internal/sim/demo"
@@ -27,7 +26,6 @@ var embedded embed.FS
 // Opts are a dashboard's parts.
 type Opts struct {
 	Monitor *monitor.Monitor
-	Metrics *metrics.Metrics
 	Runtime models.Runtime
 	Guard   web.Guard
 	// Stills is for a source that may wait for long between frames. Each is then kept
@@ -36,26 +34,27 @@ type Opts struct {
 	// Teacher and Demo, unless nil, add their controls.
 	Teacher *lesson.Teacher
 	Demo    *demo.Demo
+	// Connected, unless nil, tells the metrics whether the MQTT broker is there.
+	Connected func() bool
 }
 
 // Dashboard is an http.Handler.
 type Dashboard struct {
 	http.Handler
-	opts     Opts
-	limit    viewerLimit
-	renderer *renderer
-	gallery  *gallery
-	scribe   *scribe
+	opts      Opts
+	limit     viewerLimit
+	renderer  *renderer
+	publisher *publisher
+	observer  *observer
+	metrics   *metrics
 }
 
 // New returns a dashboard, which has no picture until it is attached.
 func New(o Opts) *Dashboard {
 	d := &Dashboard{opts: o, limit: viewerLimit{streams: map[string]int{}}, renderer: &renderer{runtime: o.Runtime}}
-	d.gallery = newGallery(d.renderer, o.Stills)
-	d.scribe = &scribe{monitor: o.Monitor, gallery: d.gallery, demo: o.Demo}
-	o.Metrics.Gauge("viewers", "Streams, and pages that are waiting for a picture.", d.limit.count)
-	o.Metrics.Counter("frames_shown_total", "Frames that the loop handed over for viewing.", d.gallery.published.Load)
-	o.Metrics.Counter("pictures_encoded_total", "Frames that were encoded for viewers.", d.renderer.encoded.Load)
+	d.publisher = newPublisher(d.renderer, o.Stills)
+	d.observer = &observer{monitor: o.Monitor, publisher: d.publisher, demo: o.Demo}
+	d.metrics = newMetrics(d)
 
 	mux := http.NewServeMux()
 	for pattern, handler := range d.routes() {
@@ -73,7 +72,7 @@ func New(o Opts) *Dashboard {
 func (d *Dashboard) routes() map[string]http.HandlerFunc {
 	routes := map[string]http.HandlerFunc{
 		"GET /healthz":      d.serveHealth,
-		"GET /metrics":      d.opts.Metrics.ServeHTTP,
+		"GET /metrics":      d.metrics.ServeHTTP,
 		"GET /api/status":   func(w http.ResponseWriter, _ *http.Request) { web.Reply(w, http.StatusOK, d.status()) },
 		"GET /api/view":     d.limit.viewer(d.serveView),
 		"GET /api/events":   d.limit.stream(d.serveEvents),
@@ -95,13 +94,24 @@ func (d *Dashboard) routes() map[string]http.HandlerFunc {
 }
 
 // Attach makes the dashboard show a loop that is about to run, and that the monitor is attached to.
-func (d *Dashboard) Attach(loop *controller.Loop) { d.scribe.attach(loop) }
+func (d *Dashboard) Attach(loop *controller.Loop) error {
+	loop.Observers = append(loop.Observers, d.metrics.step, d.observer.step)
+	return nil
+}
 
 // Event takes in one of the loop's events, on the loop's goroutine.
-func (d *Dashboard) Event(e events.Event) { d.scribe.event(e) }
+func (d *Dashboard) Event(e events.Event) {
+	d.metrics.event(e)
+	d.observer.event(e)
+}
 
-// Close frees the networks that the dashboard has opened.
-func (d *Dashboard) Close() error { return d.renderer.close() }
+// Close abandons any lesson, and frees the networks that the dashboard has opened.
+func (d *Dashboard) Close() error {
+	if d.opts.Teacher != nil {
+		d.opts.Teacher.Close()
+	}
+	return d.renderer.close()
+}
 
 type status struct {
 	monitor.Status

@@ -9,12 +9,13 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/controller/search"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/server/monitor"
 	"example.org/saccade/models"
 )
 
-// description is a moment as the page draws it, in the pixels of its frame.
+// description is a snapshot as the page draws it, in the pixels of its frame.
 type description struct {
 	ID      uint64           `json:"id"`
 	Frame   uint64           `json:"frame"`
@@ -52,7 +53,7 @@ type guess struct {
 	Presence   float64 `json:"presence"`
 }
 
-func storyOf(m *moment) story {
+func storyOf(m *snapshot) story {
 	s := story{Rule: m.opts.Rule, All: m.opts.All, Find: m.opts.Find, Guesses: []guess{}, Answers: append([]events.Answer{}, m.answers...), Truth: []string{}}
 	for _, a := range m.best {
 		s.Guesses = append(s.Guesses, guess{a.Found, a.Guess, share(a.Confidence), share(a.Presence)})
@@ -79,7 +80,7 @@ type step struct {
 	Gain *float64 `json:"gain"`
 }
 
-func describe(id uint64, m *moment) description {
+func describe(id uint64, m *snapshot) description {
 	d := description{
 		ID: id, Frame: m.frame.Seq, Width: m.view.Size.X, Height: m.view.Size.Y, Targets: m.targets, Path: []point{}, Steps: []step{},
 		Saccades: m.saccades, Cost: m.opts.Cost, Stop: m.decision.Stop, Belief: beliefOf(m), story: storyOf(m),
@@ -134,7 +135,7 @@ func describeGlimpse(m *models.Manifest, taken *models.Glimpse) *glimpse {
 		g.Labels = append(g.Labels, labelChance{m.Labels[i], share(chance)})
 	}
 	if !math.IsInf(taken.Presence, 1) {
-		g.Presence = new(chanceOf(taken.Presence))
+		g.Presence = new(share(search.Chance(taken.Presence)))
 	}
 	for ring := range m.Motor.Rings {
 		g.Where.Edges = append(g.Where.Edges, events.Round(m.Motor.Radius(float64(ring)+0.5), 2))
@@ -145,8 +146,6 @@ func describeGlimpse(m *models.Manifest, taken *models.Glimpse) *glimpse {
 	}
 	return g
 }
-
-func chanceOf(logOdds float64) float64 { return share(1 / (1 + math.Exp(-logOdds))) }
 
 const maxSites = 12
 
@@ -165,7 +164,7 @@ type site struct {
 }
 
 // beliefOf returns nil under the memoryless rule, which takes it for granted that a target is there.
-func beliefOf(m *moment) *belief {
+func beliefOf(m *snapshot) *belief {
 	if !m.opts.Remembers() {
 		return nil
 	}

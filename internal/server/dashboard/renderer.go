@@ -18,7 +18,7 @@ import (
 
 var jpeg = opencv.JPEG{Longest: 1280, Quality: 80}
 
-// picture is a moment with its renderings, each made by the first call.
+// picture is a snapshot with its renderings, each made by the first call.
 type picture struct {
 	id    uint64
 	frame *camera.Frame
@@ -26,7 +26,7 @@ type picture struct {
 	plain, marked, described func() ([]byte, error)
 }
 
-// renderer renders moments, on viewers' goroutines. It repeats the loop's last glimpse
+// renderer renders snapshots, on viewers' goroutines. It repeats the loop's last glimpse
 // with an eye of its own, so that the loop need copy no patch and no map.
 type renderer struct {
 	runtime models.Runtime
@@ -34,15 +34,14 @@ type renderer struct {
 
 	mu     sync.Mutex
 	closed bool
-	pack   *models.Pack
 	eye    *models.Eye
 	buffer *png.EncoderBuffer
 }
 
-func (s *renderer) picture(id uint64, m moment) *picture {
+func (r *renderer) picture(id uint64, m snapshot) *picture {
 	p := &picture{id: id, frame: m.frame}
 	p.plain = sync.OnceValues(func() ([]byte, error) {
-		s.encoded.Add(1)
+		r.encoded.Add(1)
 		encoder := jpeg
 		if max(m.frame.Width, m.frame.Height) < 320 { // it is shown enlarged
 			encoder.Quality = 100
@@ -53,7 +52,7 @@ func (s *renderer) picture(id uint64, m moment) *picture {
 		if len(m.targets) == 0 {
 			return p.plain()
 		}
-		s.encoded.Add(1)
+		r.encoded.Add(1)
 		return mark(&m)
 	})
 	p.described = sync.OnceValues(func() (_ []byte, err error) {
@@ -61,7 +60,7 @@ func (s *renderer) picture(id uint64, m moment) *picture {
 		if d.JPEG, err = p.plain(); err != nil {
 			return nil, err
 		}
-		if d.Glimpse, err = s.glimpse(&m); err != nil {
+		if d.Glimpse, err = r.glimpse(&m); err != nil {
 			return nil, err
 		}
 		return json.Marshal(d)
@@ -69,7 +68,7 @@ func (s *renderer) picture(id uint64, m moment) *picture {
 	return p
 }
 
-func mark(m *moment) ([]byte, error) {
+func mark(m *snapshot) ([]byte, error) {
 	var answers []events.Answer
 	for _, t := range m.targets {
 		answers = append(answers, events.Answer{Found: true, Guess: t.Label, Confidence: t.Confidence, Place: t.Place})
@@ -81,70 +80,68 @@ func mark(m *moment) ([]byte, error) {
 	return jpeg.Picture(drawn)
 }
 
-func (s *renderer) glimpse(m *moment) (_ *glimpse, err error) {
+func (r *renderer) glimpse(m *snapshot) (_ *glimpse, err error) {
 	if len(m.path) == 0 {
 		return nil, nil
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.open(m.pack); err != nil {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.open(m.pack); err != nil {
 		return nil, err
 	}
 	// The head may have turned away since.
 	gaze := m.view.Picture(m.gaze)
 	gaze.X, gaze.Y = min(max(gaze.X, 0), float64(m.view.Size.X)), min(max(gaze.Y, 0), float64(m.view.Size.Y))
-	taken, err := s.eye.Fixate(m.frame, gaze)
+	taken, err := r.eye.Fixate(m.frame, gaze)
 	if err == nil {
-		err = s.eye.Survey(m.frame)
+		err = r.eye.Survey(m.frame)
 	}
 	if err != nil {
 		return nil, err
 	}
-	g := describeGlimpse(s.eye.Manifest(), taken)
-	if g.Fovea, err = s.encode(s.eye.Fovea()); err != nil {
+	g := describeGlimpse(r.eye.Manifest(), taken)
+	if g.Fovea, err = r.encode(r.eye.Fovea()); err != nil {
 		return nil, err
 	}
-	g.Retina, err = s.encode(m.pack.Retina().Reconstruct(s.eye.RetinaValues()))
+	g.Retina, err = r.encode(m.pack.Retina().Reconstruct(r.eye.RetinaValues()))
 	return g, err
 }
 
-func (s *renderer) open(pack *models.Pack) (err error) {
-	if s.closed {
+func (r *renderer) open(pack *models.Pack) (err error) {
+	if r.closed {
 		return errors.New("the loop has ended")
 	}
-	if pack == s.pack {
+	if r.eye != nil && r.eye.Pack() == pack {
 		return nil
 	}
-	if err := s.closeEye(); err != nil {
+	if err := r.closeEye(); err != nil {
 		return err
 	}
-	if s.eye, err = pack.Open(s.runtime); err == nil {
-		s.pack = pack
-	}
+	r.eye, err = pack.Open(r.runtime)
 	return err
 }
 
-func (s *renderer) closeEye() (err error) {
-	if s.eye != nil {
-		err = s.eye.Close()
+func (r *renderer) closeEye() (err error) {
+	if r.eye != nil {
+		err = r.eye.Close()
 	}
-	s.pack, s.eye = nil, nil
+	r.eye = nil
 	return err
 }
 
-func (s *renderer) close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.closed = true
-	return s.closeEye()
+func (r *renderer) close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closed = true
+	return r.closeEye()
 }
 
-func (s *renderer) encode(patch image.Image) ([]byte, error) {
+func (r *renderer) encode(patch image.Image) ([]byte, error) {
 	var file bytes.Buffer
-	err := (&png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: s}).Encode(&file, patch)
+	err := (&png.Encoder{CompressionLevel: png.BestSpeed, BufferPool: r}).Encode(&file, patch)
 	return file.Bytes(), err
 }
 
 // Get and Put implement png.EncoderBufferPool, which spares a megabyte of garbage a patch.
-func (s *renderer) Get() *png.EncoderBuffer  { return s.buffer }
-func (s *renderer) Put(b *png.EncoderBuffer) { s.buffer = b }
+func (r *renderer) Get() *png.EncoderBuffer  { return r.buffer }
+func (r *renderer) Put(b *png.EncoderBuffer) { r.buffer = b }

@@ -50,7 +50,7 @@ func (d *Dashboard) serveView(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	described := []byte("null")
-	if p := d.gallery.next(r.Context(), after, viewWait); p != nil {
+	if p := d.publisher.next(r.Context(), after, viewWait); p != nil {
 		if described, err = p.described(); failed(w, err) {
 			return
 		}
@@ -70,7 +70,7 @@ func failed(w http.ResponseWriter, err error) bool {
 
 // serveOne replies with one rendering of the present picture.
 func (d *Dashboard) serveOne(w http.ResponseWriter, r *http.Request, contentType string, render func(*picture) ([]byte, error)) {
-	p := d.gallery.next(r.Context(), 0, pictureWait)
+	p := d.publisher.next(r.Context(), 0, pictureWait)
 	if p == nil {
 		web.Refuse(w, http.StatusServiceUnavailable, "the camera gives no picture")
 	} else if file, err := render(p); !failed(w, err) {
@@ -80,7 +80,7 @@ func (d *Dashboard) serveOne(w http.ResponseWriter, r *http.Request, contentType
 
 func (d *Dashboard) serveHold(w http.ResponseWriter, r *http.Request) {
 	d.serveOne(w, r, "application/json", func(p *picture) ([]byte, error) {
-		d.gallery.hold(p)
+		d.publisher.hold(p)
 		return p.described()
 	})
 }
@@ -109,7 +109,7 @@ func (d *Dashboard) serveStream(w http.ResponseWriter, r *http.Request) {
 	var file []byte
 	for ok := opens(w, r, "multipart/x-mixed-replace; boundary=picture") && send(w, boundary); ok && r.Context().Err() == nil; {
 		var err error
-		if p := d.gallery.next(r.Context(), shown, heartbeat); p != nil {
+		if p := d.publisher.next(r.Context(), shown, heartbeat); p != nil {
 			shown = p.id
 			file, err = jpegFor(r)(p)
 		}
@@ -162,7 +162,7 @@ func (p *viewerLimit) count() int {
 
 // viewer serves a request that ends by itself, if there is a place.
 func (p *viewerLimit) viewer(serve http.HandlerFunc) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) { p.seat(w, r, "", serve) }
+	return func(w http.ResponseWriter, r *http.Request) { p.serve(w, r, "", serve) }
 }
 
 // stream is viewer for one that does not.
@@ -172,11 +172,11 @@ func (p *viewerLimit) stream(serve http.HandlerFunc) http.HandlerFunc {
 		if host, _, _ := net.SplitHostPort(r.RemoteAddr); strings.HasPrefix(r.UserAgent(), "Mozilla/") {
 			browser = host + " " + r.UserAgent()
 		}
-		p.seat(w, r, browser, serve)
+		p.serve(w, r, browser, serve)
 	}
 }
 
-func (p *viewerLimit) seat(w http.ResponseWriter, r *http.Request, browser string, serve http.HandlerFunc) {
+func (p *viewerLimit) serve(w http.ResponseWriter, r *http.Request, browser string, serve http.HandlerFunc) {
 	if err := p.take(browser); err != nil {
 		w.Header().Set("Retry-After", "1")
 		web.Refuse(w, http.StatusServiceUnavailable, err.Error())

@@ -19,11 +19,10 @@ type keeper struct {
 	seeker *controller.Seeker
 	head   controller.Head
 
-	answered []Target // in the present step; not nil if there was any answer
-	view     controller.View
-	seen     bool // a frame
-	window   window
-	news     News
+	view   controller.View
+	seen   bool // a frame
+	window window
+	news   News
 }
 
 func (k *keeper) use(s *controller.Seeker) {
@@ -63,12 +62,6 @@ func (k *keeper) event(e events.Event, now time.Time) {
 	case events.Fault:
 		k.Fault = &Fault{Message: e.Message, at: now}
 	case events.Answer:
-		if k.answered == nil {
-			k.answered = []Target{}
-		}
-		if e.Found {
-			k.answered = append(k.answered, Target{e.Guess, e.Confidence, e.Place})
-		}
 		if k.news.Is(e) {
 			k.Answers = append([]Answer{{now, e}}, k.Answers[:min(len(k.Answers), recentAnswers-1)]...)
 		}
@@ -79,14 +72,18 @@ func (k *keeper) step(s *controller.Step, now time.Time) {
 	if s.Seeker != k.seeker {
 		k.use(s.Seeker)
 	}
+	var result *controller.Result
 	for _, e := range s.Events {
-		if move, ok := e.(*controller.Move); ok {
-			k.move(*move)
+		switch e := e.(type) {
+		case *controller.Move:
+			k.move(*e)
+		case *controller.Result:
+			result = e
 		}
 	}
-	k.aim(s)
-	k.State, k.Find, k.stepped = s.State, k.seeker.Opts().Find, now
-	if k.Stalled = s.Blind; s.Frame == nil {
+	k.aim(s, result)
+	k.State, k.Stalled, k.Find, k.stepped = s.State, s.Blind, k.seeker.Opts().Find, now
+	if s.Frame == nil {
 		if s.Blind {
 			k.FrameRate = 0
 		}
@@ -95,7 +92,8 @@ func (k *keeper) step(s *controller.Step, now time.Time) {
 	if k.seen && s.Frame.Seq > k.Frame {
 		k.Missed += s.Frame.Seq - k.Frame - 1
 	}
-	if k.Frame, k.seen, k.view = s.Frame.Seq, true, s.View; k.head != nil {
+	k.Frame, k.seen, k.view = s.Frame.Seq, true, s.View
+	if k.head != nil {
 		k.Head = headOf(k.head.Opts(), s.View)
 	}
 	var wait time.Duration
@@ -107,19 +105,23 @@ func (k *keeper) step(s *controller.Step, now time.Time) {
 }
 
 // aim updates the targets. Those of an answer stand until the next, or until the head moves.
-func (k *keeper) aim(s *controller.Step) {
+func (k *keeper) aim(s *controller.Step, result *controller.Result) {
 	switch {
 	case len(s.Tracks) > 0:
 		k.forget()
 		for _, t := range s.Tracks {
 			k.Targets = append(k.Targets, Target{t.Label, events.Round(t.Confidence, 4), events.NewPlace(s.View, t.Place)})
 		}
-	case k.answered != nil:
-		k.Targets = k.answered
+	case result != nil:
+		k.forget()
+		for _, a := range events.Answers(events.Source{}, *result) {
+			if a.Found {
+				k.Targets = append(k.Targets, Target{a.Guess, a.Confidence, a.Place})
+			}
+		}
 	case s.State != controller.Searching || k.State != controller.Searching || s.View != k.view || slices.ContainsFunc(s.Commands, isForget):
 		k.forget()
 	}
-	k.answered = nil
 }
 
 func isForget(c controller.Command) bool { return c.Kind == controller.Forget }

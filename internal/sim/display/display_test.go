@@ -8,10 +8,9 @@ import (
 	"slices"
 	"testing"
 
-	rt "example.org/saccade/internal/record/recordtest"
-
 	"gonum.org/v1/gonum/stat"
 
+	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/sim/mnist"
 )
 

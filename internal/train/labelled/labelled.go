@@ -12,12 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"example.org/saccade/internal/native/opencv"
-
 	"golang.org/x/image/draw"
 	"golang.org/x/text/unicode/norm"
 
 	"example.org/saccade/camera/capture"
+	"example.org/saccade/internal/native/opencv"
 	"example.org/saccade/models"
 )
 

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	rt "example.org/saccade/internal/record/recordtest"
-
 	"example.org/saccade/internal/native/ort"
+	rt "example.org/saccade/internal/record/recordtest"
 )
 
 var networks = map[string]struct {

@@ -5,9 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"example.org/saccade/internal/train/labelled"
-
 	"example.org/saccade/internal/native/opencv"
+	"example.org/saccade/internal/train/labelled"
 )
 
 // Crop is a user's picture of a target, made small. It is immutable.

@@ -6,12 +6,11 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"example.org/saccade/internal/train/labelled"
-
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/native/opencv"
 	"example.org/saccade/internal/sim/display"
 	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/internal/train/labelled"
 )
 
 // objectPainter makes one scene of a lesson. A mark's Height is its longer side.

@@ -9,11 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	rt "example.org/saccade/internal/record/recordtest"
-
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/saccade/camera"
+	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/internal/train/scene/scenetest"
 	"example.org/saccade/models/builtin"

@@ -9,10 +9,9 @@ import (
 	"io/fs"
 	"math/rand/v2"
 
-	"example.org/saccade/internal/train/labelled"
-
 	"example.org/saccade/internal/native/opencv"
 	"example.org/saccade/internal/sim/mnist"
+	"example.org/saccade/internal/train/labelled"
 )
 
 //go:embed photos/*.jpg

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"unicode"
 
-	"example.org/saccade/internal/train/labelled"
-
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
+
+	"example.org/saccade/internal/train/labelled"
 )
 
 // glyph is the stencil of one character. Its measures are in the stencil's pixels.

@@ -1,4 +1,3 @@
-// Package teachtest draws targets and a classifier for tests.
 package teach
 
 import (
@@ -16,7 +15,6 @@ import (
 	"example.org/saccade/camera/capture"
 	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/train/onnx"
-	"example.org/saccade/internal/train/teach/teachtest"
 )
 
 func check(t *testing.T, err error) {
@@ -28,16 +26,16 @@ func check(t *testing.T, err error) {
 
 func frameOf(t *testing.T, picture image.Image) camera.Frame {
 	path := filepath.Join(t.TempDir(), "frame.png")
-	check(t, teachtest.Write(path, picture))
+	check(t, writePNG(path, picture))
 	return rt.Must(capture.ReadPicture(path))
 }
 
 func TestCutLeavesNoTargetInTheBackground(t *testing.T) {
-	dir, ball := t.TempDir(), teachtest.Oval(40, 40, teachtest.Red)
-	frame := frameOf(t, teachtest.Room(map[image.Point]*image.NRGBA{{60, 60}: ball, {230, 150}: teachtest.Oval(50, 50, teachtest.Red), {150, 200}: teachtest.Oval(70, 12, color.Black)}))
+	dir, ball := t.TempDir(), oval(40, 40, red)
+	frame := frameOf(t, room(map[image.Point]*image.NRGBA{{60, 60}: ball, {230, 150}: oval(50, 50, red), {150, 200}: oval(70, 12, color.Black)}))
 	box := image.Rect(36, 36, 84, 84)
 	check(t, errors.Join(Cut(dir, &frame, "ball", box), Cut(dir, &frame, "ball", box)))
-	if crops := rt.Must(capture.List(filepath.Join(dir, "ball"))); len(crops) != 2 || rt.Must(capture.ReadCutout(crops[0])).NRGBAAt(24, 24) != teachtest.Red {
+	if crops := rt.Must(capture.List(filepath.Join(dir, "ball"))); len(crops) != 2 || rt.Must(capture.ReadCutout(crops[0])).NRGBAAt(24, 24) != red {
 		t.Errorf("the crops are %v", crops)
 	}
 	background := rt.Must(capture.ReadCutout(rt.Must(capture.List(filepath.Join(dir, "_background")))[0]))
@@ -53,14 +51,14 @@ func TestCutLeavesNoTargetInTheBackground(t *testing.T) {
 	}
 }
 
-// Red and Green are equally bright, so that only colour tells them apart.
+// red and green are equally bright, so that only colour tells them apart.
 var (
-	Red   = color.NRGBA{230, 60, 60, 255}
-	Green = color.NRGBA{20, 170, 40, 255}
+	red   = color.NRGBA{230, 60, 60, 255}
+	green = color.NRGBA{20, 170, 40, 255}
 )
 
-// Oval returns one that fills a transparent picture.
-func Oval(width, height int, c color.Color) *image.NRGBA {
+// oval returns one that fills a transparent picture.
+func oval(width, height int, c color.Color) *image.NRGBA {
 	picture := image.NewNRGBA(image.Rect(0, 0, width, height))
 	for i := range width * height {
 		if u, v := float64(2*(i%width)+1)/float64(width)-1, float64(2*(i/width)+1)/float64(height)-1; u*u+v*v < 1 {
@@ -70,27 +68,27 @@ func Oval(width, height int, c color.Color) *image.NRGBA {
 	return picture
 }
 
-// Room returns a grey picture of 320x240 with pictures centred on some points.
-func Room(things map[image.Point]*image.NRGBA) *image.NRGBA {
-	room := image.NewNRGBA(image.Rect(0, 0, 320, 240))
+// room returns a grey picture of 320x240 with pictures centred on some points.
+func room(things map[image.Point]*image.NRGBA) *image.NRGBA {
+	picture := image.NewNRGBA(image.Rect(0, 0, 320, 240))
 	for i := range 320 * 240 {
-		room.Set(i%320, i/320, color.Gray{uint8(170 + i%320/8 - i/320/6)})
+		picture.Set(i%320, i/320, color.Gray{uint8(170 + i%320/8 - i/320/6)})
 	}
 	for at, thing := range things {
-		draw.Draw(room, thing.Rect.Add(at.Sub(thing.Rect.Size().Div(2))), thing, image.Point{}, draw.Over)
+		draw.Draw(picture, thing.Rect.Add(at.Sub(thing.Rect.Size().Div(2))), thing, image.Point{}, draw.Over)
 	}
-	return room
+	return picture
 }
 
-// Write saves a picture as a PNG, and makes its folder.
-func Write(path string, picture image.Image) error {
+// writePNG saves a picture as a PNG, and makes its folder.
+func writePNG(path string, picture image.Image) error {
 	var file bytes.Buffer
 	return errors.Join(png.Encode(&file, picture), os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, file.Bytes(), 0o666))
 }
 
-// Classifier returns an ONNX model from RGB to the probabilities of green and of red,
+// classifier returns an ONNX model from RGB to the probabilities of green and of red,
 // by the mean of those two planes.
-func Classifier(side int) []byte {
+func classifier(side int) []byte {
 	var g onnx.Graph
 	means := g.Op("Flatten", g.Op("GlobalAveragePool", g.Input("picture", 1, 3, side, side)))
 	g.Output("scores", g.Op("Softmax", g.Op("MatMul", means, g.Floats([]float32{-20, 20, 20, -20, 0, 0}, 3, 2))), 1, 2)

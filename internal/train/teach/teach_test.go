@@ -28,7 +28,6 @@ import (
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/files/output"
 	rt "example.org/saccade/internal/record/recordtest"
-	"example.org/saccade/internal/train/teach/teachtest"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
 )
@@ -36,9 +35,9 @@ import (
 // lesson returns a job for a green and a red oval, twice as wide as high.
 func lesson(t *testing.T, effort float64, reds int) Job {
 	dir := t.TempDir()
-	check(t, teachtest.Write(filepath.Join(dir, "green", "1.png"), teachtest.Oval(80, 40, teachtest.Green)))
+	check(t, writePNG(filepath.Join(dir, "green", "1.png"), oval(80, 40, green)))
 	for i := range reds {
-		check(t, teachtest.Write(filepath.Join(dir, "red", fmt.Sprint(i, ".png")), teachtest.Oval(60+2*i, 30+i, teachtest.Red)))
+		check(t, writePNG(filepath.Join(dir, "red", fmt.Sprint(i, ".png")), oval(60+2*i, 30+i, red)))
 	}
 	return Job{
 		Dir: dir, Out: filepath.Join(t.TempDir(), "pack"), Effort: effort, Turn: 10, Seed: 1, Feed: fovea.Opts{Deviation: 1},
@@ -52,8 +51,8 @@ var places = map[string]image.Point{"red": {80, 70}, "green": {220, 170}}
 func visit(t *testing.T, dir string) (*models.Eye, camera.Frame) {
 	eye := rt.Must(rt.Must(models.Load(os.DirFS(dir))).Open(onnxrt.Open))
 	t.Cleanup(func() { check(t, eye.Close()) })
-	return eye, frameOf(t, teachtest.Room(map[image.Point]*image.NRGBA{
-		places["red"]: teachtest.Oval(100, 50, teachtest.Red), places["green"]: teachtest.Oval(100, 50, teachtest.Green),
+	return eye, frameOf(t, room(map[image.Point]*image.NRGBA{
+		places["red"]: oval(100, 50, red), places["green"]: oval(100, 50, green),
 	}))
 }
 
@@ -97,11 +96,11 @@ func TestAClassifierIsKeptAsWhat(t *testing.T) {
 	t.Parallel()
 	job := lesson(t, 0.09, 1)
 	job.What = filepath.Join(t.TempDir(), "mine.onnx")
-	check(t, os.WriteFile(job.What, teachtest.Classifier(20), 0o666))
+	check(t, os.WriteFile(job.What, classifier(20), 0o666))
 	if report := rt.Must(Run(t.Context(), job)); report.Accuracy != nil || !strings.Contains(report.String(), "0: 100%") {
 		t.Error(report)
 	}
-	if !bytes.Equal(rt.Must(os.ReadFile(filepath.Join(job.Out, models.WhatFile))), teachtest.Classifier(20)) {
+	if !bytes.Equal(rt.Must(os.ReadFile(filepath.Join(job.Out, models.WhatFile))), classifier(20)) {
 		t.Error("the classifier was changed")
 	}
 	// The classifier names a target, and Where says that it is one and where.

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"image"
 	"math/rand/v2"
-	"time"
-
 	"path/filepath"
 	"strconv"
+	"time"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/events"
@@ -88,9 +87,9 @@ func (t *runner) each(ctx context.Context, commands ...command) error {
 	return nil
 }
 
-func (t *runner) searchStills(ctx context.Context, size image.Point, subject footage.Subject, extension string, count int) command {
+func (t *runner) searchStills(ctx context.Context, size image.Point, subject footage.Subject, extension string, count int, flags ...string) command {
 	return command{fmt.Sprintf("%s %s files of %s", named(size), extension, subject), "picture", count,
-		on(func(n int) (string, error) { return t.stills(ctx, size, subject, extension, n) }, "search")}
+		on(func(n int) (string, error) { return t.stills(ctx, size, subject, extension, n) }, append([]string{"search"}, flags...)...)}
 }
 
 // onVideo is a command whose last argument is a video.
@@ -115,9 +114,8 @@ func (t *runner) replaying(ctx context.Context, size image.Point, frames int) co
 }
 
 func (t *runner) search(ctx context.Context) error {
-	drawn := t.searchStills(ctx, footage.VGA, footage.Card, ".jpg", 60)
+	drawn := t.searchStills(ctx, footage.VGA, footage.Card, ".jpg", 60, "--out", t.path(""))
 	drawn.name += ", with --out"
-	drawn.args = on(func(n int) (string, error) { return t.stills(ctx, footage.VGA, footage.Card, ".jpg", n) }, "search", "--out", t.path(""))
 	return t.each(ctx,
 		t.searchStills(ctx, footage.VGA, footage.Card, ".jpg", 150), t.searchStills(ctx, footage.VGA, footage.Card, ".png", 90),
 		t.searchStills(ctx, footage.VGA, footage.Empty, ".jpg", 45), drawn, t.searchStills(ctx, footage.Photo, footage.Card, ".jpg", 8),

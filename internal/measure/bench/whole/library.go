@@ -25,11 +25,9 @@ type timedSource struct {
 	camera.Source
 	frames  int
 	reading time.Duration
-	stages  [len(stageNames)]time.Duration // by the clock
+	stages  controller.Stages // by the clock
 	runs    Runs
 }
-
-var stageNames = [...]string{"retina", "Where", "fovea", "What", "deciding"}
 
 func (s *timedSource) Next(ctx context.Context) (camera.Frame, error) {
 	start := cpuTime(unix.CLOCK_THREAD_CPUTIME_ID)
@@ -45,9 +43,7 @@ func (s *timedSource) Recycle(f camera.Frame) { camera.Recycle(s.Source, f) }
 func (s *timedSource) add(x controller.Fixation) {
 	t := x.Stages
 	s.runs.What, s.runs.Where = s.runs.What+float64(min(t.What, 1)), s.runs.Where+float64(min(t.Where, 1))
-	for i, d := range [...]time.Duration{t.Retina, t.Where, t.Fovea, t.What, t.Decision} {
-		s.stages[i] += d
-	}
+	s.stages.Add(t)
 }
 
 func cpuTime(clock int32) time.Duration {
@@ -79,13 +75,11 @@ func timeUse(ctx context.Context, u use, seeker *controller.Seeker, path string)
 	all = allTime() - all
 	c := Cost{Per: "frame", Count: s.frames, Micros: micros(all, s.frames), Stages: []Stage{{"reading", micros(all-looking, s.frames)}}}
 	c.Runs = &Runs{events.Round(s.runs.What/float64(s.frames), 1), events.Round(s.runs.Where/float64(s.frames), 1)}
-	var sum time.Duration
-	for _, d := range s.stages {
-		sum += d
+	stage := func(name string, d time.Duration) Stage {
+		return Stage{name, events.Round(micros(looking, s.frames)*d.Seconds()/s.stages.Total().Seconds(), 1)}
 	}
-	for i, d := range s.stages {
-		c.Stages = append(c.Stages, Stage{stageNames[i], events.Round(micros(looking, s.frames)*d.Seconds()/sum.Seconds(), 1)})
-	}
+	t := s.stages
+	c.Stages = append(c.Stages, stage("retina", t.Retina), stage("Where", t.Where), stage("fovea", t.Fovea), stage("What", t.What), stage("deciding", t.Decision))
 	return c, errors.Join(err, opened.Close())
 }
 

@@ -1,6 +1,4 @@
-// Package baseline finds a crop in pictures as a user of OpenCV would without Saccade,
-// for a taught pack to be compared with.
-package baseline
+package boxes
 
 import (
 	"cmp"
@@ -12,17 +10,16 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	"example.org/saccade/internal/measure/boxes"
 	"example.org/saccade/internal/native/opencv"
 	"example.org/saccade/internal/sim"
 )
 
-// Methods returns template matching and ORB matching for a crop, whose finds get a
-// label. Sizes bounds their longer side, and must have a Min.
-func Methods(crop *camera.Frame, label string, sizes controller.Sizes) ([]boxes.Method, error) {
+// Baselines returns template matching and ORB matching, as a user of OpenCV would find a crop
+// without Saccade. Their finds get a label. Sizes bounds their longer side, and must have a Min.
+func Baselines(crop *camera.Frame, label string, sizes controller.Sizes) ([]Method, error) {
 	t := target{label, crop.Size(), sizes.Min, cmp.Or(sizes.Max, math.Inf(1))}
 	correlation, err := t.correlation(crop)
-	return []boxes.Method{correlation, t.keypoints(crop)}, err
+	return []Method{correlation, t.keypoints(crop)}, err
 }
 
 // target is what is sought.
@@ -35,11 +32,11 @@ type target struct {
 func (t target) longerSide() float64 { return float64(max(t.size.X, t.size.Y)) }
 
 // distinct returns the finds, strongest first, that stronger ones do not cover much of.
-func distinct(finds []boxes.Find) (kept []boxes.Find) {
+func distinct(finds []Find) (kept []Find) {
 	const overlap = 0.3
-	slices.SortStableFunc(finds, boxes.StrongestFirst)
+	slices.SortStableFunc(finds, StrongestFirst)
 	for _, f := range finds {
-		covers := func(k boxes.Find) bool {
+		covers := func(k Find) bool {
 			across, down := min(f.X+f.Width, k.X+k.Width)-max(f.X, k.X), min(f.Y+f.Height, k.Y+k.Height)-max(f.Y, k.Y)
 			return across > 0 && across*down > overlap*f.Width*f.Height
 		}
@@ -60,19 +57,19 @@ const (
 )
 
 // correlation is template matching, in colour if the crop has any.
-func (t target) correlation(crop *camera.Frame) (boxes.Method, error) {
+func (t target) correlation(crop *camera.Frame) (Method, error) {
 	colour := crop.Format != camera.Grey
 	template := pixelsOf(crop, colour)
 	if slices.Equal(template.Pix[template.Channels:], template.Pix[:len(template.Pix)-template.Channels]) {
-		return boxes.Method{}, errors.New("it is all one colour, which correlates with nothing")
+		return Method{}, errors.New("it is all one colour, which correlates with nothing")
 	}
-	return boxes.Method{Name: "template matching", Threshold: usualCorrelation, Prepare: func(frame *camera.Frame) boxes.Search {
+	return Method{Name: "template matching", Threshold: usualCorrelation, Prepare: func(frame *camera.Frame) Search {
 		picture := pixelsOf(frame, colour)
-		return func() ([]boxes.Find, error) { return t.correlate(picture, template), nil }
+		return func() ([]Find, error) { return t.correlate(picture, template), nil }
 	}}, nil
 }
 
-func (t target) correlate(picture, template opencv.Pixels) (finds []boxes.Find) {
+func (t target) correlate(picture, template opencv.Pixels) (finds []Find) {
 	scaled := func(p opencv.Pixels, by float64) image.Point {
 		return image.Pt(int(math.Round(by*float64(p.Width))), int(math.Round(by*float64(p.Height))))
 	}
@@ -88,8 +85,8 @@ func (t target) correlate(picture, template opencv.Pixels) (finds []boxes.Find) 
 		scores, places := opencv.Correlate(picture, scaled(picture, shrink), template, size)
 		for i, score := range scores {
 			if x, y := i%places.X, i/places.X; score >= leastCorrelation && isPeak(scores, places, x, y) {
-				box := boxes.Box{Label: t.label, X: float64(x) / shrink, Y: float64(y) / shrink, Width: float64(size.X) / shrink, Height: float64(size.Y) / shrink}
-				finds = append(finds, boxes.Find{Box: box, Score: float64(score)})
+				box := Box{Label: t.label, X: float64(x) / shrink, Y: float64(y) / shrink, Width: float64(size.X) / shrink, Height: float64(size.Y) / shrink}
+				finds = append(finds, Find{Box: box, Score: float64(score)})
 			}
 		}
 	}
@@ -121,18 +118,18 @@ const (
 )
 
 // keypoints is ORB matching. A find's score is the number of the crop's keypoints that agree on it.
-func (t target) keypoints(crop *camera.Frame) boxes.Method {
+func (t target) keypoints(crop *camera.Frame) Method {
 	template := opencv.FindFeatures(sim.Grey(crop), cropKeypoints)
-	return boxes.Method{Name: "ORB matching", Threshold: usualInliers, Prepare: func(frame *camera.Frame) boxes.Search {
+	return Method{Name: "ORB matching", Threshold: usualInliers, Prepare: func(frame *camera.Frame) Search {
 		picture := sim.Grey(frame)
-		return func() ([]boxes.Find, error) {
+		return func() ([]Find, error) {
 			return t.instances(opencv.PairUp(template, opencv.FindFeatures(picture, pictureKeypoints), ratio)), nil
 		}
 	}}
 }
 
 // instances fits one copy of the crop after another to the pairs that are left.
-func (t target) instances(pairs []opencv.Pair) (finds []boxes.Find) {
+func (t target) instances(pairs []opencv.Pair) (finds []Find) {
 	// Chance fits come last, so a few in a row mean that no copy is left.
 	const patience = 3
 	for failures := 0; failures < patience; {
@@ -152,7 +149,7 @@ func (t target) instances(pairs []opencv.Pair) (finds []boxes.Find) {
 		if failures++; len(agreed) < leastInliers || side < t.least || side > t.most {
 			continue
 		}
-		finds = append(finds, boxes.Find{Box: t.placed(turn, shift), Score: float64(len(agreed))})
+		finds = append(finds, Find{Box: t.placed(turn, shift), Score: float64(len(agreed))})
 		if len(agreed) >= usualInliers {
 			failures = 0
 		}
@@ -161,10 +158,10 @@ func (t target) instances(pairs []opencv.Pair) (finds []boxes.Find) {
 }
 
 // placed returns the upright box round the crop, once it is turned and shifted.
-func (t target) placed(turn, shift complex128) boxes.Box {
+func (t target) placed(turn, shift complex128) Box {
 	width, height, along, across := float64(t.size.X), float64(t.size.Y), math.Abs(real(turn)), math.Abs(imag(turn))
 	centre := complex(width/2, height/2)*turn + shift
-	return boxes.Around(t.label, real(centre), imag(centre), along*width+across*height, across*width+along*height)
+	return Around(t.label, real(centre), imag(centre), along*width+across*height, across*width+along*height)
 }
 
 func complexOf(p opencv.Point) complex128 { return complex(float64(p.X), float64(p.Y)) }

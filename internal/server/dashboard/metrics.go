@@ -1,5 +1,4 @@
-// Package metrics counts what a loop does, for Prometheus.
-package metrics
+package dashboard
 
 import (
 	"net/http"
@@ -17,29 +16,42 @@ import (
 	"example.org/saccade/internal/server/monitor"
 )
 
-// Metrics serves those of one loop.
-type Metrics struct {
+// metrics counts what a loop does, and serves that to Prometheus.
+type metrics struct {
 	http.Handler
-	factory promauto.Factory
 
 	frames, fixations, losses, faults prometheus.Counter
 	answers, commands, stages         *prometheus.CounterVec
 	latency                           prometheus.Histogram
 }
 
-// New returns the metrics of the process and of the loop that m follows.
-func New(m *monitor.Monitor) *Metrics {
+// newMetrics returns those of the process, of a dashboard and of its loop.
+func newMetrics(d *Dashboard) *metrics {
 	const scrapers = 4 // at a time
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	own := prometheus.WrapRegistererWithPrefix("saccade_", registry)
-	own.MustRegister(statusCollector{m})
+	own.MustRegister(statusCollector{d.opts.Monitor})
 	factory := promauto.With(own)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
-	metrics := &Metrics{
-		Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: scrapers}), factory: factory,
+	// These are kept elsewhere, and read at each scrape.
+	total := func(name, help string, count func() uint64) {
+		factory.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(count()) })
+	}
+	total("frames_missed_total", "Frames that the loop never saw.", func() uint64 { return d.opts.Monitor.Status().Missed })
+	total("events_dropped_total", "Events that slow readers lost.", d.opts.Monitor.Dropped)
+	total("frames_shown_total", "Frames that the loop handed over for viewing.", d.publisher.published.Load)
+	total("pictures_encoded_total", "Frames that were encoded for viewers.", d.renderer.encoded.Load)
+	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "viewers", Help: "Streams, and pages that are waiting for a picture."},
+		func() float64 { return float64(d.limit.count()) })
+	if connected := d.opts.Connected; connected != nil {
+		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "mqtt_connected", Help: "1 while the broker is there, and passes commands on."},
+			func() float64 { return oneIf(connected()) })
+	}
+	return &metrics{
+		Handler:   promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: scrapers}),
 		frames:    counter("frames_total", "Frames that the loop took.").WithLabelValues(),
 		fixations: counter("fixations_total", "Fixations, in searching and following.").WithLabelValues(),
 		losses:    counter("losses_total", "Targets that were lost.").WithLabelValues(),
@@ -51,25 +63,9 @@ func New(m *monitor.Monitor) *Metrics {
 			Name: "frame_seconds", Help: "The loop's work on a frame.", Buckets: prometheus.ExponentialBuckets(125e-6, 2, 12),
 		}),
 	}
-	metrics.Counter("frames_missed_total", "Frames that the loop never saw.", func() uint64 { return m.Status().Missed })
-	metrics.Counter("events_dropped_total", "Events that slow readers lost.", m.Dropped)
-	return metrics
 }
 
-// Counter adds one that is kept elsewhere.
-func (m *Metrics) Counter(name, help string, count func() uint64) {
-	m.factory.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(count()) })
-}
-
-// Gauge adds one that is kept elsewhere.
-func (m *Metrics) Gauge(name, help string, level func() int) {
-	m.factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(level()) })
-}
-
-// Attach counts the steps of a loop that is about to run.
-func (m *Metrics) Attach(loop *controller.Loop) { loop.Observers = append(loop.Observers, m.step) }
-
-func (m *Metrics) step(s *controller.Step) error {
+func (m *metrics) step(s *controller.Step) error {
 	for _, c := range s.Commands {
 		if c.Check() == nil { // a user's
 			m.commands.WithLabelValues(string(c.Kind)).Inc()
@@ -89,11 +85,14 @@ func (m *Metrics) step(s *controller.Step) error {
 	return nil
 }
 
-// Event counts an event.
-func (m *Metrics) Event(e events.Event) {
+func (m *metrics) event(e events.Event) {
 	switch e := e.(type) {
 	case events.Answer:
-		m.answers.WithLabelValues(strconv.FormatBool(e.Found), text(map[bool]string{true: e.Guess}[e.Found])).Inc()
+		var label string
+		if e.Found {
+			label = e.Guess
+		}
+		m.answers.WithLabelValues(strconv.FormatBool(e.Found), labelValue(label)).Inc()
 	case events.Sighting:
 		if e.Event == events.Lost {
 			m.losses.Inc()
@@ -103,8 +102,15 @@ func (m *Metrics) Event(e events.Event) {
 	}
 }
 
-// text makes a label's value of a file's name. The library escapes it, but panics on bad UTF-8.
-func text(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+// labelValue makes a label's value of a file's name. The library escapes it, but panics on bad UTF-8.
+func labelValue(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
 
 var (
 	infoDesc  = prometheus.NewDesc("info", "The source and the pack in use.", []string{"source", "pack"}, nil)
@@ -126,9 +132,9 @@ func (c statusCollector) Collect(to chan<- prometheus.Metric) {
 		to <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 	}
 	status := c.monitor.Status()
-	gauge(infoDesc, 1, text(status.Source), text(status.Pack))
+	gauge(infoDesc, 1, labelValue(status.Source), labelValue(status.Pack))
 	for _, state := range monitor.States {
-		gauge(stateDesc, map[bool]float64{true: 1}[state == status.State], string(state))
+		gauge(stateDesc, oneIf(state == status.State), string(state))
 	}
 	if status.Head != nil {
 		gauge(headDesc, status.Head.Pan, "pan")

@@ -1,6 +1,4 @@
-// Package complete suggests the next word of a command line from kong's model of it,
-// so that the shells' completions cannot go stale.
-package complete
+package cli
 
 import (
 	"fmt"
@@ -14,14 +12,14 @@ import (
 	"example.org/saccade/models/builtin"
 )
 
-// values are what may stand in some place.
-type values struct {
+// completions are what may stand in some place.
+type completions struct {
 	Words []string
 	Files bool // and the names of files, which the shell knows best
 }
 
 // suggestions are for a flag with no enum, by its placeholder. FILE also stands for FILE.png.
-var suggestions = map[string]values{
+var suggestions = map[string]completions{
 	"FILE": {Files: true}, "DIR": {Files: true}, "PACK": {Files: true}, "CROP": {Files: true},
 	"SOURCE":   {Words: []string{"rpicam"}, Files: true},
 	"HEAD":     {Words: []string{"none", "pca9685", "pimoroni", "pwm", "visca://"}},
@@ -29,9 +27,10 @@ var suggestions = map[string]values{
 	"FILE|DIR": {Files: true},
 }
 
-// Print completes the last of the words that follow the program's name. It prints "files"
-// if the shell should offer those too, or else "words", and then a word a line.
-func Print(to io.Writer, program *kong.Node, words []string) error {
+// Complete completes the last of the words that follow the program's name. It goes by kong's
+// model, so that the shells' completions cannot go stale. It prints "files" if the shell
+// should offer those too, or else "words", and then a word a line.
+func Complete(to io.Writer, program *kong.Node, words []string) error {
 	if len(words) == 0 {
 		words = []string{""}
 	}
@@ -44,7 +43,7 @@ func Print(to io.Writer, program *kong.Node, words []string) error {
 	}
 	flags := slices.Concat(command.AllFlags(true)...)
 
-	var v values
+	var v completions
 	switch flag := awaited(flags, before); {
 	case flag != nil && flag.Enum != "":
 		v.Words = flag.EnumSlice()
