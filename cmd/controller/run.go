@@ -92,7 +92,7 @@ func (c *runCommand) drawFigure(s *controller.Seeker, trial display.Trial) error
 	if !cli.HasExt(c.Figure, ".png") {
 		return cli.Usagef("--figure needs a name that ends in .png")
 	}
-	return figure.File.Write(c.Figure, func(w io.Writer) error { return figure.Trial(w, s.Pack(), s.Eye(), s.Opts(), trial) })
+	return figure.File.Write(c.Figure, func(w io.Writer) error { return figure.Trial(w, s.Eye(), s.Opts(), trial) })
 }
 
 type searchCommand struct {

@@ -14,10 +14,7 @@ import (
 
 func TestSystemdHearsFromARunWhoseCameraHasStalled(t *testing.T) {
 	name := fmt.Sprint("@saccade-test-notify-", os.Getpid())
-	socket, err := net.ListenPacket("unixgram", name)
-	if err != nil {
-		t.Fatal(err)
-	}
+	socket := must(net.ListenPacket("unixgram", name))
 	defer socket.Close()
 	installCamera(t, rpicamtest.Pi{Sensor: "imx219", Align: 64, Fault: rpicamtest.Stalls})
 	t.Setenv("NOTIFY_SOCKET", name)

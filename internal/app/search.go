@@ -48,7 +48,7 @@ func Search(ctx context.Context, paths []string, out string, f SearchFlags, chec
 			r.skip(err)
 		}
 	}
-	b := batch{reporter: r, paths: files, names: expect.Names(files), out: out}
+	b := batch{reporter: r, paths: files, names: expect.Names(files), out: out, opts: seeker.Opts()}
 	if err := b.run(ctx); err != nil {
 		return err
 	}
@@ -87,6 +87,7 @@ type batch struct {
 	*reporter
 	paths, names []string // the names tell the paths apart, in --expect and in out
 	out          string   // unless empty, the folder for annotated copies
+	opts         controller.Opts
 
 	inputs  capture.Opts
 	plan    *output.Plan
@@ -192,7 +193,7 @@ func (b *batch) seekerOf(worker int) (_ *controller.Seeker, err error) {
 		select {
 		case b.seekers[worker] = <-b.spare:
 		default:
-			b.seekers[worker], err = openSeeker(b.seeker.Pack(), b.seeker.Opts(), b.seeker.Trace)
+			b.seekers[worker], err = openSeeker(b.seeker.Pack(), b.opts, b.seeker.Trace)
 		}
 	}
 	return b.seekers[worker], err

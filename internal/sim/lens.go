@@ -2,6 +2,8 @@ package sim
 
 import (
 	"image"
+	"image/color"
+	"image/draw"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -162,4 +164,33 @@ func (o *overlay) draw(picture *image.Gray, at time.Duration) {
 		write(image.Black, corner%2*2-1, corner/2*2-1)
 	}
 	write(image.White, 0, 0)
+}
+
+// plane is one of a YUV420 frame's. Each is painted by a lens of its own.
+type plane int
+
+const (
+	luma plane = iota
+	blueChroma
+	redChroma
+)
+
+// black returns the plane's value where there is no light.
+func (p plane) black() int { return 128 * min(int(p), 1) }
+
+// of returns that plane of a picture, at full size. Without a picture, it is that of black.
+func (p plane) of(picture *image.RGBA, size image.Point) *image.Gray {
+	out := image.NewGray(image.Rectangle{Max: size})
+	switch {
+	case picture == nil:
+		draw.Draw(out, out.Rect, image.NewUniform(color.Gray{uint8(p.black())}), image.Point{}, draw.Src)
+	case p == luma:
+		draw.Draw(out, out.Rect, picture, image.Point{}, draw.Src)
+	default:
+		for i := range out.Pix {
+			_, cb, cr := color.RGBToYCbCr(picture.Pix[4*i], picture.Pix[4*i+1], picture.Pix[4*i+2])
+			out.Pix[i] = [...]uint8{blueChroma: cb, redChroma: cr}[p]
+		}
+	}
+	return out
 }

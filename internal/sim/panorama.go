@@ -71,3 +71,22 @@ func (p *Panorama) at(focal float64) *image.Gray {
 	}
 	return sized.(*image.Gray)
 }
+
+// InColour returns the panorama for a colour camera. A rig that stands in it gives
+// YUV420 frames instead of grey ones.
+func (p *Panorama) InColour() *Panorama {
+	return &Panorama{picture: p.picture, tint: p.tint, chroma: []*Panorama{{picture: p.tint(blueChroma)}, {picture: p.tint(redChroma)}}}
+}
+
+// tintRoom returns a chroma plane of faintly tinted walls and bolder panels.
+func tintRoom(p plane, size image.Point, panels []image.Rectangle) *image.Gray {
+	rng := rand.New(rand.NewPCG(2, uint64(p)))
+	tint := blotches(rng, size, 12)
+	for i, v := range tint.Pix {
+		tint.Pix[i] = uint8(p.black() + (int(v)-p.black())/5)
+	}
+	for _, panel := range panels {
+		draw.Draw(tint, panel, image.NewUniform(color.Gray{uint8(p.black() - 30 + rng.IntN(61))}), image.Point{}, draw.Src)
+	}
+	return tint
+}

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"time"
+
+	"example.org/saccade/internal/native/opencv"
 )
 
 // Target is a flat, upright picture that faces the camera.
@@ -77,3 +79,32 @@ func (t Target) Locate(d Direction, x, y float64) Direction {
 
 // span is the target's height at a distance of 1.
 func (t Target) span() float64 { return 2 * math.Tan(t.Height*degree/2) }
+
+// NewTarget returns a target with a picture's colour and transparency, which has no
+// height or path yet. The picture's rows must be packed.
+func NewTarget(picture *image.RGBA) Target {
+	t := Target{Picture: luma.of(picture, picture.Rect.Size()), colour: picture}
+	if !picture.Opaque() {
+		t.Alpha = image.NewGray(picture.Rect)
+		for i := range t.Alpha.Pix {
+			t.Alpha.Pix[i] = picture.Pix[4*i+3]
+		}
+	}
+	return t
+}
+
+// seenIn returns the target with one of its planes as its picture, so many pixels high.
+// Its pixels are squares, as on a screen.
+func (t Target) seenIn(p plane, height int) Target {
+	const longest = 1 << 14 // a strip that fills the view's height would take gigabytes
+	size := t.Picture.Rect.Size()
+	height = min(height, longest, longest*size.Y/size.X)
+	if p != luma {
+		t.Picture = p.of(t.colour, size)
+	}
+	size = image.Pt(size.X*height/size.Y, height)
+	if t.Picture = opencv.Average(t.Picture, size); t.Alpha != nil {
+		t.Alpha = opencv.Average(t.Alpha, size)
+	}
+	return t
+}

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"image"
 	"io"
+	"io/fs"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,6 +22,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/fovea"
+	"example.org/saccade/internal/files/output"
 	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/sim/display"
 	"example.org/saccade/internal/sim/mnist"
@@ -78,9 +81,7 @@ func TestClutterRecipeLearnsWhereAndWhat(t *testing.T) {
 		trial := generator.Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 30})
 		frame, target := camera.FromGray(trial.Picture), trial.Targets[0]
 		g := rt.Must(eye.Fixate(&frame, gazeAt(centre)))
-		if err := eye.Survey(&frame); err != nil {
-			t.Fatal(err)
-		}
+		rt.Must(0, eye.Survey(&frame))
 		if g.Gaze.Shifted(g.Peaks[0].Offset).To(gazeAt(target.Centre)).Length() < 8 {
 			located++
 		}
@@ -162,9 +163,7 @@ func TestCalibrationRecoversKnownWeights(t *testing.T) {
 func TestDigitsRecipeLearnsAndResumesToTheSamePack(t *testing.T) {
 	job := smallJob(t, experiment.Digits, 30, 12)
 	job.Corpus, job.Checkpoints, job.Experiment.Decision.Scan.Smallest = t.TempDir(), t.TempDir(), 100
-	if err := scenetest.Write(job.Corpus); err != nil {
-		t.Fatal(err)
-	}
+	rt.Must(0, scenetest.Write(job.Corpus))
 	// Rounds this short bring a second pool of scenes, and mining, into a quick test.
 	defer func(r round) { whatRound = r }(whatRound)
 	whatRound.steps = 20
@@ -202,5 +201,50 @@ func TestAClassifierThatDoesNotFitIsToldWhy(t *testing.T) {
 	}
 	if c := rt.Must(NewClassifier(model(4, onnx.Any, 1, 28, 28), 3, fovea.Opts{Deviation: 1})); !c.what.NoTarget || c.what.Probabilities || c.fovea.Size != 28 {
 		t.Errorf("%+v", c.what)
+	}
+}
+
+// shipped returns a folder with a copy of a built-in pack, and a file of the user's.
+func shipped(t *testing.T, name string) string {
+	dir := t.TempDir()
+	err := errors.Join(os.CopyFS(dir, os.DirFS("../../models/builtin/"+name)), os.WriteFile(filepath.Join(dir, "notes"), []byte("mine"), 0o666))
+	return rt.Must(dir, err)
+}
+
+func contents(dir string) map[string][]byte {
+	files := map[string][]byte{}
+	for _, entry := range rt.Must(os.ReadDir(dir)) {
+		files[entry.Name()] = rt.Must(fs.ReadFile(os.DirFS(dir), entry.Name()))
+	}
+	return files
+}
+
+func TestSavingReplacesAllOfAPackOrNone(t *testing.T) {
+	dir, next := shipped(t, "digits"), contents(shipped(t, "clutter"))
+	before := contents(dir)
+	failing := Folder{dir, map[string]output.Kind{"no picture": output.Sealed("a picture")}}
+	if err := failing.save(next); err == nil || !reflect.DeepEqual(contents(dir), before) {
+		t.Errorf("the folder has changed after a failure (%v)", err)
+	}
+	if err := (Folder{Dir: dir}).save(next); err != nil || !reflect.DeepEqual(contents(dir), next) {
+		t.Errorf("the folder is not the new pack and the notes (%v)", err)
+	}
+}
+
+func TestOnlyATrainedPacksOwnFilesAreReplaced(t *testing.T) {
+	other := shipped(t, "digits")
+	for _, name := range []string{models.ManifestFile, models.WhatFile, models.WhereFile} {
+		for what, put := range map[string]func(path string) error{
+			"the user's":             func(path string) error { return os.WriteFile(path, []byte("version = 1\n"), 0o666) },
+			"a link to another pack": func(path string) error { return os.Symlink(filepath.Join(other, name), path) },
+		} {
+			dir := shipped(t, "digits")
+			rt.Must(0, errors.Join(os.Remove(filepath.Join(dir, name)), put(filepath.Join(dir, name))))
+			before := contents(dir)
+			err := Folder{Dir: dir}.save(map[string][]byte{name: []byte("new")})
+			if !errors.Is(err, output.ErrTaken) || !reflect.DeepEqual(contents(dir), before) {
+				t.Errorf("%s is %s: %v", name, what, err)
+			}
+		}
 	}
 }

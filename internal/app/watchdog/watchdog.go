@@ -50,9 +50,6 @@ func (w *Watchdog) Attach(loop *controller.Loop) error {
 		}
 		return nil
 	})
-	if w.stop != nil {
-		return nil
-	}
 	if _, err := daemon.SdNotify(false, daemon.SdNotifyReady); err != nil {
 		return fmt.Errorf("cannot tell systemd that the loop is ready: %w", err)
 	}

@@ -84,9 +84,7 @@ func TestOnlyAHangStarvesTheWatchdog(t *testing.T) {
 	loop := &controller.Loop{Seeker: seeker, Source: source, Remote: controller.NewRemote(seeker), Observers: []controller.Observer{hang}}
 	dog := rt.Must(watchdog.New())
 	dog.Idle = idle.Load
-	if err := dog.Attach(loop); err != nil {
-		t.Fatal(err)
-	}
+	rt.Must(0, dog.Attach(loop))
 	if first, second := systemd.next(time.Minute), systemd.next(5*limit); first != "READY=1" || second != "" {
 		t.Fatalf("before any step: %q and %q", first, second)
 	}

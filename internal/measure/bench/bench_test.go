@@ -20,12 +20,8 @@ func TestASearchIsTimedAgainstItsOwnWhatRunDensely(t *testing.T) {
 		trial := display.NewGenerator(digits, display.PaperClutter).Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 30})
 		s.frames = append(s.frames, camera.FromGray(trial.Picture))
 	}
-	if err := s.addSearch(pack); err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range s.closers {
-		defer c.Close()
-	}
+	rt.Must(0, s.addSearch(pack))
+	defer s.Close()
 	timings := rt.Must(measure(t.Context(), s.tasks, 1, len(s.frames)))
 	dense, search := timings[0], timings[1]
 	if search.Baseline != "clutter: What, densely" || math.Abs(search.Speedup-dense.Micros/search.Micros) > 0.02 {
@@ -40,12 +36,8 @@ func TestATaughtPackIsTimedBesideDigits(t *testing.T) {
 	what, where := digits.Networks()
 	taught := rt.Must(models.New(m, what, where))
 	s := suite{frames: []camera.Frame{camera.FromGray(image.NewGray(display.Bounds))}}
-	if err := s.addFixations(taught, digits); err != nil {
-		t.Fatal(err)
-	}
-	for _, c := range s.closers {
-		defer c.Close()
-	}
+	rt.Must(0, s.addFixations(taught, digits))
+	defer s.Close()
 	timings, err := measure(t.Context(), s.tasks, 1, 1)
 	if err != nil || len(timings) != 6 {
 		t.Fatal(timings, err)

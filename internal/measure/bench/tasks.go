@@ -34,6 +34,13 @@ type suite struct {
 	closers []io.Closer
 }
 
+func (s *suite) Close() (err error) {
+	for _, c := range s.closers {
+		err = errors.Join(err, c.Close())
+	}
+	return err
+}
+
 // Run times each pack, on displays of contrast 0.7 at the paper's nine
 // eccentricities. The dense baseline is built from the paper's pack. The fixations
 // of a taught pack are held against those of the digits pack.
@@ -43,11 +50,7 @@ func Run(ctx context.Context, paper, digitsPack *models.Pack, packs []*models.Pa
 		return nil, err
 	}
 	var s suite
-	defer func() {
-		for _, c := range s.closers {
-			err = errors.Join(err, c.Close())
-		}
-	}()
+	defer func() { err = errors.Join(err, s.Close()) }()
 	generator := display.NewGenerator(digits, display.PaperClutter)
 	for i := range displays {
 		trial := generator.Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 4 + 4.5*float64(i%9)})
@@ -151,23 +154,22 @@ func (s *suite) addSearch(pack *models.Pack) error {
 	if err != nil {
 		return err
 	}
-	eye, err := pack.Open(onnxrt.Open)
+	seeker, err := controller.OpenSeeker(pack, onnxrt.Open, controller.DefaultOpts(new(pack.Manifest())))
 	if err != nil {
 		return err
 	}
-	s.closers = append(s.closers, eye)
-	seeker, err := controller.NewSeeker(eye, controller.DefaultOpts(eye.Manifest()))
+	s.closers = append(s.closers, seeker.Eye())
 	search := func(frames []camera.Frame) func(int) error {
 		return func(i int) error {
 			_, err := seeker.Picture(&frames[i%len(frames)])
 			return err
 		}
 	}
-	name := eye.Manifest().Name
+	name := pack.Manifest().Name
 	s.tasks = append(s.tasks,
 		task{name: name + ": search", baseline: dense, run: search(s.frames), whole: true},
 		task{name: name + ": search, 640x480 BGR", run: search(s.cameraFrames())})
-	return err
+	return nil
 }
 
 // cameraFrames returns some of the displays as a colour camera might see them.

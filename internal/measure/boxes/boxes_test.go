@@ -52,9 +52,7 @@ func TestHindsightStopsBeforeTheThirdFalseFind(t *testing.T) {
 
 func read(t *testing.T, text string) (*Sheet, error) {
 	path := filepath.Join(t.TempDir(), "a.csv")
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	rt.Must(0, os.WriteFile(path, []byte(text), 0o666))
 	return Read(path, []string{"cat"})
 }
 
@@ -105,9 +103,7 @@ func FuzzSheet(f *testing.F) {
 	}
 	path := filepath.Join(f.TempDir(), "boxes.csv")
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if err := os.WriteFile(path, text, 0o644); err != nil {
-			t.Fatal(err)
-		}
+		rt.Must(0, os.WriteFile(path, text, 0o644))
 		sheet, err := Read(path, []string{"cat"})
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), path) {

@@ -22,7 +22,7 @@ import (
 const side = display.Size
 
 // Trial searches a display and draws it as the paper's figure 2 A-C does.
-func Trial(w io.Writer, pack *models.Pack, eye *models.Eye, opts controller.Opts, trial display.Trial) error {
+func Trial(w io.Writer, eye *models.Eye, opts controller.Opts, trial display.Trial) error {
 	seeker, err := controller.NewSeeker(eye, opts)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func Trial(w io.Writer, pack *models.Pack, eye *models.Eye, opts controller.Opts
 	if err != nil {
 		return err
 	}
-	kept := picture("What the retina keeps", pack.Retina().Reconstruct(eye.RetinaValues()))
+	kept := picture("What the retina keeps", eye.Pack().Retina().Reconstruct(eye.RetinaValues()))
 	m := eye.Manifest()
 	predicted, err := accuracyMap("Predicted accuracy", m, func(o camera.Offset) (float64, error) { return predict(m, first, o), nil })
 	if err != nil {

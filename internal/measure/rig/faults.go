@@ -71,28 +71,17 @@ func (j *Job) faults(ctx context.Context) error {
 	return err
 }
 
-// halfTick is the rounding of a pulse, in a motor's own degrees.
-const halfTick = 0.23
-
-// extremes returns the motor's own angles for the shortest and the longest pulse on a channel, if it has had any.
-func extremes(s simrig.Setup, log sim.Log, channel int) (own []float64) {
-	const centre, perDegree = 1500, 2000.0 / 180
-	for _, pulse := range [2]time.Duration{log.Shortest[channel], log.Longest[channel]} {
-		if pulse != 0 {
-			own = append(own, (pulse.Seconds()*1e6*(1+s.Spec.ClockError)-centre)/perDegree)
-		}
-	}
-	return own
-}
-
 // keptToTravel reports whether all pulses were for angles within the head's settings.
 func keptToTravel(s simrig.Setup, log sim.Log) bool {
+	const centre, perDegree = 1500, 2000.0 / 180 // microseconds
+	const halfTick = 0.23                        // the rounding of a pulse, in a motor's own degrees
 	low := s.Head.Angles(actuator.Pose{Pan: s.Head.Pan.Min, Tilt: s.Head.Tilt.Min})
 	high := s.Head.Angles(actuator.Pose{Pan: s.Head.Pan.Max, Tilt: s.Head.Tilt.Max})
 	for channel := range 2 {
 		middle, half := actuator.InDegrees(low[channel]+high[channel])/2, math.Abs(actuator.InDegrees(high[channel]-low[channel]))/2
-		for _, own := range extremes(s, log, channel) {
-			if math.Abs(own-middle) > half+halfTick {
+		for _, pulse := range [2]time.Duration{log.Shortest[channel], log.Longest[channel]} { // 0 if there has been none
+			own := (pulse.Seconds()*1e6*(1+s.Spec.ClockError) - centre) / perDegree
+			if pulse != 0 && math.Abs(own-middle) > half+halfTick {
 				return false
 			}
 		}

@@ -35,20 +35,19 @@ func (j *Job) pursuit(ctx context.Context) error {
 			return rms(r.errors[countsFrom.Milliseconds():]), nil
 		}
 		pids, err := j.pids(ctx, func(control func(*run) error) (float64, error) { return measure(0, control) })
+		if err != nil {
+			return err
+		}
 		for _, c := range append(saccade(ctx), pids...) {
+			errors, err := each(ctx, j, motion+": "+c.name, trials, func(seeker *controller.Seeker, i int) (float64, error) {
+				return measure(i, func(r *run) error { return c.control(r, seeker) })
+			})
 			if err != nil {
 				return err
 			}
-			var errors []float64
-			errors, err = each(ctx, j, motion+": "+c.name, trials, func(seeker *controller.Seeker, i int) (float64, error) {
-				return measure(i, func(r *run) error { return c.control(r, seeker) })
-			})
 			j.note(motion+", RMS error: "+c.name, rms(errors), "degrees")
 			j.note("  in the median run", numeric.Median(errors), "degrees")
 			j.count("  runs under 5 degrees", floats.Count(func(e float64) bool { return e < 5 }, errors), trials)
-		}
-		if err != nil {
-			return err
 		}
 	}
 	return j.stillness(ctx, trials)

@@ -15,7 +15,6 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/measure/bench/footage"
-	"example.org/saccade/internal/measure/dense"
 	"example.org/saccade/internal/process/parallel"
 	"example.org/saccade/internal/process/progress"
 	"example.org/saccade/internal/sim/score"
@@ -150,9 +149,9 @@ func octave(height float64) string {
 }
 
 func (j *Job) scanDensely(ctx context.Context, trials int) ([]bool, error) {
-	open := func() (*dense.Pyramid, error) { return dense.New(j.Pack, scene.FrameSize) }
+	open := func() (*Pyramid, error) { return NewPyramid(j.Pack, scene.FrameSize) }
 	right, bar := make([]bool, trials), progress.New(j.Progress, "the dense pyramid", trials)
-	return right, parallel.With(ctx, trials, open, (*dense.Pyramid).Close, func(pyramid *dense.Pyramid, i int) error {
+	return right, parallel.With(ctx, trials, open, (*Pyramid).Close, func(pyramid *Pyramid, i int) error {
 		s := j.Corpus.Card(j.rng(cardTrial, i), i)
 		label, at, err := pyramid.Scan(s.Picture)
 		right[i] = j.right(s.Marks[0], label, at)

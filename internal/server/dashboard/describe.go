@@ -33,11 +33,7 @@ type description struct {
 	Glimpse  *glimpse        `json:"glimpse"`
 	JPEG     []byte          `json:"jpeg"`
 
-	story
-}
-
-// story is what else the page needs to tell of a search in words.
-type story struct {
+	// What else the page needs to tell of a search in words.
 	Rule    models.Rule     `json:"rule"`
 	All     bool            `json:"all"`
 	Find    string          `json:"find"`
@@ -51,17 +47,6 @@ type guess struct {
 	Label      string  `json:"label"`
 	Confidence float64 `json:"confidence"`
 	Presence   float64 `json:"presence"`
-}
-
-func storyOf(m *snapshot) story {
-	s := story{Rule: m.opts.Rule, All: m.opts.All, Find: m.opts.Find, Guesses: []guess{}, Answers: append([]events.Answer{}, m.answers...), Truth: []string{}}
-	for _, a := range m.best {
-		s.Guesses = append(s.Guesses, guess{a.Found, a.Guess, share(a.Confidence), share(a.Presence)})
-	}
-	for _, target := range m.truth {
-		s.Truth = append(s.Truth, target.Label)
-	}
-	return s
 }
 
 type point struct {
@@ -80,18 +65,25 @@ type step struct {
 	Gain *float64 `json:"gain"`
 }
 
-func describe(id uint64, m *snapshot) description {
+func describe(id uint64, shot *snapshot) description {
 	d := description{
-		ID: id, Frame: m.frame.Seq, Width: m.view.Size.X, Height: m.view.Size.Y, Targets: m.targets, Path: []point{}, Steps: []step{},
-		Saccades: m.saccades, Cost: m.opts.Cost, Stop: m.decision.Stop, Belief: beliefOf(m), story: storyOf(m),
+		ID: id, Frame: shot.frame.Seq, Width: shot.view.Size.X, Height: shot.view.Size.Y, Targets: shot.targets, Path: []point{}, Steps: []step{},
+		Saccades: shot.saccades, Cost: shot.opts.Cost, Stop: shot.decision.Stop, Belief: beliefOf(shot),
+		Rule: shot.opts.Rule, All: shot.opts.All, Find: shot.opts.Find, Guesses: []guess{}, Answers: append([]events.Answer{}, shot.answers...), Truth: []string{},
 	}
-	for _, gaze := range m.path {
-		d.Path = append(d.Path, pointOf(m.view.Picture(gaze)))
+	for _, a := range shot.best {
+		d.Guesses = append(d.Guesses, guess{a.Found, a.Guess, share(a.Confidence), share(a.Presence)})
 	}
-	if m.decision.Action == controller.Saccade {
-		d.Next = new(pointOf(m.view.Picture(m.decision.Gaze)))
+	for _, target := range shot.truth {
+		d.Truth = append(d.Truth, target.Label)
 	}
-	for _, p := range m.steps {
+	for _, gaze := range shot.path {
+		d.Path = append(d.Path, pointOf(shot.view.Picture(gaze)))
+	}
+	if shot.decision.Action == controller.Saccade {
+		d.Next = new(pointOf(shot.view.Picture(shot.decision.Gaze)))
+	}
+	for _, p := range shot.steps {
 		s := step{Now: share(p.Now), Next: share(min(p.Next, 1))}
 		if p.Now > 0 && p.Next > 0 {
 			s.Gain = new(events.Round(p.Gain(), 4))
@@ -164,26 +156,26 @@ type site struct {
 }
 
 // beliefOf returns nil under the memoryless rule, which takes it for granted that a target is there.
-func beliefOf(m *snapshot) *belief {
-	if !m.opts.Remembers() {
+func beliefOf(shot *snapshot) *belief {
+	if !shot.opts.Remembers() {
 		return nil
 	}
-	b, manifest := &belief{Sites: []site{}}, m.pack.Manifest()
+	b, manifest := &belief{Sites: []site{}}, shot.pack.Manifest()
 	add := func(at camera.Gaze, label string, chance float64) {
-		at = m.view.Picture(at)
+		at = shot.view.Picture(at)
 		b.Sites = append(b.Sites, site{pointOf(at), events.Round(at.Scale*manifest.TargetHeight, 1), label, chance})
 	}
-	if len(m.posterior.Sites) == 0 { // the search tells only of its best answers
-		for _, a := range m.best {
+	if len(shot.posterior.Sites) == 0 { // the search tells only of its best answers
+		for _, a := range shot.best {
 			add(a.Gaze, a.Guess, share(a.Presence))
 		}
 		return b
 	}
-	b.Elsewhere = new(share(m.posterior.Elsewhere))
-	if absent := m.posterior.Absent; absent != nil {
+	b.Elsewhere = new(share(shot.posterior.Elsewhere))
+	if absent := shot.posterior.Absent; absent != nil {
 		b.Absent = new(share(*absent))
 	}
-	for _, s := range m.posterior.Sites {
+	for _, s := range shot.posterior.Sites {
 		add(s.Gaze, manifest.Labels[floats.MaxIdx(s.Labels)], share(s.Chance))
 	}
 	slices.SortStableFunc(b.Sites, func(a, b site) int { return cmp.Compare(b.Chance, a.Chance) })

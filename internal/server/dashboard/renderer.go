@@ -38,29 +38,29 @@ type renderer struct {
 	buffer *png.EncoderBuffer
 }
 
-func (r *renderer) picture(id uint64, m snapshot) *picture {
-	p := &picture{id: id, frame: m.frame}
+func (r *renderer) picture(id uint64, shot snapshot) *picture {
+	p := &picture{id: id, frame: shot.frame}
 	p.plain = sync.OnceValues(func() ([]byte, error) {
 		r.encoded.Add(1)
 		encoder := jpeg
-		if max(m.frame.Width, m.frame.Height) < 320 { // it is shown enlarged
+		if max(shot.frame.Width, shot.frame.Height) < 320 { // it is shown enlarged
 			encoder.Quality = 100
 		}
-		return encoder.Frame(m.frame)
+		return encoder.Frame(shot.frame)
 	})
 	p.marked = sync.OnceValues(func() ([]byte, error) {
-		if len(m.targets) == 0 {
+		if len(shot.targets) == 0 {
 			return p.plain()
 		}
 		r.encoded.Add(1)
-		return mark(&m)
+		return mark(&shot)
 	})
 	p.described = sync.OnceValues(func() (_ []byte, err error) {
-		d := describe(id, &m)
+		d := describe(id, &shot)
 		if d.JPEG, err = p.plain(); err != nil {
 			return nil, err
 		}
-		if d.Glimpse, err = r.glimpse(&m); err != nil {
+		if d.Glimpse, err = r.glimpse(&shot); err != nil {
 			return nil, err
 		}
 		return json.Marshal(d)
@@ -68,33 +68,33 @@ func (r *renderer) picture(id uint64, m snapshot) *picture {
 	return p
 }
 
-func mark(m *snapshot) ([]byte, error) {
+func mark(shot *snapshot) ([]byte, error) {
 	var answers []events.Answer
-	for _, t := range m.targets {
+	for _, t := range shot.targets {
 		answers = append(answers, events.Answer{Found: true, Guess: t.Label, Confidence: t.Confidence, Place: t.Place})
 	}
-	drawn, err := annotate.Draw(m.frame, answers)
+	drawn, err := annotate.Draw(shot.frame, answers)
 	if err != nil {
 		return nil, err
 	}
 	return jpeg.Picture(drawn)
 }
 
-func (r *renderer) glimpse(m *snapshot) (_ *glimpse, err error) {
-	if len(m.path) == 0 {
+func (r *renderer) glimpse(shot *snapshot) (_ *glimpse, err error) {
+	if len(shot.path) == 0 {
 		return nil, nil
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if err := r.open(m.pack); err != nil {
+	if err := r.open(shot.pack); err != nil {
 		return nil, err
 	}
 	// The head may have turned away since.
-	gaze := m.view.Picture(m.gaze)
-	gaze.X, gaze.Y = min(max(gaze.X, 0), float64(m.view.Size.X)), min(max(gaze.Y, 0), float64(m.view.Size.Y))
-	taken, err := r.eye.Fixate(m.frame, gaze)
+	gaze := shot.view.Picture(shot.gaze)
+	gaze.X, gaze.Y = min(max(gaze.X, 0), float64(shot.view.Size.X)), min(max(gaze.Y, 0), float64(shot.view.Size.Y))
+	taken, err := r.eye.Fixate(shot.frame, gaze)
 	if err == nil {
-		err = r.eye.Survey(m.frame)
+		err = r.eye.Survey(shot.frame)
 	}
 	if err != nil {
 		return nil, err
@@ -103,7 +103,7 @@ func (r *renderer) glimpse(m *snapshot) (_ *glimpse, err error) {
 	if g.Fovea, err = r.encode(r.eye.Fovea()); err != nil {
 		return nil, err
 	}
-	g.Retina, err = r.encode(m.pack.Retina().Reconstruct(r.eye.RetinaValues()))
+	g.Retina, err = r.encode(shot.pack.Retina().Reconstruct(r.eye.RetinaValues()))
 	return g, err
 }
 

@@ -43,7 +43,14 @@ func Listen(address string) (*Listener, error) {
 func (l *Listener) address() *net.TCPAddr { return l.Addr().(*net.TCPAddr) }
 
 // URL returns where a browser finds the listener.
-func (l *Listener) URL() string { return urlOf(l.address()) }
+func (l *Listener) URL() string {
+	address := l.address()
+	host := address.IP.String()
+	if name, err := os.Hostname(); address.IP.IsUnspecified() && err == nil { // no browser can go to "everywhere"
+		host = name
+	}
+	return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port)) + "/"
+}
 
 // Local reports whether only this computer can connect.
 func (l *Listener) Local() bool { return l.address().IP.IsLoopback() }
@@ -83,14 +90,6 @@ func Address(given string) (string, error) {
 		return "", fmt.Errorf("%q must be a port, such as 8080, or a host and port, such as 0.0.0.0:8080", given)
 	}
 	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port), nil
-}
-
-func urlOf(address *net.TCPAddr) string {
-	host := address.IP.String()
-	if name, err := os.Hostname(); address.IP.IsUnspecified() && err == nil { // no browser can go to "everywhere"
-		host = name
-	}
-	return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port)) + "/"
 }
 
 const (

@@ -151,9 +151,7 @@ func TestTheTokenIsMadeOnceAndKeptPrivate(t *testing.T) {
 		"must hold 16": func() error { return errors.Join(os.Chmod(path, 0o600), os.WriteFile(path, []byte("\n"), 0o600)) },
 		"chmod 600":    func() error { return os.Chmod(path, 0o644) },
 	} {
-		if err := spoil(); err != nil {
-			t.Fatal(err)
-		}
+		rt.Must(0, spoil())
 		if _, err := Token(path); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}

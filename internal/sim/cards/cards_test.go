@@ -98,9 +98,7 @@ func TestThePageIsSelfContained(t *testing.T) {
 
 func TestPrintedCardsComeInTwoSizesWithinPrintersMargins(t *testing.T) {
 	var file bytes.Buffer
-	if err := WriteCards(&file, rt.Must(mnist.Test()), seed); err != nil {
-		t.Fatal(err)
-	}
+	rt.Must(0, WriteCards(&file, rt.Must(mnist.Test()), seed))
 	var drawing []byte
 	for _, stream := range bytes.Split(file.Bytes(), []byte(">>\nstream\n"))[1:] {
 		if text := rt.Must(io.ReadAll(rt.Must(zlib.NewReader(bytes.NewReader(stream))))); bytes.Contains(text, []byte(" Do Q")) {

@@ -31,9 +31,7 @@ func TestSettingsOutOfRangeAreNamed(t *testing.T) {
 		"eval.contrasts = []":           "eval: contrasts",
 	} {
 		path := filepath.Join(t.TempDir(), "e.toml")
-		if err := os.WriteFile(path, []byte(line), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		rt.Must(0, os.WriteFile(path, []byte(line), 0o600))
 		if _, err := Reference.Default().Over(path); err == nil || !strings.Contains(err.Error(), "e.toml: "+want) {
 			t.Errorf("%s: %v", line, err)
 		}
@@ -54,9 +52,7 @@ func FuzzExperiment(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "experiment.toml")
 	f.Fuzz(func(t *testing.T, text []byte) {
 		rewrite := func(text []byte) ([]byte, error) {
-			if err := os.WriteFile(path, text, 0o644); err != nil {
-				t.Fatal(err)
-			}
+			rt.Must(0, os.WriteFile(path, text, 0o644))
 			e, err := Digits.Default().Over(path)
 			if err != nil {
 				return nil, err

@@ -68,9 +68,7 @@ func randomPass(t *testing.T, n *Net, loss Loss) *pass {
 	for i := range p.target {
 		p.target[i], p.weight[i] = 1.0/3, float32(1+i/n.Out.Size())/3
 	}
-	if err := p.Run(); err != nil {
-		t.Fatal(err)
-	}
+	rt.Must(0, p.Run())
 	return p
 }
 
@@ -83,9 +81,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			lossWith := func(v *float32, nudge float32) float64 {
 				defer func(old float32) { *v = old }(*v)
 				*v += nudge
-				if err := p.Run(); err != nil {
-					t.Fatal(err)
-				}
+				rt.Must(0, p.Run())
 				return c.loss.value(p.output, p.target, p.weight)
 			}
 			for index, param := range n.params {
@@ -104,6 +100,16 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	}
 }
 
+// runExported returns the exported model's output for the first of some samples.
+func runExported(n *Net, samples []float32) []float32 {
+	got := make([]float32, n.Out.Size())
+	s := rt.Must(ort.Open(n.Export("x", "y"),
+		[]ort.Tensor{{Name: "x", Shape: []int{1, n.In.C, n.In.H, n.In.W}, Data: samples[:n.In.Size()]}},
+		[]ort.Tensor{{Name: "y", Shape: []int{1, len(got)}, Data: got}}))
+	defer s.Close()
+	return rt.Must(got, s.Run())
+}
+
 func TestExportComputesWhatWasTrained(t *testing.T) {
 	for name, c := range networks {
 		t.Run(name, func(t *testing.T) {
@@ -113,14 +119,7 @@ func TestExportComputesWhatWasTrained(t *testing.T) {
 			for _, m := range n.moments {
 				moments = moments[copy(m.values, moments):]
 			}
-			got := make([]float32, n.Out.Size())
-			s := rt.Must(ort.Open(n.Export("x", "y"),
-				[]ort.Tensor{{Name: "x", Shape: []int{1, c.in.C, c.in.H, c.in.W}, Data: p.input[:c.in.Size()]}},
-				[]ort.Tensor{{Name: "y", Shape: []int{1, len(got)}, Data: got}}))
-			defer func() { _ = s.Close() }()
-			if err := s.Run(); err != nil {
-				t.Fatal(err)
-			}
+			got := runExported(n, p.input)
 			for i, v := range got {
 				if math.Abs(float64(v-p.output[i])) > 0.01 { // weights are stored as float16
 					t.Fatalf("exported %v, trained %v", got, p.output[:len(got)])
@@ -160,17 +159,13 @@ func TestTrainingLearnsAndResumesExactlyOnOtherCores(t *testing.T) {
 		whole := xorTrainer(t, kind)
 		trainUntil(t, whole, 60)
 		var saved bytes.Buffer
-		if err := whole.Save(&saved); err != nil {
-			t.Fatal(err)
-		}
+		rt.Must(0, whole.Save(&saved))
 		if loss := trainUntil(t, whole, 150); loss > 0.35 {
 			t.Errorf("%s: loss %.2f after training; chance is 0.69", kind, loss)
 		}
 		cores := runtime.GOMAXPROCS(3)
 		resumed := xorTrainer(t, kind)
-		if err := resumed.Restore(&saved); err != nil {
-			t.Fatal(err)
-		}
+		rt.Must(0, resumed.Restore(&saved))
 		trainUntil(t, resumed, 150)
 		runtime.GOMAXPROCS(cores)
 		if !bytes.Equal(whole.net.Export("x", "y"), resumed.net.Export("x", "y")) {
@@ -211,18 +206,12 @@ func BenchmarkStep(b *testing.B) {
 
 func TestLargeMatricesAreStoredInAByteAWeight(t *testing.T) {
 	n := New(1, Shape{1000, 1, 1}, Conv{Channels: 600, Linear: true})
-	p, model, got := randomPass(t, n, Loss{{Huber, 600}}), n.Export("x", "y"), make([]float32, 600)
-	s := rt.Must(ort.Open(model, []ort.Tensor{{Name: "x", Shape: []int{1, 1000, 1, 1}, Data: p.input[:1000]}},
-		[]ort.Tensor{{Name: "y", Shape: []int{1, 600}, Data: got}}))
-	defer s.Close()
-	if err := s.Run(); err != nil {
-		t.Fatal(err)
-	}
+	p := randomPass(t, n, Loss{{Huber, 600}})
 	var miss, size float64
-	for i, v := range got {
+	for i, v := range runExported(n, p.input) {
 		miss, size = math.Hypot(miss, float64(v-p.output[i])), math.Hypot(size, float64(v))
 	}
-	if len(model) > 620_000 || miss > 0.015*size {
+	if model := n.Export("x", "y"); len(model) > 620_000 || miss > 0.015*size {
 		t.Errorf("%d bytes, relative error %.3f", len(model), miss/size)
 	}
 }

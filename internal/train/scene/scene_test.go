@@ -20,11 +20,8 @@ import (
 )
 
 func smallCorpus(t *testing.T, part Part) *Corpus {
-	t.Helper()
 	dir := t.TempDir()
-	if err := scenetest.Write(dir); err != nil {
-		t.Fatal(err)
-	}
+	rt.Must(0, scenetest.Write(dir))
 	return rt.Must(Load(t.Context(), dir, part, rt.Must(mnist.Test())))
 }
 

@@ -63,9 +63,7 @@ func TestAProcessIsTalliedAndItsFailureQuoted(t *testing.T) {
 	runner.Program = filepath.Join(runner.dir, "program")
 	script := `#!/bin/sh
 echo '{"event":"answer","micros":30}'; echo '{"event":"track","micros":12}'; echo no luck >&2; exit $1`
-	if err := os.WriteFile(runner.Program, []byte(script), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	rt.Must(0, os.WriteFile(runner.Program, []byte(script), 0o700))
 	if got := rt.Must(runner.finish(t.Context(), "0")).soFar(); got.answers != 1 || got.tracks != 1 || got.computed != 42*time.Microsecond {
 		t.Errorf("%+v", got)
 	}

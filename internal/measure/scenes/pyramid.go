@@ -1,6 +1,4 @@
-// Package dense is the baseline that a search has to beat: a pack's What slid
-// over every place of an octave pyramid.
-package dense
+package scenes
 
 import (
 	"cmp"
@@ -18,7 +16,8 @@ import (
 // stride is that of the digits recipe's What.
 const stride = 4
 
-// Pyramid scans pictures of one size. It belongs to one goroutine.
+// Pyramid is the baseline that a search has to beat: a pack's What slid over every place of
+// an octave pyramid. It scans pictures of one size, and belongs to one goroutine.
 type Pyramid struct {
 	eye    *models.Eye
 	levels []level
@@ -38,8 +37,8 @@ func (l *level) places(fovea int) image.Point {
 	return l.padded.Sub(image.Pt(fovea, fovea)).Div(stride).Add(image.Pt(1, 1))
 }
 
-// New returns a pyramid for the sizes that the pack's own search covers.
-func New(pack *models.Pack, size image.Point) (*Pyramid, error) {
+// NewPyramid returns a pyramid for the sizes that the pack's own search covers.
+func NewPyramid(pack *models.Pack, size image.Point) (*Pyramid, error) {
 	eye, err := pack.Open(onnxrt.Open)
 	if err != nil {
 		return nil, err
