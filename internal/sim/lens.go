@@ -2,10 +2,17 @@ package sim
 
 import (
 	"image"
+	"image/color"
+	"image/draw"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"golang.org/x/image/font"
+	"golang.org/x/image/font/gofont/goregular"
+	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/math/fixed"
 )
 
 // lens paints one plane of what the camera sees.
@@ -137,4 +144,53 @@ type shutter struct {
 // at returns the time at which a share of it has passed.
 func (s shutter) at(share float64) time.Duration {
 	return s.middle + time.Duration((share-0.5)*float64(s.length))
+}
+
+// overlay is the clock that a network camera draws in a corner: white figures with a
+// black edge, straight onto the picture. The zero value is ready for use.
+type overlay struct{ face font.Face }
+
+func (o *overlay) draw(picture *image.Gray, at time.Duration) {
+	size := max(picture.Rect.Dy()/14, 24)
+	if o.face == nil { // neither call fails for a font that is built in
+		typeface, _ := opentype.Parse(goregular.TTF)
+		o.face, _ = opentype.NewFace(typeface, &opentype.FaceOptions{Size: float64(size), DPI: 72})
+	}
+	text := time.Date(2026, 3, 27, 14, 58, 36, 0, time.UTC).Add(at).Format(time.DateTime)
+	write := func(ink image.Image, dx, dy int) {
+		(&font.Drawer{Dst: picture, Src: ink, Face: o.face, Dot: fixed.P(size/2+dx, size*5/4+dy)}).DrawString(text)
+	}
+	for corner := range 4 {
+		write(image.Black, corner%2*2-1, corner/2*2-1)
+	}
+	write(image.White, 0, 0)
+}
+
+// plane is one of a YUV420 frame's. Each is painted by a lens of its own.
+type plane int
+
+const (
+	luma plane = iota
+	blueChroma
+	redChroma
+)
+
+// black returns the plane's value where there is no light.
+func (p plane) black() int { return 128 * min(int(p), 1) }
+
+// of returns that plane of a picture, at full size. Without a picture, it is that of black.
+func (p plane) of(picture *image.RGBA, size image.Point) *image.Gray {
+	out := image.NewGray(image.Rectangle{Max: size})
+	switch {
+	case picture == nil:
+		draw.Draw(out, out.Rect, image.NewUniform(color.Gray{uint8(p.black())}), image.Point{}, draw.Src)
+	case p == luma:
+		draw.Draw(out, out.Rect, picture, image.Point{}, draw.Src)
+	default:
+		for i := range out.Pix {
+			_, cb, cr := color.RGBToYCbCr(picture.Pix[4*i], picture.Pix[4*i+1], picture.Pix[4*i+2])
+			out.Pix[i] = [...]uint8{blueChroma: cb, redChroma: cr}[p]
+		}
+	}
+	return out
 }

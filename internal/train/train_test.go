@@ -6,24 +6,28 @@ import (
 	"errors"
 	"image"
 	"io"
+	"io/fs"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
-	rt "example.org/saccade/internal/record/recordtest"
-
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/fovea"
+	"example.org/saccade/internal/files/output"
+	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/sim/display"
 	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/internal/train/experiment"
+	"example.org/saccade/internal/train/onnx"
 	"example.org/saccade/internal/train/scene/scenetest"
 	"example.org/saccade/models"
 	"example.org/saccade/models/onnxrt"
@@ -77,9 +81,7 @@ func TestClutterRecipeLearnsWhereAndWhat(t *testing.T) {
 		trial := generator.Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 30})
 		frame, target := camera.FromGray(trial.Picture), trial.Targets[0]
 		g := rt.Must(eye.Fixate(&frame, gazeAt(centre)))
-		if err := eye.Survey(&frame); err != nil {
-			t.Fatal(err)
-		}
+		rt.Must(0, eye.Survey(&frame))
 		if g.Gaze.Shifted(g.Peaks[0].Offset).To(gazeAt(target.Centre)).Length() < 8 {
 			located++
 		}
@@ -161,9 +163,7 @@ func TestCalibrationRecoversKnownWeights(t *testing.T) {
 func TestDigitsRecipeLearnsAndResumesToTheSamePack(t *testing.T) {
 	job := smallJob(t, experiment.Digits, 30, 12)
 	job.Corpus, job.Checkpoints, job.Experiment.Decision.Scan.Smallest = t.TempDir(), t.TempDir(), 100
-	if err := scenetest.Write(job.Corpus); err != nil {
-		t.Fatal(err)
-	}
+	rt.Must(0, scenetest.Write(job.Corpus))
 	// Rounds this short bring a second pool of scenes, and mining, into a quick test.
 	defer func(r round) { whatRound = r }(whatRound)
 	whatRound.steps = 20
@@ -177,5 +177,74 @@ func TestDigitsRecipeLearnsAndResumesToTheSamePack(t *testing.T) {
 	}
 	if again := trained(t, job).Manifest(); again.What != first.What || again.Where != first.Where || again.Decision != first.Decision {
 		t.Errorf("from its checkpoints %+v, at first %+v", again, first)
+	}
+}
+
+func TestAClassifierThatDoesNotFitIsToldWhy(t *testing.T) {
+	model := func(outputs int, shape ...int) []byte {
+		var g onnx.Graph
+		g.Output("y", g.Slice(g.Op("Flatten", g.Input("x", shape...)), 1, 0, outputs), 1, outputs)
+		return g.Model()
+	}
+	for want, file := range map[string][]byte{
+		"empty":                           nil,
+		"cannot be loaded":                []byte("PK not a model"),
+		"1x28x28x3: the channels must":    model(3, 1, 28, 28, 3),
+		"1x784: it must be one square":    model(3, 1, 784),
+		"1x3x20x30: it must be":           model(3, 1, 3, 20, 30),
+		"1x1x?x?: give the side":          model(3, 1, 1, onnx.Any, onnx.Any),
+		"1x10: with 3 labels it must be ": model(10, 1, 1, 28, 28),
+	} {
+		if _, err := NewClassifier(file, 3, fovea.Opts{Deviation: 1}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if c := rt.Must(NewClassifier(model(4, onnx.Any, 1, 28, 28), 3, fovea.Opts{Deviation: 1})); !c.what.NoTarget || c.what.Probabilities || c.fovea.Size != 28 {
+		t.Errorf("%+v", c.what)
+	}
+}
+
+// shipped returns a folder with a copy of a built-in pack, and a file of the user's.
+func shipped(t *testing.T, name string) string {
+	dir := t.TempDir()
+	err := errors.Join(os.CopyFS(dir, os.DirFS("../../models/builtin/"+name)), os.WriteFile(filepath.Join(dir, "notes"), []byte("mine"), 0o666))
+	return rt.Must(dir, err)
+}
+
+func contents(dir string) map[string][]byte {
+	files := map[string][]byte{}
+	for _, entry := range rt.Must(os.ReadDir(dir)) {
+		files[entry.Name()] = rt.Must(fs.ReadFile(os.DirFS(dir), entry.Name()))
+	}
+	return files
+}
+
+func TestSavingReplacesAllOfAPackOrNone(t *testing.T) {
+	dir, next := shipped(t, "digits"), contents(shipped(t, "clutter"))
+	before := contents(dir)
+	failing := Folder{dir, map[string]output.Kind{"no picture": output.Sealed("a picture")}}
+	if err := failing.save(next); err == nil || !reflect.DeepEqual(contents(dir), before) {
+		t.Errorf("the folder has changed after a failure (%v)", err)
+	}
+	if err := (Folder{Dir: dir}).save(next); err != nil || !reflect.DeepEqual(contents(dir), next) {
+		t.Errorf("the folder is not the new pack and the notes (%v)", err)
+	}
+}
+
+func TestOnlyATrainedPacksOwnFilesAreReplaced(t *testing.T) {
+	other := shipped(t, "digits")
+	for _, name := range []string{models.ManifestFile, models.WhatFile, models.WhereFile} {
+		for what, put := range map[string]func(path string) error{
+			"the user's":             func(path string) error { return os.WriteFile(path, []byte("version = 1\n"), 0o666) },
+			"a link to another pack": func(path string) error { return os.Symlink(filepath.Join(other, name), path) },
+		} {
+			dir := shipped(t, "digits")
+			rt.Must(0, errors.Join(os.Remove(filepath.Join(dir, name)), put(filepath.Join(dir, name))))
+			before := contents(dir)
+			err := Folder{Dir: dir}.save(map[string][]byte{name: []byte("new")})
+			if !errors.Is(err, output.ErrTaken) || !reflect.DeepEqual(contents(dir), before) {
+				t.Errorf("%s is %s: %v", name, what, err)
+			}
+		}
 	}
 }

@@ -1,16 +1,21 @@
 package dashboard
 
 import (
+	"cmp"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/controller/search"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/server/monitor"
 	"example.org/saccade/models"
 )
 
-// description is a moment as the page draws it, in the pixels of its frame.
+// description is a snapshot as the page draws it, in the pixels of its frame.
 type description struct {
 	ID      uint64           `json:"id"`
 	Frame   uint64           `json:"frame"`
@@ -28,11 +33,7 @@ type description struct {
 	Glimpse  *glimpse        `json:"glimpse"`
 	JPEG     []byte          `json:"jpeg"`
 
-	story
-}
-
-// story is what else the page needs to tell of a search in words.
-type story struct {
+	// What else the page needs to tell of a search in words.
 	Rule    models.Rule     `json:"rule"`
 	All     bool            `json:"all"`
 	Find    string          `json:"find"`
@@ -46,17 +47,6 @@ type guess struct {
 	Label      string  `json:"label"`
 	Confidence float64 `json:"confidence"`
 	Presence   float64 `json:"presence"`
-}
-
-func storyOf(m *moment) story {
-	s := story{Rule: m.opts.Rule, All: m.opts.All, Find: m.opts.Find, Guesses: []guess{}, Answers: append([]events.Answer{}, m.answers...), Truth: []string{}}
-	for _, a := range m.best {
-		s.Guesses = append(s.Guesses, guess{a.Found, a.Guess, share(a.Confidence), share(a.Presence)})
-	}
-	for _, target := range m.truth {
-		s.Truth = append(s.Truth, target.Label)
-	}
-	return s
 }
 
 type point struct {
@@ -75,18 +65,25 @@ type step struct {
 	Gain *float64 `json:"gain"`
 }
 
-func describe(id uint64, m *moment) description {
+func describe(id uint64, shot *snapshot) description {
 	d := description{
-		ID: id, Frame: m.frame.Seq, Width: m.view.Size.X, Height: m.view.Size.Y, Targets: m.targets, Path: []point{}, Steps: []step{},
-		Saccades: m.saccades, Cost: m.opts.Cost, Stop: m.decision.Stop, Belief: beliefOf(m), story: storyOf(m),
+		ID: id, Frame: shot.frame.Seq, Width: shot.view.Size.X, Height: shot.view.Size.Y, Targets: shot.targets, Path: []point{}, Steps: []step{},
+		Saccades: shot.saccades, Cost: shot.opts.Cost, Stop: shot.decision.Stop, Belief: beliefOf(shot),
+		Rule: shot.opts.Rule, All: shot.opts.All, Find: shot.opts.Find, Guesses: []guess{}, Answers: append([]events.Answer{}, shot.answers...), Truth: []string{},
 	}
-	for _, gaze := range m.path {
-		d.Path = append(d.Path, pointOf(m.view.Picture(gaze)))
+	for _, a := range shot.best {
+		d.Guesses = append(d.Guesses, guess{a.Found, a.Guess, share(a.Confidence), share(a.Presence)})
 	}
-	if m.decision.Action == controller.Saccade {
-		d.Next = new(pointOf(m.view.Picture(m.decision.Gaze)))
+	for _, target := range shot.truth {
+		d.Truth = append(d.Truth, target.Label)
 	}
-	for _, p := range m.steps {
+	for _, gaze := range shot.path {
+		d.Path = append(d.Path, pointOf(shot.view.Picture(gaze)))
+	}
+	if shot.decision.Action == controller.Saccade {
+		d.Next = new(pointOf(shot.view.Picture(shot.decision.Gaze)))
+	}
+	for _, p := range shot.steps {
 		s := step{Now: share(p.Now), Next: share(min(p.Next, 1))}
 		if p.Now > 0 && p.Next > 0 {
 			s.Gain = new(events.Round(p.Gain(), 4))
@@ -130,7 +127,7 @@ func describeGlimpse(m *models.Manifest, taken *models.Glimpse) *glimpse {
 		g.Labels = append(g.Labels, labelChance{m.Labels[i], share(chance)})
 	}
 	if !math.IsInf(taken.Presence, 1) {
-		g.Presence = new(chanceOf(taken.Presence))
+		g.Presence = new(share(search.Chance(taken.Presence)))
 	}
 	for ring := range m.Motor.Rings {
 		g.Where.Edges = append(g.Where.Edges, events.Round(m.Motor.Radius(float64(ring)+0.5), 2))
@@ -142,4 +139,46 @@ func describeGlimpse(m *models.Manifest, taken *models.Glimpse) *glimpse {
 	return g
 }
 
-func chanceOf(logOdds float64) float64 { return share(1 / (1 + math.Exp(-logOdds))) }
+const maxSites = 12
+
+// belief holds probabilities. Those that a rule does not keep are nil.
+type belief struct {
+	Sites     []site   `json:"sites"` // the likeliest first
+	Elsewhere *float64 `json:"elsewhere"`
+	Absent    *float64 `json:"absent"`
+}
+
+type site struct {
+	point
+	Size   float64 `json:"size"`
+	Label  string  `json:"label"`
+	Chance float64 `json:"chance"`
+}
+
+// beliefOf returns nil under the memoryless rule, which takes it for granted that a target is there.
+func beliefOf(shot *snapshot) *belief {
+	if !shot.opts.Remembers() {
+		return nil
+	}
+	b, manifest := &belief{Sites: []site{}}, shot.pack.Manifest()
+	add := func(at camera.Gaze, label string, chance float64) {
+		at = shot.view.Picture(at)
+		b.Sites = append(b.Sites, site{pointOf(at), events.Round(at.Scale*manifest.TargetHeight, 1), label, chance})
+	}
+	if len(shot.posterior.Sites) == 0 { // the search tells only of its best answers
+		for _, a := range shot.best {
+			add(a.Gaze, a.Guess, share(a.Presence))
+		}
+		return b
+	}
+	b.Elsewhere = new(share(shot.posterior.Elsewhere))
+	if absent := shot.posterior.Absent; absent != nil {
+		b.Absent = new(share(*absent))
+	}
+	for _, s := range shot.posterior.Sites {
+		add(s.Gaze, manifest.Labels[floats.MaxIdx(s.Labels)], share(s.Chance))
+	}
+	slices.SortStableFunc(b.Sites, func(a, b site) int { return cmp.Compare(b.Chance, a.Chance) })
+	b.Sites = b.Sites[:min(len(b.Sites), maxSites)]
+	return b
+}

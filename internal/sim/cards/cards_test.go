@@ -16,7 +16,6 @@ import (
 	"testing"
 
 	rt "example.org/saccade/internal/record/recordtest"
-
 	"example.org/saccade/internal/sim/display"
 	"example.org/saccade/internal/sim/mnist"
 )
@@ -99,9 +98,7 @@ func TestThePageIsSelfContained(t *testing.T) {
 
 func TestPrintedCardsComeInTwoSizesWithinPrintersMargins(t *testing.T) {
 	var file bytes.Buffer
-	if err := WriteCards(&file, rt.Must(mnist.Test()), seed); err != nil {
-		t.Fatal(err)
-	}
+	rt.Must(0, WriteCards(&file, rt.Must(mnist.Test()), seed))
 	var drawing []byte
 	for _, stream := range bytes.Split(file.Bytes(), []byte(">>\nstream\n"))[1:] {
 		if text := rt.Must(io.ReadAll(rt.Must(zlib.NewReader(bytes.NewReader(stream))))); bytes.Contains(text, []byte(" Do Q")) {
@@ -129,4 +126,20 @@ func TestPrintedCardsComeInTwoSizesWithinPrintersMargins(t *testing.T) {
 			t.Errorf("a mark reaches (%g, %g) mm", x, y)
 		}
 	}
+}
+
+// FuzzQuery checks that a query can ask only for a display that can be made.
+func FuzzQuery(f *testing.F) {
+	for _, query := range []string{"", "index=3&contrast=0.5&kind=card", "eccentricity=varied", "eccentricity=NaN", "index=1e99", "contrast=1&contrast=2", "%"} {
+		f.Add(query)
+	}
+	f.Fuzz(func(t *testing.T, query string) {
+		r, err := parseQuery(query, display.Condition{})
+		c := r.condition
+		possible := r.index >= 0 && c.Contrast >= 0 && c.Contrast <= 1 &&
+			(c.Eccentricity == display.Varied || c.Eccentricity >= 0 && c.Eccentricity <= display.MaxEccentricity)
+		if err == nil && !possible {
+			t.Fatalf("accepted as %+v", r)
+		}
+	})
 }

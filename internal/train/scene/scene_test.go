@@ -9,11 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	rt "example.org/saccade/internal/record/recordtest"
-
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/saccade/camera"
+	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/internal/train/scene/scenetest"
 	"example.org/saccade/models/builtin"
@@ -21,11 +20,8 @@ import (
 )
 
 func smallCorpus(t *testing.T, part Part) *Corpus {
-	t.Helper()
 	dir := t.TempDir()
-	if err := scenetest.Write(dir); err != nil {
-		t.Fatal(err)
-	}
+	rt.Must(0, scenetest.Write(dir))
 	return rt.Must(Load(t.Context(), dir, part, rt.Must(mnist.Test())))
 }
 
