@@ -12,20 +12,14 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/pca9685"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/internal/sim/simrig"
 )
 
 const ms = time.Millisecond
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func pose(pan, tilt float64) actuator.Pose { return must(actuator.Degrees(pan, tilt)) }
+func pose(pan, tilt float64) actuator.Pose { return must.Get(actuator.Degrees(pan, tilt)) }
 
 // recorder is a real driver whose setpoints are kept.
 type recorder struct {
@@ -57,8 +51,8 @@ func newRig(t *testing.T, spec sim.Spec, change func(*actuator.Opts)) rig {
 		change(&opts)
 	}
 	r.sim = sim.New(spec, sim.Void(), r.time, 1)
-	r.log = &recorder{Driver: must(pca9685.New(r.sim.Bus(), pca9685.DefaultOpts)), clock: r.time}
-	r.Head = must(actuator.New(r.log, opts))
+	r.log = &recorder{Driver: must.Get(pca9685.New(r.sim.Bus(), pca9685.DefaultOpts)), clock: r.time}
+	r.Head = must.Get(actuator.New(r.log, opts))
 	if r.sim.Driven() || r.PoseAt(r.time.Now()).State != actuator.Unknown {
 		t.Fatal("the head is driven, or thought to be somewhere, before its first move")
 	}
@@ -67,7 +61,7 @@ func newRig(t *testing.T, spec sim.Spec, change func(*actuator.Opts)) rig {
 }
 
 func (r rig) aim(pan, tilt float64) {
-	must(0, r.Aim(pose(pan, tilt)))
+	must.Get(0, r.Aim(pose(pan, tilt)))
 	r.time.Sleep(time.Second)
 }
 
@@ -101,7 +95,7 @@ func TestNoCallerCanPassTheLimitsOfTravelSpeedOrAcceleration(t *testing.T) {
 			if rng.IntN(2) == 0 {
 				c.Velocity[rng.IntN(2)], c.Acceleration[rng.IntN(2)] = actuator.Speed(500*rng.NormFloat64()), actuator.Acceleration(1e4*rng.NormFloat64())
 			}
-			must(0, r.Pursue(c))
+			must.Get(0, r.Pursue(c))
 			if i >= 600 {
 				_ = r.Pursue(wildCourse(rng, r.time.Now())) // refused or not, the limits hold
 			}
@@ -134,7 +128,7 @@ func TestAMoveArrivesDespiteBacklashAndItsEstimateKeepsUp(t *testing.T) {
 	r.aim(10, 10)
 	for range 40 {
 		to, states := pose(100*rng.Float64()-50, 60*rng.Float64()-30), []actuator.State(nil)
-		must(0, r.Aim(to))
+		must.Get(0, r.Aim(to))
 		for range 100 {
 			b := r.PoseAt(r.time.Now())
 			if miss := r.miss(b.Pose); miss > 7 || b.AtRest() && miss > 0.8 {
@@ -156,7 +150,7 @@ func TestPursuitLeadsByTheLatencyAndStopsWhenItIsLeftAlone(t *testing.T) {
 	start := r.time.Now()
 	for range 30 {
 		seen := r.time.Now().Add(-70 * ms)
-		must(0, r.Pursue(actuator.Course{At: seen, Pose: pose(40*seen.Sub(start).Seconds(), 0), Velocity: [2]actuator.Speed{40}}))
+		must.Get(0, r.Pursue(actuator.Course{At: seen, Pose: pose(40*seen.Sub(start).Seconds(), 0), Velocity: [2]actuator.Speed{40}}))
 		r.time.Sleep(time.Second / 30)
 	}
 	if miss := r.miss(pose(40, 0)); miss > 0.8 {
@@ -227,9 +221,7 @@ func TestRestLastsUntilTheNextMoveAndHaltForGood(t *testing.T) {
 	var all sync.WaitGroup
 	for range 4 {
 		all.Go(func() {
-			if err := r.Halt(); err != nil {
-				t.Error(err)
-			}
+			must.Do(t, r.Halt())
 		})
 	}
 	r.time.Sleep(time.Second)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/process/must"
 )
 
 const patience = 5 * time.Second
@@ -75,9 +76,7 @@ func TestLatestGivesASlowReaderTheNewestFrame(t *testing.T) {
 func TestLatestNeverRepeatsAFrameAndDropsBadOnes(t *testing.T) {
 	withLatest(t, func(t *testing.T, q *queue, l *camera.Latest) {
 		q.frames <- 1
-		if _, err := l.Next(t.Context()); err != nil {
-			t.Fatal(err)
-		}
+		must.Get(l.Next(t.Context()))
 		q.frames <- 0
 		time.AfterFunc(time.Second, func() { q.frames <- 3 })
 		if f, err := l.Next(t.Context()); err != nil || f.Width != 3 || f.Seq != 2 {
@@ -121,9 +120,7 @@ func TestLatestGivesTheLastFrameAndThenTheError(t *testing.T) {
 		l := camera.NewLatest(q, patience)
 		defer l.Close()
 		synctest.Wait()
-		if _, err := l.Next(t.Context()); err != nil {
-			t.Fatal(err)
-		}
+		must.Get(l.Next(t.Context()))
 		if _, err := l.Next(t.Context()); !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Fatalf("got %v", err)
 		}

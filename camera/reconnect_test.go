@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/process/must"
 )
 
 const videoRate = time.Second / 30
@@ -109,9 +110,7 @@ func watch(t *testing.T, s *socket, frames int) (l *camera.Latest, last camera.F
 	for i := 0; i < frames && err == nil; i++ {
 		last, err = l.Next(t.Context())
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, err)
 	return l, last
 }
 

@@ -13,6 +13,7 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/internal/sim/simrig"
 )
@@ -76,9 +77,7 @@ func TestNorIsACardOnAPlainWallBeforeTheServosHavePower(t *testing.T) {
 	r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 24}))
 	r.Inject(sim.Fault{Trouble: sim.NoPower, For: 4 * second})
 	r.steps = []step{r.centredAt(12 * second)}
-	if err := r.Loop.Run(t.Context()); err != nil {
-		t.Error(err)
-	}
+	must.Do(t, r.Loop.Run(t.Context()))
 }
 
 func TestAClockIsLearntByAHeadThatCannotTurnTowardsIt(t *testing.T) {
@@ -87,9 +86,7 @@ func TestAClockIsLearntByAHeadThatCannotTurnTowardsIt(t *testing.T) {
 		r := newTrial(t, setup, sim.Still(sim.Direction{Tilt: -10}).Between(5*second, time.Hour))
 		r.Inject(sim.Fault{Trouble: sim.Overlay, For: time.Hour})
 		r.steps = []step{r.centredAt(8 * second)}
-		if err := r.Loop.Run(t.Context()); err != nil {
-			t.Error(err)
-		}
+		must.Do(t, r.Loop.Run(t.Context()))
 	})
 }
 

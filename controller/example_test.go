@@ -2,7 +2,6 @@ package controller_test
 
 import (
 	"fmt"
-	"image"
 	"image/png"
 	"log"
 	"os"
@@ -38,7 +37,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	frame := camera.FromGray(picture.(*image.Gray))
+	frame := camera.FromImage(picture)
 
 	result, err := seeker.Picture(&frame)
 	if err != nil {

@@ -1,9 +1,7 @@
 package controller_test
 
 import (
-	"context"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,26 +9,20 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/measure/bench/footage"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/models/builtin"
 )
 
-// film is a source of 320x240 pages. Its first label in each frame is the one to follow.
+// film is 320x240 pages. Its first label in each frame is the one to follow.
 type film struct {
-	labels       func(frame int) []label
-	next, frames int
+	frames int
+	labels func(frame int) []label
 }
 
-func (f *film) Next(context.Context) (camera.Frame, error) {
-	if f.next == f.frames {
-		return camera.Frame{}, io.EOF
-	}
-	frame := page(320, 240, f.labels(f.next)...)
-	frame.Seq = uint64(f.next)
-	f.next++
-	return frame, nil
+func (f *film) source() camera.Source {
+	return &footage.Player{Length: f.frames, Frame: func(i int) camera.Frame { return page(320, 240, f.labels(i)...) }}
 }
-
-func (f *film) Close() error { return nil }
 
 // watch checks a film's events against a pattern. Each is written with its frame:
 // "3:A7 " for an answer of 7, "3:- " for none, "3:T7 " for a track and "3:L7 " for lost.
@@ -61,10 +53,8 @@ func watch(t *testing.T, f *film, pace controller.Pace, pattern string) (fixatio
 		}
 		return nil
 	}
-	loop := controller.Loop{Seeker: newSeeker(t, builtin.Digits, nil), Source: f, Pace: pace, Observers: []controller.Observer{controller.On(observe)}}
-	if err := loop.Run(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	loop := controller.Loop{Seeker: newSeeker(t, builtin.Digits, nil), Source: f.source(), Pace: pace, Observers: []controller.Observer{controller.On(observe)}}
+	must.Do(t, loop.Run(t.Context()))
 	if !regexp.MustCompile("^" + pattern + "$").MatchString(log.String()) {
 		t.Errorf("events %q, want %s", &log, pattern)
 	}
@@ -111,14 +101,14 @@ func TestAnUnfinishedSearchGoesOnInTheNextFrame(t *testing.T) {
 }
 
 type thrifty struct {
-	film
+	camera.Source
 	returned []uint64
 }
 
 func (s *thrifty) Recycle(f camera.Frame) { s.returned = append(s.returned, f.Seq) }
 
 func TestALoopGivesBackOnlyFramesThatNobodyHasKept(t *testing.T) {
-	source := &thrifty{frames: 3, labels: func(int) []label { return []label{{"5", 160, 120, 60}} }}
+	source := &thrifty{Source: (&film{3, func(int) []label { return nil }}).source()}
 	var kept *camera.Frame
 	keepSecond := func(s *controller.Step) error {
 		if s.Frame.Seq == 1 {

@@ -11,6 +11,7 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/models/builtin"
 )
 
@@ -64,9 +65,7 @@ func (v vigil) run(t *testing.T, seeker *controller.Seeker) *vigil {
 		return nil
 	}
 	v.loop = &controller.Loop{Seeker: seeker, Source: &v, Observers: []controller.Observer{observe}}
-	if err := v.loop.Run(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, v.loop.Run(t.Context()))
 	return &v
 }
 
@@ -100,7 +99,7 @@ func TestALullIsRemembered(t *testing.T) {
 	got := vigil{noise: 5, appears: 99, next: 10, frames: 40, before: func(l *controller.Loop) {
 		if !restored {
 			restored = true
-			must(0, l.Restore(seeker, memory, dawn))
+			must.Get(0, l.Restore(seeker, memory, dawn))
 		}
 	}}.run(t, seeker).searched
 	if !slices.Equal(got, []int{30}) {

@@ -3,7 +3,6 @@ package controller_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -17,6 +16,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/measure/rig"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/internal/sim/simrig"
@@ -53,13 +53,13 @@ type step struct {
 
 func newTrial(t *testing.T, setup simrig.Setup, path sim.Path) *trial {
 	t.Helper()
-	r := &trial{Stand: must(setup.Build(new(sim.VirtualTime), 1)), t: t, path: path}
+	r := &trial{Stand: must.Get(setup.Build(new(sim.VirtualTime), 1)), t: t, path: path}
 	r.watch()
 	return r
 }
 
 func (r *trial) watch() {
-	card := simrig.NewCard(rand.New(rand.NewPCG(1, 1)), must(mnist.Test())[:1])
+	card := simrig.NewCard(rand.New(rand.NewPCG(1, 1)), must.Get(mnist.Test())[:1])
 	card.Height, card.Path = 12, r.path
 	r.Show(card.Target)
 	r.CountFixations()
@@ -151,16 +151,12 @@ func TestOneMoveCentresATargetThatAppearsWhileTheHeadRestsAndSags(t *testing.T) 
 
 func TestAHeadWithTheWrongGainHomesInAndThenHoldsStill(t *testing.T) {
 	for _, gain := range []float64{0.7, 1.3} {
-		for _, calibrated := range []bool{false, true} {
-			t.Run(fmt.Sprint(gain, calibrated), func(t *testing.T) {
-				setup := smallRig()
-				if setup.Spec.Pan.Gain, setup.Spec.Tilt.Gain = gain, gain; !calibrated {
-					setup.Head, setup.Rig.Calibrated = actuator.DefaultOpts, false
-				}
-				r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 13, Tilt: -8}))
-				r.run("7", r.quiet(4*second, 5*second)...)
-			})
-		}
+		bothRigs(t, func(t *testing.T, setup simrig.Setup) {
+			t.Log("gain", gain)
+			setup.Spec.Pan.Gain, setup.Spec.Tilt.Gain = gain, gain
+			r := newTrial(t, setup, sim.Still(sim.Direction{Pan: 13, Tilt: -8}))
+			r.run("7", r.quiet(4*second, 5*second)...)
+		})
 	}
 }
 
@@ -242,9 +238,7 @@ func TestAHeadThatDoesNotMoveThePictureIsReportedAndLeftToCool(t *testing.T) {
 					t.Errorf("events %v; driven %v", r.events, r.Driven())
 				}
 			}}, r.centredAt(13 * second)}
-			if err := r.Loop.Run(t.Context()); err != nil {
-				t.Error(err)
-			}
+			must.Do(t, r.Loop.Run(t.Context()))
 		})
 	}
 }
@@ -265,13 +259,13 @@ func TestAMiswiredUncalibratedHeadIsStoppedShortOfItsEndStops(t *testing.T) {
 // A slow loop in real time, behind a camera that drops frames, must still place each one rightly.
 func TestNoFrameIsPairedWithTheWrongPose(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &trial{Stand: must(smallRig().Build(actuator.RealTime{}, 1)), t: t, path: sim.Wander(sim.Direction{Pan: 18}, second, 1)}
+		r := &trial{Stand: must.Get(smallRig().Build(actuator.RealTime{}, 1)), t: t, path: sim.Wander(sim.Direction{Pan: 18}, second, 1)}
 		r.watch()
 		r.Inject(sim.Fault{Trouble: sim.Drops, At: 2 * second, For: second})
 		seen := 0
 		r.observe(controller.On(func(s *controller.Sighting) error {
 			target, _ := r.path(r.Exposed(s.Frame))
-			if pan, tilt := must(s.View.Direction(s.Gaze)).Degrees(); target.Angle(sim.Direction{Pan: pan, Tilt: tilt}) > 1.5 {
+			if pan, tilt := must.Get(s.View.Direction(s.Gaze)).Degrees(); target.Angle(sim.Direction{Pan: pan, Tilt: tilt}) > 1.5 {
 				t.Errorf("frame %d: placed at %.1f, %.1f, not %v", s.Frame, pan, tilt, target)
 			}
 			if seen++; seen%4 == 0 {
@@ -352,7 +346,7 @@ func TestALoopNeedsOnlyASeekerAndASource(t *testing.T) {
 }
 
 func TestRandomFaultsDoNoHarm(t *testing.T) {
-	seeker, digits := newSeeker(t, builtin.Digits, nil), must(mnist.Test())
+	seeker, digits := newSeeker(t, builtin.Digits, nil), must.Get(mnist.Test())
 	for seed := range uint64(12) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		if outcome, err := rig.RunWithFaults(t.Context(), smallRig(), seeker, rng, simrig.NewCard(rng, digits), 3*second); err != nil || outcome.Harm != (rig.Harm{}) {

@@ -10,6 +10,7 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/fovea"
+	"example.org/saccade/internal/process/must"
 )
 
 func Example() {
@@ -28,10 +29,7 @@ func Example() {
 }
 
 func TestColourComesAsThreePlanes(t *testing.T) {
-	f, err := fovea.New(fovea.Opts{Size: 4, Colour: true, Deviation: 1})
-	if err != nil {
-		t.Fatal(err)
-	}
+	f := must.Get(fovea.New(fovea.Opts{Size: 4, Colour: true, Deviation: 1}))
 	red := camera.Frame{Format: camera.BGR, Width: 1, Height: 1, Planes: [3]camera.Plane{{Pix: []byte{0, 0, 255}, Stride: 3}}}
 	values := make([]float32, 3*4*4)
 	f.Read(values, &red, camera.Gaze{X: 0.5, Y: 0.5, Scale: 0.1})
@@ -43,10 +41,7 @@ func TestColourComesAsThreePlanes(t *testing.T) {
 }
 
 func TestAMarkIsClearOnlyOnPlainSurroundings(t *testing.T) {
-	f, err := fovea.New(fovea.Opts{Size: 32, Deviation: 1})
-	if err != nil {
-		t.Fatal(err)
-	}
+	f := must.Get(fovea.New(fovea.Opts{Size: 32, Deviation: 1}))
 	for strokes, want := range map[int]float64{0: 0, 1: 2, 2: 0} {
 		picture := image.NewGray(image.Rect(0, 0, 32, 32))
 		for i := range 18 * strokes { // the second stands where a neighbouring letter would

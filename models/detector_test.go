@@ -11,7 +11,7 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/internal/sim/simrig"
 	"example.org/saccade/models"
@@ -40,7 +40,7 @@ func (d redDisc) Detect(f *camera.Frame, area camera.Box) ([]models.Detection, e
 
 func seekerOf(d models.Detector) *controller.Seeker {
 	perception := models.FromDetector(d, "disc")
-	return rt.Must(controller.NewSeeker(perception, controller.DefaultOpts(perception)))
+	return must.Get(controller.NewSeeker(perception, controller.DefaultOpts(perception)))
 }
 
 // The disc starts out of view, swings, and is gone after six seconds.
@@ -59,7 +59,7 @@ func TestTheHeadFollowsADiscWithAWhatOfOnesOwn(t *testing.T) {
 		spec.Width, spec.Height, spec.FrameRate, spec.Exposure = 240, 180, rate, 4
 		setup := simrig.Known(spec, sim.Room().InColour())
 		setup.Rig.Explorer = controller.NewExplorer(setup.Head)
-		stand, errOver := rt.Must(setup.Build(new(sim.VirtualTime), 1)), errors.New("over")
+		stand, errOver := must.Get(setup.Build(new(sim.VirtualTime), 1)), errors.New("over")
 		stand.Show(disc)
 		stand.Loop.Seeker = seekerOf(redDisc{camera.NewWindow(64, true)})
 		stand.Loop.Observers = []controller.Observer{func(s *controller.Step) error {
@@ -92,11 +92,11 @@ func (a always) Detect(*camera.Frame, camera.Box) ([]models.Detection, error) {
 
 func TestADetectorsBoxIsTheAnswersAndItsNonsenseIsNamed(t *testing.T) {
 	frame, box := camera.FromImage(image.NewGray(image.Rect(0, 0, 320, 240))), camera.Box{X: 250, Y: 60, Width: 90, Height: 30}
-	if a := rt.Must(seekerOf(always{box, "disc", 0.9}).Picture(&frame)).Answers[0]; !a.Found || a.Box.Rect() != box.Rect() || math.Abs(a.Confidence-0.9) > 1e-6 {
+	if a := must.Get(seekerOf(always{box, "disc", 0.9}).Picture(&frame)).Answers[0]; !a.Found || a.Box.Rect() != box.Rect() || math.Abs(a.Confidence-0.9) > 1e-6 {
 		t.Errorf("%+v", a)
 	}
 	for _, astray := range []camera.Box{{X: 5000, Y: 60, Width: 30, Height: 30}, {X: 99, Y: 60, Width: 1e9, Height: 1e9}, {X: 99, Y: 60, Width: 1e-9, Height: 1e-9}} {
-		if a := rt.Must(seekerOf(always{astray, "disc", 0.9}).Picture(&frame)).Answers[0]; a.Found {
+		if a := must.Get(seekerOf(always{astray, "disc", 0.9}).Picture(&frame)).Answers[0]; a.Found {
 			t.Errorf("%+v is taken for a target", astray)
 		}
 	}

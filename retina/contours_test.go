@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/process/must"
 )
 
 // contoursOf returns one cell's channels for a picture given round the gaze.
@@ -16,7 +17,7 @@ func contoursOf(cell int, picture func(x, y float64) float64) (channels [contour
 		img.Pix[i] = uint8(picture(float64(i%o.Size-o.Size/2)+0.5, float64(i/o.Size-o.Size/2)+0.5))
 	}
 	frame, values := camera.FromGray(img), make([]float32, o.Len())
-	must(New(o)).NewEncoder().Encode(values, &frame, camera.Gaze{X: float64(o.Size / 2), Y: float64(o.Size / 2), Scale: 1})
+	must.Get(New(o)).NewEncoder().Encode(values, &frame, camera.Gaze{X: float64(o.Size / 2), Y: float64(o.Size / 2), Scale: 1})
 	for k := range channels {
 		channels[k] = float64(values[k*o.Cells()+cell])
 	}

@@ -15,26 +15,20 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/process/must"
 )
 
 var everyCell = flag.Bool("every-cell", false, "check the formula in all 240 cells, which is slow")
 
 var centre = camera.Gaze{X: 64, Y: 64, Scale: 1}
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // sample returns a display, and its values from an independent implementation.
 func sample() (*image.Gray, []float64) {
 	var values []float64
-	for field := range strings.FieldsSeq(string(must(os.ReadFile("testdata/display.retina.txt")))) {
-		values = append(values, must(strconv.ParseFloat(field, 64)))
+	for field := range strings.FieldsSeq(string(must.Get(os.ReadFile("testdata/display.retina.txt")))) {
+		values = append(values, must.Get(strconv.ParseFloat(field, 64)))
 	}
-	return must(png.Decode(bytes.NewReader(must(os.ReadFile("testdata/display.png"))))).(*image.Gray), values
+	return must.Get(png.Decode(bytes.NewReader(must.Get(os.ReadFile("testdata/display.png"))))).(*image.Gray), values
 }
 
 // byFormula fills in the values of every step-th cell.
@@ -54,7 +48,7 @@ func byFormula(o Opts, picture *image.Gray, step int, values []float64) []float6
 
 func byEncoder(o Opts, picture *image.Gray) []float64 {
 	frame, values := camera.FromGray(picture), make([]float32, o.Len())
-	must(New(o)).NewEncoder().Encode(values, &frame, centre)
+	must.Get(New(o)).NewEncoder().Encode(values, &frame, centre)
 	wide := make([]float64, len(values))
 	for i, v := range values {
 		wide[i] = float64(v)
@@ -97,7 +91,7 @@ func BenchmarkNew(b *testing.B) {
 	for _, o := range []Opts{PaperOpts, DefaultOpts} {
 		b.Run(string(o.Kind), func(b *testing.B) {
 			for b.Loop() {
-				must(New(o))
+				must.Get(New(o))
 			}
 		})
 	}
@@ -108,7 +102,7 @@ func BenchmarkEncode(b *testing.B) {
 	frame := camera.FromGray(picture)
 	for _, o := range []Opts{PaperOpts, DefaultOpts} {
 		b.Run(string(o.Kind), func(b *testing.B) {
-			encoder, values := must(New(o)).NewEncoder(), make([]float32, o.Len())
+			encoder, values := must.Get(New(o)).NewEncoder(), make([]float32, o.Len())
 			for b.Loop() {
 				encoder.Encode(values, &frame, centre)
 			}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"example.org/saccade/actuator"
+	"example.org/saccade/internal/process/must"
 )
 
 // aside differs between the motors, in sign too.
@@ -37,15 +38,8 @@ func (b bench) reopened() bench {
 	b.Helper()
 	var err error
 	b.Driver, err = b.open()
-	must(b.T, err)
+	must.Get(b.T, err)
 	return b
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func (b bench) set(degrees [2]float64) error {
@@ -55,9 +49,9 @@ func (b bench) set(degrees [2]float64) error {
 // moveTo sets the angles, and wants the device there and Check content.
 func (b bench) moveTo(degrees [2]float64) {
 	b.Helper()
-	must(b.T, b.set(degrees))
+	must.Get(b.T, b.set(degrees))
 	b.wantAt(degrees)
-	must(b.T, b.Check())
+	must.Get(b.T, b.Check())
 }
 
 func (b bench) isAt(want [2]float64) bool {
@@ -97,11 +91,11 @@ func (b bench) wantPromptError(name string, call func() error) string {
 
 func TestNoOutputBeforeTheFirstSet(t *testing.T) {
 	onEveryRig(t, func(b bench) {
-		must(b.T, b.Check())
+		must.Get(b.T, b.Check())
 		if b.wantDriven(false); b.commands != nil && b.commands() > 0 {
 			b.Error("the device got a command")
 		}
-		must(b.T, b.Release())
+		must.Get(b.T, b.Release())
 		b.wantDriven(false)
 	})
 }
@@ -124,9 +118,9 @@ func TestAnglesAreClampedToTheReach(t *testing.T) {
 				b.Errorf("motor %d reaches %v, want ±%v°", motor, reach, b.reach[motor])
 			}
 		}
-		must(b.T, b.set([2]float64{b.reach[0] + 5, -b.reach[1] - 5}))
+		must.Get(b.T, b.set([2]float64{b.reach[0] + 5, -b.reach[1] - 5}))
 		b.wantAt([2]float64{b.reach[0], -b.reach[1]})
-		must(b.T, b.Set(actuator.Angles{math.MinInt64, math.MaxInt64}))
+		must.Get(b.T, b.Set(actuator.Angles{math.MinInt64, math.MaxInt64}))
 		b.wantAt([2]float64{-b.reach[0], b.reach[1]})
 	})
 }
@@ -137,12 +131,12 @@ func TestBriefFaultsAreRetried(t *testing.T) {
 		b = b.reopened()
 		b.linger()
 		b.fail(2)
-		must(b.T, b.set(aside))
+		must.Get(b.T, b.set(aside))
 		b.wantAt(aside)
 		b.fail(2)
-		must(b.T, b.Check())
+		must.Get(b.T, b.Check())
 		b.fail(2)
-		must(b.T, b.Release())
+		must.Get(b.T, b.Release())
 		b.wantDriven(false)
 	})
 }
@@ -189,7 +183,7 @@ func TestReleaseAfterAKill(t *testing.T) {
 		b = b.reopened()
 		b.wantDriven(true) // opening must not drop the head
 		b.wantAt(aside)
-		must(b.T, b.Release())
+		must.Get(b.T, b.Release())
 		b.wantDriven(false)
 	})
 }
@@ -200,9 +194,9 @@ func TestSetAfterRelease(t *testing.T) {
 		for range 2 {
 			b.moveTo(aside)
 			b.wantDriven(true)
-			must(b.T, b.Release())
-			must(b.T, b.Release())
-			must(b.T, b.Check())
+			must.Get(b.T, b.Release())
+			must.Get(b.T, b.Release())
+			must.Get(b.T, b.Check())
 			b.wantDriven(false)
 		}
 	})
@@ -216,7 +210,7 @@ func TestNothingElseIsTouched(t *testing.T) {
 		state := b.bystander()
 		want := state()
 		b.moveTo(aside)
-		must(b.T, b.reopened().Release())
+		must.Get(b.T, b.reopened().Release())
 		if got := state(); got != want {
 			b.Errorf("got %s, want %s", got, want)
 		}
@@ -226,12 +220,12 @@ func TestNothingElseIsTouched(t *testing.T) {
 func TestAHeadRecoversFromAResetByItself(t *testing.T) {
 	onEveryRig(t, func(b bench) {
 		head, err := actuator.New(b.Driver, actuator.DefaultOpts)
-		must(b.T, err)
+		must.Get(b.T, err)
 		defer func() {
-			must(b.T, head.Halt())
+			must.Get(b.T, head.Halt())
 			b.wantDriven(false)
 		}()
-		must(b.T, head.Aim(actuator.Pose{Pan: actuator.Angle(15), Tilt: actuator.Angle(-9)}))
+		must.Get(b.T, head.Aim(actuator.Pose{Pan: actuator.Angle(15), Tilt: actuator.Angle(-9)}))
 		arrive := func() {
 			for start := time.Now(); !b.isAt([2]float64{15, -9}); time.Sleep(10 * time.Millisecond) {
 				if time.Since(start) > 5*time.Second {

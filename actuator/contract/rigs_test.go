@@ -16,6 +16,7 @@ import (
 	"example.org/saccade/actuator/pwm/pwmtest"
 	"example.org/saccade/actuator/visca"
 	"example.org/saccade/actuator/visca/viscatest"
+	"example.org/saccade/internal/process/must"
 )
 
 // rig is an emulated device, seen from outside its driver.
@@ -82,7 +83,7 @@ func pca9685Rig(t *testing.T) rig {
 	r.open = func() (actuator.Driver, error) { return pca9685.New(chip, pca9685.DefaultOpts) }
 	r.resolution, r.reset, r.remedy = 0.25, chip.BrownOut, "i2cdetect"
 	r.bystander = func() func() string {
-		must(t, chip.Tx(0x40, []byte{0x0E, 0, 0, 0x33, 0x01}, nil)) // channel 2
+		must.Do(t, chip.Tx(0x40, []byte{0x0E, 0, 0, 0x33, 0x01}, nil)) // channel 2
 		return func() string { return fmt.Sprint(chip.Pulse(2), chip.Period()) }
 	}
 	return r
@@ -94,8 +95,8 @@ func pimoroniRig(t *testing.T) rig {
 	r.open = func() (actuator.Driver, error) { return pimoroni.New(hat, pimoroni.DefaultOpts) }
 	r.reset, r.remedy = hat.BrownOut, "i2cdetect"
 	r.bystander = func() func() string {
-		must(t, hat.Tx(0x15, []byte{0x00, 0x1C}, nil))
-		must(t, hat.Tx(0x15, []byte{0x05, 1, 2, 3}, nil))
+		must.Do(t, hat.Tx(0x15, []byte{0x00, 0x1C}, nil))
+		must.Do(t, hat.Tx(0x15, []byte{0x05, 1, 2, 3}, nil))
 		return func() string { return fmt.Sprintf("% x", hat.Lights()) }
 	}
 	return r
@@ -122,7 +123,7 @@ func pwmRig(layout pwmtest.Layout, fanChip string) func(*testing.T) rig {
 		}
 		r.bystander = func() func() string {
 			for _, write := range [][2]string{{"export", "0"}, {"pwm0/period", "40000"}, {"pwm0/duty_cycle", "9000"}, {"pwm0/enable", "1"}} {
-				must(t, files.Write(fanChip+"/"+write[0], write[1]))
+				must.Do(t, files.Write(fanChip+"/"+write[0], write[1]))
 			}
 			return func() string {
 				duty, _ := files.Read(fanChip + "/pwm0/duty_cycle")

@@ -15,6 +15,7 @@ import (
 	"example.org/saccade/actuator/pca9685"
 	"example.org/saccade/actuator/pca9685/pca9685test"
 	"example.org/saccade/actuator/servo"
+	"example.org/saccade/internal/process/must"
 )
 
 const us = time.Microsecond
@@ -42,17 +43,9 @@ func (b *watchedBus) Tx(address uint16, w, r []byte) error {
 	return err
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t *testing.T, bus i2c.Bus, opts pca9685.Opts) actuator.Driver {
 	t.Helper()
-	dev, err := pca9685.New(bus, opts)
-	must(t, err)
+	dev := must.Get(pca9685.New(bus, opts))
 	return dev
 }
 
@@ -78,7 +71,7 @@ func TestSetFollowsTheWiring(t *testing.T) {
 
 	dev := open(t, chip, opts)
 	wantPulses(t, chip, nil)
-	must(t, dev.Set(aside))
+	must.Do(t, dev.Set(aside))
 	wantPulses(t, chip, map[int]time.Duration{15: 2000 * us, 3: 1700 * us})
 	if got := chip.Period(); got.Round(100*us) != 20*time.Millisecond {
 		t.Errorf("the period is %v", got)
@@ -92,7 +85,7 @@ func TestTraffic(t *testing.T) {
 	dev := open(t, bus, pca9685.DefaultOpts)
 	sent := func(call func() error) string {
 		bus.Ops = nil
-		must(t, call())
+		must.Do(t, call())
 		var all []string
 		for _, op := range bus.Ops {
 			all = append(all, fmt.Sprintf("% x", op.W))
@@ -106,7 +99,7 @@ func TestTraffic(t *testing.T) {
 		{aside[0], 0}: second + "|" + askMode,
 		aside:         askMode,
 	} {
-		must(t, dev.Set(from))
+		must.Do(t, dev.Set(from))
 		if got := sent(setAside); got != want {
 			t.Errorf("from %v: sent %s, want %s", from, got, want)
 		}
@@ -131,14 +124,14 @@ func TestCheckNoticesAnotherProgram(t *testing.T) {
 	} {
 		chip := pca9685test.New()
 		dev := open(t, chip, pca9685.DefaultOpts)
-		must(t, dev.Set(aside))
+		must.Do(t, dev.Set(aside))
 		for _, write := range writes {
-			must(t, chip.Tx(0x40, write, nil))
+			must.Do(t, chip.Tx(0x40, write, nil))
 		}
 		if err := dev.Check(); !errors.Is(err, servo.ErrReset) {
 			t.Errorf("%s: got %v", name, err)
 		}
-		must(t, dev.Set(aside))
+		must.Do(t, dev.Set(aside))
 		wantPulses(t, chip, map[int]time.Duration{0: 2000 * us, 1: 1700 * us})
 	}
 }
@@ -146,25 +139,25 @@ func TestCheckNoticesAnotherProgram(t *testing.T) {
 func TestNewTakesOverFromAnotherProgram(t *testing.T) {
 	// One that ran the chip at 200 Hz: its counts must not come back at 50 Hz.
 	chip := pca9685test.New()
-	must(t, chip.Tx(0x40, []byte{0x00, 0x20}, nil))
-	must(t, chip.Tx(0x40, []byte{0x06, 0, 0, 0xBA, 0x04}, nil))
+	must.Do(t, chip.Tx(0x40, []byte{0x00, 0x20}, nil))
+	must.Do(t, chip.Tx(0x40, []byte{0x06, 0, 0, 0xBA, 0x04}, nil))
 	dev := open(t, chip, pca9685.DefaultOpts)
 	wantPulses(t, chip, nil)
 
 	// One of ours that was killed: the head must not drop in between.
-	must(t, dev.Set(aside))
+	must.Do(t, dev.Set(aside))
 	held := map[int]time.Duration{0: 2000 * us, 1: 1700 * us}
 	bus := &watchedBus{Chip: chip, after: func(int) { wantPulses(t, chip, held) }}
 	dev = open(t, bus, pca9685.DefaultOpts)
 	bus.after = nil
-	must(t, dev.Release())
+	must.Do(t, dev.Release())
 	wantPulses(t, chip, nil)
 }
 
 func TestReleaseTriesTheSecondAfterTheFirstFails(t *testing.T) {
 	chip := pca9685test.New()
 	dev := open(t, chip, pca9685.DefaultOpts)
-	must(t, dev.Set(aside))
+	must.Do(t, dev.Set(aside))
 	chip.FailNext(3)
 	if err := dev.Release(); !errors.Is(err, pca9685test.ErrBus) {
 		t.Errorf("got %v, want a bus error", err)
@@ -197,10 +190,10 @@ func TestFaultAtAnyMoment(t *testing.T) {
 				}
 				dev := open(t, bus, pca9685.DefaultOpts)
 				for range 2 { // the first starts the pulses, and the second only asks
-					must(t, dev.Set(aside))
+					must.Do(t, dev.Set(aside))
 					wantPulses(t, bus.Chip, right)
 				}
-				must(t, dev.Release())
+				must.Do(t, dev.Release())
 				wantPulses(t, bus.Chip, nil)
 				struck = moment < bus.count
 			}

@@ -11,6 +11,7 @@ import (
 	"example.org/saccade/actuator/pimoroni"
 	"example.org/saccade/actuator/pimoroni/pimoronitest"
 	"example.org/saccade/actuator/servo"
+	"example.org/saccade/internal/process/must"
 )
 
 const us = time.Microsecond
@@ -38,21 +39,13 @@ func pulses(hat *pimoronitest.HAT) [2]time.Duration {
 	return [2]time.Duration{hat.Pulse(1), hat.Pulse(2)}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestBoundsNarrowTheMakersRangeOnly(t *testing.T) {
 	hat := pimoronitest.New()
-	dev, err := pimoroni.New(hat, pimoroni.Opts{Pulses: servo.Bounds{Min: 1100 * us, Max: 2600 * us}})
-	must(t, err)
+	dev := must.Get(pimoroni.New(hat, pimoroni.Opts{Pulses: servo.Bounds{Min: 1100 * us, Max: 2600 * us}}))
 	if got, want := dev.Traits().Reach[0], (actuator.Range{Min: -36 * physic.Degree, Max: 90 * physic.Degree}); got != want {
 		t.Errorf("the reach is %v, want %v", got, want)
 	}
-	must(t, dev.Set(actuator.Angles{-120 * physic.Degree, 120 * physic.Degree}))
+	must.Do(t, dev.Set(actuator.Angles{-120 * physic.Degree, 120 * physic.Degree}))
 	if got := pulses(hat); got != [2]time.Duration{1100 * us, 2325 * us} {
 		t.Errorf("got %v", got)
 	}
@@ -73,10 +66,9 @@ func TestResetAtAnyMoment(t *testing.T) {
 				t.Errorf("reset at %d: %v after transaction %d", moment, got, n)
 			}
 		}
-		dev, err := pimoroni.New(bus, pimoroni.DefaultOpts)
-		must(t, err)
+		dev := must.Get(pimoroni.New(bus, pimoroni.DefaultOpts))
 		for range 2 {
-			must(t, dev.Set(aside))
+			must.Do(t, dev.Set(aside))
 			if got := pulses(bus.HAT); got != right {
 				t.Errorf("reset at %d: Set left %v", moment, got)
 			}
@@ -87,8 +79,7 @@ func TestResetAtAnyMoment(t *testing.T) {
 
 func TestStallsAreWaitedOutButNotForEver(t *testing.T) {
 	bus := &watchedBus{HAT: pimoronitest.New(), around: func(_ int, _ []byte, tx func()) { tx() }}
-	dev, err := pimoroni.New(bus, pimoroni.DefaultOpts)
-	must(t, err)
+	dev := must.Get(pimoroni.New(bus, pimoroni.DefaultOpts))
 
 	// Nine failures before every write would take Set past its half second.
 	writes := 0
@@ -107,7 +98,7 @@ func TestStallsAreWaitedOutButNotForEver(t *testing.T) {
 
 	bus.around = func(_ int, _ []byte, tx func()) { tx() }
 	bus.FailNext(9)
-	must(t, dev.Set(aside))
+	must.Do(t, dev.Set(aside))
 }
 
 func TestBadReadsSpoilNoMoveNoReleaseAndNoLights(t *testing.T) {
@@ -125,9 +116,8 @@ func TestBadReadsSpoilNoMoveNoReleaseAndNoLights(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			hat := pimoronitest.New()
-			must(t, hat.Tx(0x15, []byte{0x00, lights}, nil))
-			dev, err := pimoroni.New(hat, pimoroni.DefaultOpts)
-			must(t, err)
+			must.Do(t, hat.Tx(0x15, []byte{0x00, lights}, nil))
+			dev := must.Get(pimoroni.New(hat, pimoroni.DefaultOpts))
 			hat.SpoilReads(pattern...)
 			want := func(after string, wanted [2]time.Duration) {
 				t.Helper()
@@ -136,11 +126,11 @@ func TestBadReadsSpoilNoMoveNoReleaseAndNoLights(t *testing.T) {
 				}
 			}
 			for range 3 {
-				must(t, dev.Set(actuator.Angles{}))
-				must(t, dev.Set(aside))
-				must(t, dev.Check())
+				must.Do(t, dev.Set(actuator.Angles{}))
+				must.Do(t, dev.Set(aside))
+				must.Do(t, dev.Check())
 				want("Set", right)
-				must(t, dev.Release())
+				must.Do(t, dev.Release())
 				want("Release", [2]time.Duration{})
 			}
 		})
@@ -152,9 +142,8 @@ func TestAHATThatOnlyTakesWritesIsReleasedDrivenAndMended(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			hat := pimoronitest.New()
-			killed, err := pimoroni.New(hat, pimoroni.DefaultOpts)
-			must(t, err)
-			must(t, killed.Set(aside))
+			killed := must.Get(pimoroni.New(hat, pimoroni.DefaultOpts))
+			must.Do(t, killed.Set(aside))
 			want := func(after string, err error, wanted [2]time.Duration) {
 				t.Helper()
 				if got := pulses(hat); err != nil || got != wanted {
@@ -178,8 +167,7 @@ func TestNoRunOfGarbageFailsAMove(t *testing.T) {
 	for length := range 8 {
 		hat := pimoronitest.New()
 		hat.SpoilReads(append(slices.Repeat([]pimoronitest.Misread{pimoronitest.Garbage(0)}, length), pimoronitest.Sound)...)
-		dev, err := pimoroni.New(hat, pimoroni.DefaultOpts)
-		must(t, err)
+		dev := must.Get(pimoroni.New(hat, pimoroni.DefaultOpts))
 		for range 3 {
 			if err := dev.Set(aside); err != nil || pulses(hat) != right {
 				t.Fatalf("runs of %d: pulses %v, %v", length, pulses(hat), err)
@@ -190,13 +178,12 @@ func TestNoRunOfGarbageFailsAMove(t *testing.T) {
 
 func TestALongMoveSeldomReadsAndStillMendsAReset(t *testing.T) {
 	hat := pimoronitest.New()
-	dev, err := pimoroni.New(hat, pimoroni.DefaultOpts)
-	must(t, err)
+	dev := must.Get(pimoroni.New(hat, pimoroni.DefaultOpts))
 	var pan physic.Angle
 	moveFor := func(d time.Duration) {
 		for range d / dev.Traits().Interval {
 			pan += physic.Degree / 4
-			must(t, dev.Set(actuator.Angles{pan, 0}))
+			must.Do(t, dev.Set(actuator.Angles{pan, 0}))
 		}
 	}
 	moveFor(time.Second)

@@ -15,6 +15,7 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/pwm"
 	"example.org/saccade/actuator/pwm/pwmtest"
+	"example.org/saccade/internal/process/must"
 )
 
 const us = time.Microsecond
@@ -22,17 +23,9 @@ const us = time.Microsecond
 // aside needs pulses of 2000 and 1700 µs.
 var aside = actuator.Angles{45 * physic.Degree, 18 * physic.Degree}
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t *testing.T, files pwm.Files) actuator.Driver {
 	t.Helper()
-	dev, err := pwm.New(files, pwm.DefaultOpts)
-	must(t, err)
+	dev := must.Get(pwm.New(files, pwm.DefaultOpts))
 	return dev
 }
 
@@ -79,7 +72,7 @@ func TestLocate(t *testing.T) {
 func TestNewWaitsForUdev(t *testing.T) {
 	slow, never := pwmtest.New(pwmtest.Pi4), pwmtest.New(pwmtest.Pi4)
 	slow.DelayUdev(12) // more than a write's own tries
-	must(t, open(t, slow).Set(aside))
+	must.Do(t, open(t, slow).Set(aside))
 	wantPulses(t, slow, 2000*us, 1700*us)
 
 	never.DelayUdev(math.MaxInt)
@@ -95,20 +88,20 @@ func TestNewTakesOverFromAnotherProgram(t *testing.T) {
 		{"export", "1"}, {"pwm1/period", "1000000000"}, {"pwm1/duty_cycle", "500000000"},
 		{"pwm1/polarity", "inversed"}, {"pwm1/enable", "1"},
 	} {
-		must(t, files.Write("pwmchip0/"+write[0], write[1]))
+		must.Do(t, files.Write("pwmchip0/"+write[0], write[1]))
 	}
 	dev := open(t, files)
 	wantPulses(t, files, 0, 0)
-	must(t, dev.Set(aside))
+	must.Do(t, dev.Set(aside))
 	wantPulses(t, files, 2000*us, 1700*us)
 }
 
 func TestSetWritesOnlyWhatChanged(t *testing.T) {
 	files := pwmtest.New(pwmtest.Pi4)
 	dev := open(t, files)
-	must(t, dev.Set(actuator.Angles{aside[0], 0}))
+	must.Do(t, dev.Set(actuator.Angles{aside[0], 0}))
 	before := files.Writes()
-	must(t, dev.Set(aside))
+	must.Do(t, dev.Set(aside))
 	if got := files.Writes() - before; got != 1 {
 		t.Errorf("got %d writes, want 1", got)
 	}
@@ -117,10 +110,10 @@ func TestSetWritesOnlyWhatChanged(t *testing.T) {
 func TestSetMendsAChannelExportedAfresh(t *testing.T) {
 	files := pwmtest.New(pwmtest.Pi4)
 	dev := open(t, files)
-	must(t, dev.Set(actuator.Angles{}))
+	must.Do(t, dev.Set(actuator.Angles{}))
 	files.UnexportAll()
-	must(t, files.Write("pwmchip0/export", "1"))
-	must(t, dev.Set(aside))
+	must.Do(t, files.Write("pwmchip0/export", "1"))
+	must.Do(t, dev.Set(aside))
 	wantPulses(t, files, 2000*us, 1700*us)
 }
 
@@ -128,12 +121,12 @@ func TestRealFiles(t *testing.T) {
 	root := t.TempDir()
 	for _, channel := range []string{"pwm0", "pwm1"} {
 		dir := filepath.Join(root, "pwmchip2", channel)
-		must(t, os.MkdirAll(dir, 0o755))
+		must.Do(t, os.MkdirAll(dir, 0o755))
 		for name, value := range map[string]string{"period": "0", "duty_cycle": "0", "enable": "0", "polarity": "normal"} {
-			must(t, os.WriteFile(filepath.Join(dir, name), []byte(value+"\n"), 0o644))
+			must.Do(t, os.WriteFile(filepath.Join(dir, name), []byte(value+"\n"), 0o644))
 		}
 	}
-	must(t, os.Symlink("../../../1f00098000.pwm", filepath.Join(root, "pwmchip2", "device")))
+	must.Do(t, os.Symlink("../../../1f00098000.pwm", filepath.Join(root, "pwmchip2", "device")))
 	want := func(values map[string]string) {
 		t.Helper()
 		for name, want := range values {
@@ -144,10 +137,10 @@ func TestRealFiles(t *testing.T) {
 	}
 
 	dev := open(t, pwm.Dir(root))
-	must(t, dev.Set(aside))
-	must(t, dev.Check())
+	must.Do(t, dev.Set(aside))
+	must.Do(t, dev.Check())
 	want(map[string]string{"pwm1/period": "20000000", "pwm1/duty_cycle": "2000000", "pwm0/duty_cycle": "1700000", "pwm0/enable": "1"})
-	must(t, dev.Release())
+	must.Do(t, dev.Release())
 	want(map[string]string{"pwm1/duty_cycle": "0", "pwm1/enable": "0", "pwm0/enable": "0"})
 	if err := pwm.Dir(root).Write("pwmchip2/missing", "1"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a write of a missing attribute: got %v", err)

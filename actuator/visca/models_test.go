@@ -11,17 +11,18 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/visca"
 	"example.org/saccade/actuator/visca/viscatest"
+	"example.org/saccade/internal/process/must"
 )
 
 // wantObedience steers a slow camera about, and stops it in mid-move.
 func wantObedience(t *testing.T, server *viscatest.Camera, camera *visca.Camera) {
 	t.Helper()
 	for _, pan := range []float64{100, -100, 50, -50} {
-		must(t, camera.Set(degrees(pan, 10)))
+		must.Do(t, camera.Set(degrees(pan, 10)))
 		wantGoal(t, server, pan, 10)
-		must(t, camera.Check())
+		must.Do(t, camera.Check())
 	}
-	must(t, camera.Release())
+	must.Do(t, camera.Release())
 	if state := server.State(); state.Moving || state.Hurried > 0 {
 		t.Errorf("after Release: %+v", state)
 	}
@@ -49,12 +50,12 @@ func TestOddRepliesNeedNoSetting(t *testing.T) {
 func TestOldRepliesWithNoNumberDoNotHideAReset(t *testing.T) {
 	t.Parallel()
 	server, camera := slow(t, func(m *viscatest.Model) { m.Unnumbered, m.FullSpeed = true, 1e6 })
-	must(t, camera.Set(degrees(30, 0)))
+	must.Do(t, camera.Set(degrees(30, 0)))
 	for server.State().Moving {
 		time.Sleep(time.Millisecond)
 	}
 	server.Inject(viscatest.DuplicateReply)
-	must(t, camera.Check())
+	must.Do(t, camera.Check())
 	server.Reboot()
 	time.Sleep(time.Second) // as a camera that is on its way may take that long to turn round
 	wantError(t, camera.Check(), "has not kept to its last move")
@@ -79,12 +80,12 @@ func TestTwoCamerasThatAnswerToOnePort(t *testing.T) {
 func TestASonyIsReleasedWhileASuspendedProcessHasItsPort(t *testing.T) {
 	t.Parallel()
 	server, suspended := slow(t, func(m *viscatest.Model) { *m = viscatest.Sony; m.FullSpeed = 2 })
-	must(t, suspended.Set(degrees(100, 0)))
+	must.Do(t, suspended.Set(degrees(100, 0)))
 	other := connect(t, server, visca.DefaultOpts)
-	if must(t, other.Release()); server.State().Moving {
+	if must.Do(t, other.Release()); server.State().Moving {
 		t.Error("still moving after Release")
 	}
-	must(t, other.Close())
+	must.Do(t, other.Close())
 	time.Sleep(viscatest.Sony.Pause) // which the first cannot know to be due
 	wantObedience(t, server, suspended)
 }
@@ -97,10 +98,10 @@ func TestASonyIsGivenItsPauses(t *testing.T) {
 				m.Version, m.Pause, m.WhileMoving = "\x00\x01\xFF\xFF\x00\x00\x02", viscatest.Sony.Pause, answer
 			})
 			wantObedience(t, server, camera)
-			must(t, camera.Set(degrees(20, 0))) // straight after a cancel
+			must.Do(t, camera.Set(degrees(20, 0))) // straight after a cancel
 			wantGoal(t, server, 20, 0)
 
-			must(t, connect(t, server, visca.DefaultOpts).Release()) // straight after another process's move
+			must.Do(t, connect(t, server, visca.DefaultOpts).Release()) // straight after another process's move
 			if state := server.State(); state.Moving || state.Hurried > 0 {
 				t.Errorf("after Release: %+v", state)
 			}
@@ -115,7 +116,7 @@ func TestASonyIsGivenItsPauseAfterALostAcceptance(t *testing.T) {
 		m.FullSpeed, m.WhileMoving, m.FixedPort = 2, viscatest.NotPossible, false
 	})
 	server.Inject(viscatest.LoseReply) // so the move is refused when it is sent again
-	must(t, camera.Set(degrees(100, 0)))
+	must.Do(t, camera.Set(degrees(100, 0)))
 	if state := server.State(); state.Hurried > 0 {
 		t.Errorf("got %+v", state)
 	}
@@ -124,7 +125,7 @@ func TestASonyIsGivenItsPauseAfterALostAcceptance(t *testing.T) {
 func TestReleaseFailsIfTheCameraGoesOn(t *testing.T) {
 	t.Parallel()
 	server, camera := slow(t, func(m *viscatest.Model) { m.IgnoresCancel, m.WhileMoving = true, viscatest.NotPossible })
-	must(t, camera.Set(degrees(100, 0)))
+	must.Do(t, camera.Set(degrees(100, 0)))
 	wantError(t, camera.Release(), "still turning")
 	if !server.State().Moving {
 		t.Error("it has stopped after all")
@@ -143,7 +144,7 @@ func TestASonysScaleAndReachNeedNoSetting(t *testing.T) {
 				t.Errorf("it tilts over %v, want %v", got, tilts)
 			}
 			for i, way := range []float64{-1, 1} {
-				must(t, camera.Set(degrees(way*180, way*180)))
+				must.Do(t, camera.Set(degrees(way*180, way*180)))
 				wantGoal(t, server, way*170, tilts[i])
 			}
 		})
@@ -163,7 +164,7 @@ func TestAPassingLossDoesNotChangeASonysScale(t *testing.T) {
 			model.FixedPort = false
 			server := viscatest.Start(t, model)
 			server.Inject(faults...)
-			must(t, connect(t, server, visca.DefaultOpts).Set(degrees(30, -90)))
+			must.Do(t, connect(t, server, visca.DefaultOpts).Set(degrees(30, -90)))
 			wantGoal(t, server, 30, -20)
 		})
 	}
@@ -176,7 +177,7 @@ func TestSettingsOutrankASonysOwnFigures(t *testing.T) {
 	opts := visca.DefaultOpts
 	opts.CountsPerDegree, opts.FullSpeed, opts.MaxSpeed = 25.6, 200, 100
 	opts.Reach[0].Max = actuator.Angle(60)
-	must(t, connect(t, server, opts).Set(degrees(100, -90)))
+	must.Do(t, connect(t, server, opts).Set(degrees(100, -90)))
 	wantGoal(t, server, 30, -20)
 	if got := server.State().Speed; math.Abs(got[0]-50.5) > 0.01 {
 		t.Errorf("it turns at %v", got)

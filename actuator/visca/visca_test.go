@@ -11,19 +11,12 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/visca"
 	"example.org/saccade/actuator/visca/viscatest"
+	"example.org/saccade/internal/process/must"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func connect(t *testing.T, server *viscatest.Camera, opts visca.Opts) *visca.Camera {
 	t.Helper()
-	camera, err := visca.New(server.Address(), opts)
-	must(t, err)
+	camera := must.Get(visca.New(server.Address(), opts))
 	t.Cleanup(func() { camera.Close() })
 	return camera
 }
@@ -64,9 +57,9 @@ func TestSetReplacesAMoveUnderWay(t *testing.T) {
 	for _, answer := range append(refusals, viscatest.Obey, viscatest.BufferFull) {
 		server, camera := slow(t, func(m *viscatest.Model) { m.WhileMoving = answer })
 		for _, pan := range []float64{100, -100, 50} {
-			must(t, camera.Set(degrees(pan, 20)))
+			must.Do(t, camera.Set(degrees(pan, 20)))
 			wantGoal(t, server, pan, 20)
-			must(t, camera.Check())
+			must.Do(t, camera.Check())
 			if !server.State().Moving {
 				t.Errorf("answer %d: Set waited for the move, or ended it", answer)
 			}
@@ -79,13 +72,13 @@ func TestARefusedPositionIsOutOfReach(t *testing.T) {
 		server, camera := slow(t, func(m *viscatest.Model) { m.Reach[1], m.BeyondReach = 30, answer })
 		for _, pan := range []float64{0, 40} { // before any move, and during one
 			if pan != 0 {
-				must(t, camera.Set(degrees(pan, 0)))
+				must.Do(t, camera.Set(degrees(pan, 0)))
 			}
 			if err := camera.Set(degrees(10, -60)); !errors.Is(err, actuator.ErrOutOfReach) {
 				t.Errorf("answer %d: got %v", answer, err)
 			}
 			wantGoal(t, server, pan, 0)
-			must(t, camera.Check())
+			must.Do(t, camera.Check())
 		}
 	}
 }
@@ -98,12 +91,12 @@ func TestStandbyIsNotOutOfReach(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	server.SetStandby(false)
-	must(t, camera.Set(degrees(10, 0)))
+	must.Do(t, camera.Set(degrees(10, 0)))
 }
 
 func TestCheckNoticesAMoveThatEndedShort(t *testing.T) {
 	server, camera := slow(t, func(m *viscatest.Model) { m.FullSpeed, m.Reach[1], m.BeyondReach = 1e6, 30, viscatest.Obey })
-	must(t, camera.Set(degrees(0, 60)))
+	must.Do(t, camera.Set(degrees(0, 60)))
 	for server.State().Moving {
 		time.Sleep(time.Millisecond)
 	}
@@ -124,11 +117,11 @@ func TestFaultAtAnyMoment(t *testing.T) {
 				server.Inject(append(make([]viscatest.Fault, moment), fault)...)
 				camera := connect(t, server, visca.DefaultOpts)
 				for _, pan := range []float64{100, -100} {
-					must(t, camera.Set(degrees(pan, 20)))
+					must.Do(t, camera.Set(degrees(pan, 20)))
 					wantGoal(t, server, pan, 20)
 				}
-				must(t, camera.Check())
-				must(t, camera.Release())
+				must.Do(t, camera.Check())
+				must.Do(t, camera.Release())
 				if server.State().Moving {
 					t.Errorf("at request %d: still moving after Release", moment)
 				}
@@ -143,7 +136,7 @@ func TestALateAcceptanceIsNotTakenForTheNextMoves(t *testing.T) {
 	// The first move's acceptance comes during the second try, whose own is then stale.
 	server.Inject(viscatest.DelayReply, viscatest.DelayReply, viscatest.DuplicateReply, viscatest.LoseRequest)
 	for _, pan := range []float64{100, -100} {
-		must(t, camera.Set(degrees(pan, 0)))
+		must.Do(t, camera.Set(degrees(pan, 0)))
 		wantGoal(t, server, pan, 0)
 	}
 }
@@ -151,11 +144,11 @@ func TestALateAcceptanceIsNotTakenForTheNextMoves(t *testing.T) {
 func TestSequenceIsResetWhenAnotherControllerMovesIt(t *testing.T) {
 	server, camera := slow(t, nil)
 	server.SetSequence(1 << 20)
-	must(t, camera.Set(degrees(10, 0)))
+	must.Do(t, camera.Set(degrees(10, 0)))
 	wantGoal(t, server, 10, 0)
 
 	server.SetSequence(1 << 20)
-	if must(t, camera.Release()); server.State().Moving {
+	if must.Do(t, camera.Release()); server.State().Moving {
 		t.Error("still moving after Release")
 	}
 }
@@ -167,7 +160,7 @@ func TestSpeedCode(t *testing.T) {
 		model, opts := viscatest.Common, visca.DefaultOpts
 		model.FullSpeed, opts.FullSpeed, opts.MaxSpeed = 120, 120, wanted
 		server := viscatest.Start(t, model)
-		must(t, connect(t, server, opts).Set(degrees(90, 45)))
+		must.Do(t, connect(t, server, opts).Set(degrees(90, 45)))
 		if got := server.State().Speed; got != want {
 			t.Errorf("at most %v: got %v, want %v", wanted, got, want)
 		}
@@ -181,7 +174,7 @@ func TestLocalPort(t *testing.T) {
 	_, err := visca.New(server.Address(), opts)
 	wantError(t, err, "local port")
 
-	must(t, first.Close())
+	must.Do(t, first.Close())
 	connect(t, server, opts)
 	if got := server.State().Peer.Port(); got != opts.LocalPort {
 		t.Errorf("sent from port %d, want %d", got, opts.LocalPort)

@@ -7,14 +7,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"example.org/saccade/internal/process/must"
 )
 
 func unhex(t testing.TB, text string) []byte {
 	t.Helper()
-	packet, err := hex.DecodeString(strings.ReplaceAll(text, " ", ""))
-	if err != nil {
-		t.Fatal(err)
-	}
+	packet := must.Get(hex.DecodeString(strings.ReplaceAll(text, " ", "")))
 	return packet
 }
 

@@ -13,6 +13,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/media/ffmpeg"
 	"example.org/saccade/internal/native/opencv"
+	"example.org/saccade/internal/process/must"
 )
 
 // bars has strong colours, on which the matrices differ most, in blocks that halved chroma leaves whole.
@@ -51,9 +52,9 @@ func TestEveryMatrixGivesTrueColours(t *testing.T) {
 // A player takes a large video that names no matrix for BT.709.
 func TestAWrittenVideoNamesItsMatrix(t *testing.T) {
 	path, want := filepath.Join(t.TempDir(), "bars.mp4"), bars(image.Pt(160, 64))
-	video := must(ffmpeg.Encode(path, ffmpeg.Format{Size: want.Rect.Size(), FrameRate: 25}))
+	video := must.Get(ffmpeg.Encode(path, ffmpeg.Format{Size: want.Rect.Size(), FrameRate: 25}))
 	video.Write(want, 0)
-	must(0, video.Close())
+	must.Get(0, video.Close())
 	if said, _ := exec.Command("ffmpeg", "-i", path).CombinedOutput(); !strings.Contains(string(said), "yuv420p(tv, smpte170m") {
 		t.Errorf("no matrix is named in %s", said)
 	}
@@ -67,12 +68,12 @@ func TestGreyGivesTheBrightnessThatTheSamplerWouldRead(t *testing.T) {
 		picture.Set(i%side, i/side, color.RGBA{uint8(40 + 3*(i%side)), uint8(30 + 2*(i/side)), 180, 255})
 	}
 	still, clip := filepath.Join(dir, "still.jpg"), filepath.Join(dir, "clip.mp4")
-	must(0, opencv.WritePicture(still, picture))
+	must.Get(0, opencv.WritePicture(still, picture))
 	runFFmpeg(t, "-i", still, "-pix_fmt", "yuv420p", clip)
 	for path, colour := range map[string]camera.Format{still: camera.BGR, dir: camera.BGR, clip: camera.YUV420} {
 		var seen [][]byte
 		for o, format := range map[Opts]camera.Format{{}: colour, {Grey: true}: camera.Grey} {
-			source := must(o.Open(t.Context(), path))
+			source := must.Get(o.Open(t.Context(), path))
 			frame, err := source.Next(t.Context())
 			if err := errors.Join(err, source.Close()); err != nil || frame.Format != format {
 				t.Fatalf("%s with %+v: format %d, %v", path, o, frame.Format, err)

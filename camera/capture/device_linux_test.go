@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/process/must"
 )
 
 // The test runs again in a process whose V4L2 calls go to testdata/v4l2.c, through OpenCV's own driver.
@@ -48,7 +49,7 @@ func TestAUSBCamerasDamagedFramesAreDropped(t *testing.T) {
 }
 
 func watchUSB(t *testing.T, format string) {
-	link := must(Opts{}.connectDevice("/dev/zero"))
+	link := must.Get(Opts{}.connectDevice("/dev/zero"))
 	defer link.Close()
 	const frames = 16
 	good := 0
@@ -57,7 +58,7 @@ func watchUSB(t *testing.T, format string) {
 		if _, bad := errors.AsType[*camera.BadFrameError](err); bad {
 			continue
 		}
-		if good++; difference(t, must(f, err), clean("colour.png")) > lossy {
+		if good++; difference(t, must.Get(f, err), clean("colour.png")) > lossy {
 			t.Errorf("good frame %d is damaged", good)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/process/must"
 )
 
 // seed adds the fixtures that are videos, or those that are not.
@@ -20,13 +21,11 @@ func seed(f *testing.F, videos bool) {
 			return fs.SkipDir
 		}
 		if err == nil && !entry.IsDir() && IsVideo(path) == videos {
-			f.Add(must(os.ReadFile(path)))
+			f.Add(must.Get(os.ReadFile(path)))
 		}
 		return err
 	})
-	if err != nil {
-		f.Fatal(err)
-	}
+	must.Do(f, err)
 }
 
 // FuzzPicture checks that OpenCV decodes no more pixels than the header's parser has

@@ -11,24 +11,15 @@ import (
 	"testing"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/process/must"
 )
 
-// must stands in for error checks where a failure means that the test is broken.
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func fixture(name string) []byte { return must(os.ReadFile(filepath.Join("testdata", name))) }
+func fixture(name string) []byte { return must.Get(os.ReadFile(filepath.Join("testdata", name))) }
 
 func write(t testing.TB, dir, name string, data []byte) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
-	if err := os.WriteFile(path, data, 0o644); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, os.WriteFile(path, data, 0o644))
 	return path
 }
 
@@ -46,7 +37,7 @@ func runFFmpeg(t testing.TB, args ...string) []byte {
 
 // clean decodes a PNG fixture without OpenCV.
 func clean(name string) image.Image {
-	return must(png.Decode(strings.NewReader(string(fixture(name)))))
+	return must.Get(png.Decode(strings.NewReader(string(fixture(name)))))
 }
 
 // difference returns the mean difference in luma and chroma between want and f,

@@ -16,6 +16,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"example.org/saccade/internal/process/must"
 )
 
 func serve(t *testing.T, handle http.HandlerFunc) string {
@@ -197,13 +199,13 @@ func TestAVideoOnAWebServerPlaysOnce(t *testing.T) {
 	for _, path := range []string{"/last.mov", "/first?token=1", "/ramp.mjpeg", "/chunked", "/ended.m3u8", "/master.m3u8"} {
 		wantRamp(t, url+path, 0, rampFrames)
 	}
-	_, _, err := play(t, must(Open(t.Context(), url+"/cut.mp4")))
+	_, _, err := play(t, must.Get(Open(t.Context(), url+"/cut.mp4")))
 	wantFault(t, err, url+"/cut.mp4", "cut off")
 	for _, path := range []string{"/broken", "/stalled"} {
 		_, err := Opts{}.open(t.Context(), url+path, time.Second)
 		wantFault(t, err, url+path, "broken off")
 	}
-	if left := must(os.ReadDir(copies)); len(left) > 0 {
+	if left := must.Get(os.ReadDir(copies)); len(left) > 0 {
 		t.Errorf("%v were left behind", left)
 	}
 }

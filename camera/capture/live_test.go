@@ -13,6 +13,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/camera/rpicam/rpicamtest"
 	"example.org/saccade/internal/native/opencv"
+	"example.org/saccade/internal/process/must"
 )
 
 func TestMain(m *testing.M) {
@@ -58,7 +59,7 @@ func TestAPiCameraIsRestarted(t *testing.T) {
 	for name, fault := range map[string]rpicamtest.Fault{"stalls": rpicamtest.Stalls, "cuts a frame": rpicamtest.Cuts} {
 		t.Run(name, func(t *testing.T) {
 			rpicamtest.Install(t, "rpicam-vid", rpicamtest.Pi{Sensor: "imx708", Align: 128, Fault: fault})
-			source := must(Opts{Width: 320, FrameRate: 50}.open(t.Context(), "rpicam", 2*time.Second))
+			source := must.Get(Opts{Width: 320, FrameRate: 50}.open(t.Context(), "rpicam", 2*time.Second))
 			defer source.Close()
 			first := rpicamtest.LastRun(t)
 			rpicamtest.Set(t, rpicamtest.Pi{Sensor: "imx708", Align: 128})
@@ -72,7 +73,7 @@ func TestAPiCameraIsRestarted(t *testing.T) {
 				t.Errorf("frame %d is %v, at %g a second", f.Seq, f.Size(), source.FrameRate())
 			}
 			wantNoProgram(t, first)
-			must(0, source.Close())
+			must.Get(0, source.Close())
 			wantNoProgram(t, rpicamtest.LastRun(t))
 		})
 	}
@@ -125,7 +126,7 @@ func TestAUSBCameraCompressesOnlyWhenItMust(t *testing.T) {
 
 func TestAPiCameraFillsAgainOnlyTheFramesThatAreGivenBack(t *testing.T) {
 	rpicamtest.Install(t, "rpicam-vid", rpicamtest.Pi{Sensor: "imx219", Align: 64})
-	source := must(Opts{Width: 128}.Open(t.Context(), "rpicam"))
+	source := must.Get(Opts{Width: 128}.Open(t.Context(), "rpicam"))
 	defer source.Close()
 	kept, reused := map[*byte]bool{}, 0
 	for i := 0; i < 12 || reused == 0 && i < 300; i++ {

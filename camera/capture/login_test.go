@@ -26,6 +26,7 @@ import (
 	"time"
 
 	"example.org/saccade/internal/measure/usage"
+	"example.org/saccade/internal/process/must"
 )
 
 // password is typed into URLs as it is.
@@ -113,8 +114,8 @@ func certify(template x509.Certificate, parent *tls.Certificate) tls.Certificate
 	if parent == nil {
 		parent = &tls.Certificate{Leaf: &template, PrivateKey: private}
 	}
-	der := must(x509.CreateCertificate(rand.Reader, &template, parent.Leaf, public, parent.PrivateKey))
-	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: private, Leaf: must(x509.ParseCertificate(der))}
+	der := must.Get(x509.CreateCertificate(rand.Reader, &template, parent.Leaf, public, parent.PrivateKey))
+	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: private, Leaf: must.Get(x509.ParseCertificate(der))}
 }
 
 // homeMade has expired and names no host, as cameras' do.

@@ -20,6 +20,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"example.org/saccade/internal/process/must"
 )
 
 // lossy is the mean difference allowed to a lossy format. A wrong turn or
@@ -27,7 +29,7 @@ import (
 const lossy = 3.0
 
 func fixtures(pattern string) []string {
-	paths := must(filepath.Glob(filepath.Join("testdata", pattern)))
+	paths := must.Get(filepath.Glob(filepath.Join("testdata", pattern)))
 	if len(paths) == 0 {
 		panic("no fixture matches " + pattern)
 	}
@@ -36,13 +38,13 @@ func fixtures(pattern string) []string {
 
 func encodeJPEG(img image.Image) []byte {
 	var b bytes.Buffer
-	must(0, jpeg.Encode(&b, img, &jpeg.Options{Quality: 95}))
+	must.Get(0, jpeg.Encode(&b, img, &jpeg.Options{Quality: 95}))
 	return b.Bytes()
 }
 
 func encodePNG(img image.Image) []byte {
 	var b bytes.Buffer
-	must(0, png.Encode(&b, img))
+	must.Get(0, png.Encode(&b, img))
 	return b.Bytes()
 }
 
@@ -68,10 +70,7 @@ func exifWith(orientation byte, bigEndian bool) []byte {
 
 func wantPicture(t *testing.T, path string, want image.Image, tolerance float64) {
 	t.Helper()
-	f, err := ReadPicture(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	f := must.Get(ReadPicture(path))
 	if d := difference(t, f, want); d > tolerance {
 		t.Errorf("%s differs from the clean picture by %.2f levels", path, d)
 	}
@@ -123,15 +122,15 @@ func TestTransparencyShowsMidGrey(t *testing.T) {
 
 func TestACutoutKeepsItsTransparency(t *testing.T) {
 	for _, path := range fixtures("clear/*") {
-		picture := must(ReadCutout(path))
+		picture := must.Get(ReadCutout(path))
 		for x, want := range []color.NRGBA{{}, {255, 255, 255, 128}, {0, 0, 0, 255}, {200, 200, 200, 255}} {
 			if got := picture.NRGBAAt(x, 0); got.A != want.A || max(got.R, want.R)-min(got.R, want.R) > 2 {
 				t.Errorf("%s: pixel %d is %v, want %v", path, x, got, want)
 			}
 		}
 	}
-	turned := must(ReadPicture("testdata/turned/6.tif"))
-	if !bytes.Equal(must(ReadCutout("testdata/turned/6.tif")).Pix, turned.RGBA().Pix) {
+	turned := must.Get(ReadPicture("testdata/turned/6.tif"))
+	if !bytes.Equal(must.Get(ReadCutout("testdata/turned/6.tif")).Pix, turned.RGBA().Pix) {
 		t.Error("an opaque cutout is not its upright picture")
 	}
 }
@@ -177,7 +176,7 @@ func TestPhoneJPEG(t *testing.T) {
 func TestCutOffPicturesAreRefused(t *testing.T) {
 	dir := t.TempDir()
 	for _, whole := range fixtures("same/*") {
-		file := must(os.ReadFile(whole))
+		file := must.Get(os.ReadFile(whole))
 		for _, n := range []int{12, 20, 40, len(file) / 4, len(file) / 2, len(file) * 9 / 10, len(file) - 1} {
 			wantRefused(t, write(t, dir, fmt.Sprint(n, "-", filepath.Base(whole)), file[:n]), "cut off")
 		}
@@ -187,7 +186,7 @@ func TestCutOffPicturesAreRefused(t *testing.T) {
 func TestUnusableFilesAreExplained(t *testing.T) {
 	dir := t.TempDir()
 	pipe := filepath.Join(dir, "pipe.png")
-	must(0, syscall.Mkfifo(pipe, 0o600))
+	must.Get(0, syscall.Mkfifo(pipe, 0o600))
 	causes := map[string]string{
 		write(t, dir, "empty.png", nil):                              "empty",
 		write(t, dir, "page.jpg", []byte("<html>404</html>")):        "not a PNG",
@@ -203,7 +202,7 @@ func TestUnusableFilesAreExplained(t *testing.T) {
 	}
 	if os.Geteuid() != 0 { // root can read anything
 		locked := write(t, dir, "locked.png", fixture("grey.png"))
-		must(0, os.Chmod(locked, 0))
+		must.Get(0, os.Chmod(locked, 0))
 		causes[locked] = "no permission"
 	}
 	for path, cause := range causes {
@@ -233,7 +232,7 @@ func TestHugePicturesAreRefusedFromTheHeader(t *testing.T) {
 		copy(file[at+sides.width:], sides.value)
 		copy(file[at+sides.height:], sides.value)
 		path := write(t, t.TempDir(), filepath.Base(name), file)
-		must(0, os.Truncate(path, 2e9)) // sparse, and slow for whoever reads it all
+		must.Get(0, os.Truncate(path, 2e9)) // sparse, and slow for whoever reads it all
 		start := time.Now()
 		wantRefused(t, path, "10001x10001 is over the limit of 100 megapixels")
 		if took := time.Since(start); took > time.Second {
@@ -262,7 +261,7 @@ func TestDamagedFilesNeitherCrashNorPrint(t *testing.T) {
 			tries = 3
 		}
 		for range tries {
-			file := must(os.ReadFile(whole))
+			file := must.Get(os.ReadFile(whole))
 			for range 3 {
 				file[random.IntN(len(file))] = byte(random.Uint32())
 			}
@@ -292,7 +291,7 @@ func BenchmarkReadPicture(b *testing.B) {
 			b.Run(name, func(b *testing.B) {
 				path := write(b, b.TempDir(), name, encode(img))
 				for b.Loop() {
-					must(ReadPicture(path))
+					must.Get(ReadPicture(path))
 				}
 			})
 		}

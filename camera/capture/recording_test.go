@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/process/must"
 )
 
 // The videos named ramp have 20 frames of flat grey, frame n at level 20 + 10n.
@@ -57,7 +58,7 @@ func play(t *testing.T, s *Source) (frames []camera.Frame, bad []*camera.BadFram
 // wantWhole returns the frames of a recording that must have so many, and no fault.
 func wantWhole(t *testing.T, path string, count int) []camera.Frame {
 	t.Helper()
-	frames, bad, end := play(t, must(Open(t.Context(), path)))
+	frames, bad, end := play(t, must.Get(Open(t.Context(), path)))
 	if len(frames) != count || len(bad) != 0 || !errors.Is(end, io.EOF) {
 		t.Fatalf("%s: %d frames, bad ones %v, then %v", path, len(frames), bad, end)
 	}
@@ -67,7 +68,7 @@ func wantWhole(t *testing.T, path string, count int) []camera.Frame {
 // wantFirstFrame compares a video's first frame with a picture.
 func wantFirstFrame(t *testing.T, path, about string, want image.Image, tolerance float64) {
 	t.Helper()
-	frames, _, _ := play(t, must(Open(t.Context(), path)))
+	frames, _, _ := play(t, must.Get(Open(t.Context(), path)))
 	if d := difference(t, frames[0], want); d > tolerance {
 		t.Errorf("%s differs by %.1f levels", about, d)
 	}
@@ -88,14 +89,14 @@ func TestListIsInNaturalOrderWithoutStrays(t *testing.T) {
 	for _, name := range append([]string{".DS_Store", "._frame1.png", "notes.txt", "Thumbs.db", "png"}, want...) {
 		write(t, dir, name, nil)
 	}
-	must(0, os.Mkdir(filepath.Join(dir, "sub.png"), 0o755))
-	must(0, os.Symlink("sub.png", filepath.Join(dir, "folder link.png")))
-	must(0, os.Symlink("frame1.png", filepath.Join(dir, "é 2.png")))
+	must.Get(0, os.Mkdir(filepath.Join(dir, "sub.png"), 0o755))
+	must.Get(0, os.Symlink("sub.png", filepath.Join(dir, "folder link.png")))
+	must.Get(0, os.Symlink("frame1.png", filepath.Join(dir, "é 2.png")))
 	want = append(want, "é 2.png")
 	for i := range want {
 		want[i] = filepath.Join(dir, want[i])
 	}
-	if got := must(List(dir)); !slices.Equal(got, want) {
+	if got := must.Get(List(dir)); !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }
@@ -106,7 +107,7 @@ func TestAFolderGoesOnAfterADamagedFrame(t *testing.T) {
 	damaged := write(t, dir, "frame2.png", fixture("grey.png")[:100])
 	write(t, dir, "frame10.png", encodePNG(rampFrame(2)))
 	write(t, dir, "all.mp4", fixture("video/ramp.mp4"))
-	frames, bad, end := play(t, must(Open(t.Context(), dir)))
+	frames, bad, end := play(t, must.Get(Open(t.Context(), dir)))
 	if len(frames) != 2 || len(bad) != 1 || !errors.Is(end, io.EOF) || difference(t, frames[1], rampFrame(2)) != 0 {
 		t.Fatalf("%d frames, bad ones %v, then %v", len(frames), bad, end)
 	}
@@ -153,7 +154,7 @@ func TestAVideoGoesOnAfterADamagedFrame(t *testing.T) {
 	jpegs := bytes.SplitAfter(file, []byte("\xff\xd8"))
 	clear(jpegs[8][:bytes.Index(jpegs[8], []byte("\xff\xd9"))])
 	path := write(t, t.TempDir(), "damaged.avi", file)
-	frames, bad, end := play(t, must(Open(t.Context(), path)))
+	frames, bad, end := play(t, must.Get(Open(t.Context(), path)))
 	if len(frames) != rampFrames-1 || len(bad) != 1 || !errors.Is(end, io.EOF) {
 		t.Fatalf("%d frames, bad ones %v, then %v", len(frames), bad, end)
 	}
@@ -178,13 +179,13 @@ func TestUnusableSourcesAreExplained(t *testing.T) {
 }
 
 func TestARecordingHonoursItsContextAndClose(t *testing.T) {
-	source := must(Open(t.Context(), "testdata/video/ramp.mp4"))
+	source := must.Get(Open(t.Context(), "testdata/video/ramp.mp4"))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := source.Next(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("with a cancelled context: %v", err)
 	}
-	must(0, errors.Join(source.Close(), source.Close()))
+	must.Get(0, errors.Join(source.Close(), source.Close()))
 	if _, err := source.Next(t.Context()); !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("after Close: %v", err)
 	}
@@ -201,7 +202,7 @@ func TestEveryPageIsAFrame(t *testing.T) {
 
 	file := fixture("pages.tif")
 	path := write(t, t.TempDir(), "cut.tif", file[:len(file)-200])
-	frames, bad, _ := play(t, must(Open(t.Context(), path)))
+	frames, bad, _ := play(t, must.Get(Open(t.Context(), path)))
 	if len(frames) != 1 || len(bad) != 1 {
 		t.Fatalf("cut off, it has %d frames and bad ones %v", len(frames), bad)
 	}
@@ -227,7 +228,7 @@ func TestPicturesThatAreNotReadAreNamed(t *testing.T) {
 		write(t, dir, name, nil)
 	}
 	left := LeftOut(dir)
-	if listed := must(List(dir)); len(left) != 1 || len(listed) != 1 || !strings.HasSuffix(listed[0], ".HEIC") {
+	if listed := must.Get(List(dir)); len(left) != 1 || len(listed) != 1 || !strings.HasSuffix(listed[0], ".HEIC") {
 		t.Fatalf("%q are listed, and %v left out", listed, left)
 	}
 	wantFault(t, left[0], filepath.Join(dir, "IMG_2.DNG"), "not a PNG")

@@ -27,6 +27,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/internal/measure/usage"
 	"example.org/saccade/internal/media/stream/streamtest"
+	"example.org/saccade/internal/process/must"
 )
 
 const (
@@ -36,11 +37,11 @@ const (
 )
 
 func rampClip(t *testing.T, size image.Point, options string) streamtest.Clip {
-	return must(streamtest.Packetise(t.Context(), append(rampInput(size), strings.Fields(options)...)...))
+	return must.Get(streamtest.Packetise(t.Context(), append(rampInput(size), strings.Fields(options)...)...))
 }
 
 func start(t testing.TB, cam *streamtest.Camera) *streamtest.Camera {
-	must(0, cam.Start())
+	must.Get(0, cam.Start())
 	t.Cleanup(cam.Close)
 	return cam
 }
@@ -60,7 +61,7 @@ func repeat(t testing.TB, cam *streamtest.Camera, frames ...[]*rtp.Packet) (stop
 		defer close(done)
 		for ; ctx.Err() == nil; time.Sleep(framePeriod) {
 			for i, frame := range frames {
-				must(0, cam.Send(frame, time.Duration(i)*framePeriod))
+				must.Get(0, cam.Send(frame, time.Duration(i)*framePeriod))
 			}
 		}
 	}()
@@ -73,7 +74,7 @@ func repeat(t testing.TB, cam *streamtest.Camera, frames ...[]*rtp.Packet) (stop
 // step sends one frame, and wants it to come with no other behind it to push it out.
 func step(t *testing.T, cam *streamtest.Camera, source *Source, clip streamtest.Clip, size image.Point, n int) camera.Frame {
 	t.Helper()
-	must(0, cam.Send(clip.Frames[n], time.Duration(n)*framePeriod))
+	must.Get(0, cam.Send(clip.Frames[n], time.Duration(n)*framePeriod))
 	f, _ := reachAt(t, source, size, n)
 	return f
 }
@@ -146,7 +147,7 @@ func TestEveryTransportAndLoginWorksOverRTSP(t *testing.T) {
 			source := watch(t, start(t, cam), withLogin(cam.URL), clip.Frames[0])
 			step(t, cam, source, clip, rampSize, 1)
 			wantNoPasswordShown(t)
-			must(0, source.Close())
+			must.Get(0, source.Close())
 			eventually(t, "the session to end", func() bool { return cam.Viewers.Load() == 0 })
 		})
 	}
@@ -162,10 +163,10 @@ func TestClosingWaitsUntilTheRTSPSessionIsGivenUp(t *testing.T) {
 			ports <- transport.ClientPorts[0]
 		}
 	}})
-	must(0, watch(t, cam, cam.URL, clip.Frames[0]).Close())
+	must.Get(0, watch(t, cam, cam.URL, clip.Frames[0]).Close())
 	// The port is let go after the TEARDOWN has been sent.
-	conn := must(net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: <-ports}))
-	must(0, conn.Close())
+	conn := must.Get(net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: <-ports}))
+	must.Get(0, conn.Close())
 }
 
 func TestAnRTSPStreamMayChangeItsSizeAndFormat(t *testing.T) {
@@ -186,9 +187,9 @@ func TestAfterALostPacketNothingComesUntilAKeyFrame(t *testing.T) {
 	cam := start(t, &streamtest.Camera{Media: clip.Media, UDPOnly: true})
 	source := watch(t, cam, cam.URL, clip.Frames[0])
 	before := step(t, cam, source, clip, rampSize, 1)
-	must(0, cam.Send([]*rtp.Packet{nil}, 0))
+	must.Get(0, cam.Send([]*rtp.Packet{nil}, 0))
 	for n := range 100 { // more than the library waits for a late one
-		must(0, cam.Send(clip.Frames[3+n%7], time.Duration(n)*time.Millisecond))
+		must.Get(0, cam.Send(clip.Frames[3+n%7], time.Duration(n)*time.Millisecond))
 		time.Sleep(time.Millisecond)
 	}
 	if f := step(t, cam, source, clip, rampSize, 10); f.Seq != before.Seq+1 {
@@ -232,9 +233,9 @@ func TestFramesAreWholeWhateverTheMarkersSay(t *testing.T) {
 			}
 			cam := start(t, &streamtest.Camera{Media: clip.Media})
 			source := watch(t, cam, cam.URL, clip.Frames[0])
-			must(0, cam.Send(clip.Frames[10], 10*framePeriod))
+			must.Get(0, cam.Send(clip.Frames[10], 10*framePeriod))
 			for n := 10; n < 15; n++ { // each is known to have ended only when the next begins
-				must(0, cam.Send(clip.Frames[n+1], time.Duration(n+1)*framePeriod))
+				must.Get(0, cam.Send(clip.Frames[n+1], time.Duration(n+1)*framePeriod))
 				reachAt(t, source, size, n)
 			}
 		})
@@ -249,13 +250,13 @@ func TestADecodersCrashCostsAReconnection(t *testing.T) {
 	cam := start(t, &streamtest.Camera{Media: clip.Media})
 	defer repeat(t, cam, clip.Frames[0])()
 	source := openLive(t, Opts{}, cam.URL)
-	must(0, syscall.Kill(usage.Children(os.Getpid(), "ffmpeg")[0], syscall.SIGSEGV))
+	must.Get(0, syscall.Kill(usage.Children(os.Getpid(), "ffmpeg")[0], syscall.SIGSEGV))
 	eventually(t, "the crash to be told", func() bool {
 		_, err := source.Next(t.Context())
 		return err != nil && strings.Contains(err.Error(), "the decoder ended with signal: segmentation fault")
 	})
 	recovered(t, source)
-	must(0, source.Close())
+	must.Get(0, source.Close())
 	eventually(t, "nothing to be left", func() bool { return cam.Viewers.Load() == 0 && usage.Children(os.Getpid(), "ffmpeg") == nil })
 }
 
@@ -292,28 +293,28 @@ func BenchmarkLatency(b *testing.B) {
 		b.Run(size, func(b *testing.B) {
 			path := filepath.Join(b.TempDir(), "noisy.h264")
 			runFFmpeg(b, "-f", "lavfi", "-i", "testsrc2=d=4:s="+size+",noise=alls=6:allf=t", "-preset", "veryfast", "-tune", "zerolatency", "-threads", "1", path)
-			clip := must(streamtest.Packetise(b.Context(), "-i", path, "-c", "copy"))
+			clip := must.Get(streamtest.Packetise(b.Context(), "-i", path, "-c", "copy"))
 			cam := start(b, &streamtest.Camera{Media: clip.Media})
 			stop := repeat(b, cam, clip.Frames[0])
-			source := must(Opts{Grey: true}.Open(b.Context(), cam.URL))
+			source := must.Get(Opts{Grey: true}.Open(b.Context(), cam.URL))
 			defer source.Close()
 			stop()
 			time.Sleep(time.Second)
-			must(source.Next(b.Context())) // the last of the repeats, or the first
+			must.Get(source.Next(b.Context())) // the last of the repeats, or the first
 			var waiting, decoding time.Duration
 			for n := 0; b.Loop(); n++ {
 				at, packets := time.Duration(n+1)*framePeriod, clip.Frames[n%frames]
-				must(0, cam.Send(packets[:len(packets)-1], at))
+				must.Get(0, cam.Send(packets[:len(packets)-1], at))
 				time.Sleep(framePeriod / 2)
 				sent := time.Now()
-				must(0, cam.Send(packets[len(packets)-1:], at))
-				source.Recycle(must(source.Next(b.Context())))
+				must.Get(0, cam.Send(packets[len(packets)-1:], at))
+				source.Recycle(must.Get(source.Next(b.Context())))
 				waiting += time.Since(sent)
 				time.Sleep(framePeriod/2 - time.Since(sent))
 			}
-			said := must(exec.Command("ffmpeg", "-benchmark_all", "-threads", "1", "-re", "-i", path, "-f", "null", "-").CombinedOutput())
+			said := must.Get(exec.Command("ffmpeg", "-benchmark_all", "-threads", "1", "-re", "-i", path, "-f", "null", "-").CombinedOutput())
 			for _, micros := range regexp.MustCompile(`(\d+) real decode_video`).FindAllSubmatch(said, -1) {
-				decoding += must(time.ParseDuration(string(micros[1]) + "us")) // a frame has several
+				decoding += must.Get(time.ParseDuration(string(micros[1]) + "us")) // a frame has several
 			}
 			b.ReportMetric(waiting.Seconds()*1e3/float64(b.N), "ms-to-frame")
 			b.ReportMetric(decoding.Seconds()*1e3/frames, "ms-decoding")

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/process/must"
 )
 
 // webcam is an MJPEG server on loopback that sends the ramp's frames when told to.
@@ -96,7 +97,7 @@ func reachAt(t *testing.T, s *Source, size image.Point, n int) (f camera.Frame, 
 func TestAStreamGivesItsNewestFrame(t *testing.T) {
 	t.Parallel()
 	cam := newWebcam(t, 0, 1)
-	source := must(Open(t.Context(), cam.url))
+	source := must.Get(Open(t.Context(), cam.url))
 	defer source.Close()
 	if !source.Live() || source.Name() != cam.name {
 		t.Errorf("Live is %v and Name %q", source.Live(), source.Name())
@@ -125,7 +126,7 @@ func TestAStreamThatBreaksIsReportedAndReconnected(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			cam := newWebcam(t, 0, 1)
-			source := must(Open(t.Context(), cam.url))
+			source := must.Get(Open(t.Context(), cam.url))
 			defer source.Close()
 			before, _ := reach(t, source, 1)
 			cam.send <- fault
@@ -143,14 +144,14 @@ func TestAStreamThatBreaksIsReportedAndReconnected(t *testing.T) {
 func TestAStalledStreamIsReportedDroppedAndClosesPromptly(t *testing.T) {
 	t.Parallel()
 	cam := newWebcam(t, 0, 1)
-	source := must(Opts{}.open(t.Context(), cam.url, 2*time.Second))
+	source := must.Get(Opts{}.open(t.Context(), cam.url, 2*time.Second))
 	reach(t, source, 1)
 	_, err := source.Next(t.Context())
 	wantStall(t, err, cam.name)
 	eventually(t, "a second connection", func() bool { return cam.visits.Load() > 1 })
 
 	start := time.Now()
-	must(0, source.Close())
+	must.Get(0, source.Close())
 	if took := time.Since(start); took > 2*time.Second {
 		t.Errorf("closed after %v", took)
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/process/must"
 )
 
 func encodeRamp(t *testing.T, size image.Point, options string) []byte {
@@ -41,7 +42,7 @@ func TestAVideoMayChangeItsSizeAndFormat(t *testing.T) {
 				file = append(file, encodeRamp(t, p.size, p.options)...)
 			}
 			for _, o := range []Opts{{}, {Grey: true, AllCores: true}} {
-				frames, bad, end := play(t, must(o.Open(t.Context(), write(t, t.TempDir(), name, file))))
+				frames, bad, end := play(t, must.Get(o.Open(t.Context(), write(t, t.TempDir(), name, file))))
 				if len(frames) != len(parts)*rampFrames || bad != nil || !errors.Is(end, io.EOF) {
 					t.Fatalf("%d frames, bad ones %v, then %v", len(frames), bad, end)
 				}
@@ -72,7 +73,7 @@ func TestFramesCarryTheVideosTimesAndShape(t *testing.T) {
 		"-bsf:v", "setts=pts=PTS:dts=DTS:duration=0.04/TB", // or FFmpeg 7 would end the video before its last frame
 		"-fps_mode", "passthrough", "-qp", "1", "-pix_fmt", "yuv420p", path)...)
 	wantRamp(t, path, 0, rampFrames)
-	frames, _, _ := play(t, must(Open(t.Context(), path)))
+	frames, _, _ := play(t, must.Get(Open(t.Context(), path)))
 	for i, f := range frames {
 		if want := time.Duration(i*40+i/10*12000) * time.Millisecond; f.Time != want || f.PixelAspect != 2 {
 			t.Errorf("frame %d is at %v, want %v, and its pixels' aspect is %g", i, f.Time, want, f.PixelAspect)
@@ -90,11 +91,11 @@ func TestNoUnfinishedVideoPassesForWhole(t *testing.T) {
 			path := filepath.Join(t.TempDir(), name)
 			runFFmpeg(t, slices.Concat([]string{"-f", "lavfi", "-i", "testsrc2=s=96x64:d=2"}, strings.Fields(options), []string{path})...)
 			wantWhole(t, path, 50)
-			file := must(os.ReadFile(path))
+			file := must.Get(os.ReadFile(path))
 			half := len(file)/2 | 1
 			for padding, cause := range map[int]string{len(file) - half: "cut off", 0: ""} {
-				must(0, os.WriteFile(path, slices.Concat(file[:half], make([]byte, padding)), 0o644))
-				frames, _, end := play(t, must(Open(t.Context(), path)))
+				must.Get(0, os.WriteFile(path, slices.Concat(file[:half], make([]byte, padding)), 0o644))
+				frames, _, end := play(t, must.Get(Open(t.Context(), path)))
 				if wantFault(t, end, path, cause); len(frames) < 5 {
 					t.Errorf("only %d frames came before %v", len(frames), end)
 				}
@@ -116,7 +117,7 @@ func TestSilenceAndPaddingAreNoCut(t *testing.T) {
 	black := write(t, dir, "black.y4m", runFFmpeg(t, "-f", "lavfi", "-i", "color=black:d=0.2", "-pix_fmt", "gray", "-f", "yuv4mpegpipe", "-"))
 	wantWhole(t, black, 5)
 	once := encodeRamp(t, rampSize, "-c:v libx264 -qp 1 -f mpegts")
-	if frames, bad, end := play(t, must(Open(t.Context(), write(t, dir, "joined.ts", bytes.Repeat(once, 2))))); len(frames) != 2*rampFrames || !errors.Is(end, io.EOF) {
+	if frames, bad, end := play(t, must.Get(Open(t.Context(), write(t, dir, "joined.ts", bytes.Repeat(once, 2))))); len(frames) != 2*rampFrames || !errors.Is(end, io.EOF) {
 		t.Errorf("two joined files have %d frames, bad ones %v, then %v", len(frames), bad, end)
 	}
 }
@@ -124,10 +125,10 @@ func TestSilenceAndPaddingAreNoCut(t *testing.T) {
 func TestConcealedDamageIsReportedAtTheEnd(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "hole.mp4")
 	runFFmpeg(t, "-f", "lavfi", "-i", "testsrc2=s=320x240:d=0.8", "-g", "1", "-pix_fmt", "yuv420p", path)
-	file := must(os.ReadFile(path))
+	file := must.Get(os.ReadFile(path))
 	copy(file[len(file)*21/40:], bytes.Repeat([]byte{0xff}, 200)) // in the middle of frame 10
-	must(0, os.WriteFile(path, file, 0o644))
-	frames, _, end := play(t, must(Open(t.Context(), path)))
+	must.Get(0, os.WriteFile(path, file, 0o644))
+	frames, _, end := play(t, must.Get(Open(t.Context(), path)))
 	if wantFault(t, end, path, "damaged, at frame"); len(frames) != 20 {
 		t.Errorf("%d frames", len(frames))
 	}
@@ -152,7 +153,7 @@ func TestVideosThatCannotPlayTellWhy(t *testing.T) {
 
 func TestCancelledReadsAndRecyclingLeaveAVideosFramesWhole(t *testing.T) {
 	size := image.Pt(1280, 720)
-	source := must(Open(t.Context(), write(t, t.TempDir(), "large.h264", encodeRamp(t, size, "-preset ultrafast -qp 1 -pix_fmt yuv420p -f h264"))))
+	source := must.Get(Open(t.Context(), write(t, t.TempDir(), "large.h264", encodeRamp(t, size, "-preset ultrafast -qp 1 -pix_fmt yuv420p -f h264"))))
 	defer source.Close()
 	memory := map[*byte]bool{}
 	for n := 0; n < rampFrames; {
@@ -161,7 +162,7 @@ func TestCancelledReadsAndRecyclingLeaveAVideosFramesWhole(t *testing.T) {
 		if cancel(); errors.Is(err, context.DeadlineExceeded) {
 			continue
 		}
-		luma := must(f, err).Planes[0].Pix
+		luma := must.Get(f, err).Planes[0].Pix
 		if level := int(luma[0]); bytes.Count(luma, luma[:1]) != len(luma) || level < 19+10*n || level > 21+10*n || f.Seq != uint64(n) {
 			t.Fatalf("frame %d is numbered %d, and begins at level %d", n, f.Seq, level)
 		}
@@ -210,15 +211,15 @@ func TestACutIsReportedWhereverTheContainerShowsIt(t *testing.T) {
 			t.Parallel()
 			path := filepath.Join(t.TempDir(), name)
 			runFFmpeg(t, slices.Concat([]string{"-f", "lavfi", "-i", "testsrc2=s=96x64:d=2"}, strings.Fields(c.options), []string{path})...)
-			file := must(os.ReadFile(path))
+			file := must.Get(os.ReadFile(path))
 			wantWhole(t, path, 50)
 			cuts := map[int]bool{len(file)*2/3 + 101: false}
 			if c.boundary != nil {
 				cuts[c.boundary(file)], cuts[c.boundary(file)+9] = c.valid, false
 			}
 			for size, valid := range cuts {
-				must(0, os.WriteFile(path, file[:size], 0o644))
-				frames, _, end := play(t, must(Open(t.Context(), path)))
+				must.Get(0, os.WriteFile(path, file[:size], 0o644))
+				frames, _, end := play(t, must.Get(Open(t.Context(), path)))
 				if valid != errors.Is(end, io.EOF) || !valid && !errors.Is(end, errCutOff) || len(frames) < 10 {
 					t.Errorf("%d of its %d bytes give %d frames, then %v", size, len(file), len(frames), end)
 				}
@@ -247,6 +248,6 @@ func TestACutRecordingOfADahuaCameraIsReported(t *testing.T) {
 	}
 	wantRamp(t, write(t, t.TempDir(), "whole.dav", file), 0, rampFrames)
 	path := write(t, t.TempDir(), "cut.dav", file[:len(file)-10])
-	_, _, end := play(t, must(Open(t.Context(), path)))
+	_, _, end := play(t, must.Get(Open(t.Context(), path)))
 	wantFault(t, end, path, "cut off")
 }

@@ -11,15 +11,13 @@ import (
 
 	"example.org/saccade/camera/rpicam"
 	"example.org/saccade/camera/rpicam/rpicamtest"
+	"example.org/saccade/internal/process/must"
 )
 
 func TestTheProgramDiesWithAKilledParent(t *testing.T) {
 	const asParent = "RPICAM_TEST_PARENT"
 	if os.Getenv(asParent) != "" {
-		dev, err := rpicam.Open(t.Context(), rpicam.Opts{})
-		if err != nil {
-			t.Fatal(err)
-		}
+		dev := must.Get(rpicam.Open(t.Context(), rpicam.Opts{}))
 		take(t, dev, 3)
 		time.Sleep(100 * time.Millisecond) // until it has stalled, and so cannot notice the broken pipe
 		t.Fatal(syscall.Kill(os.Getpid(), syscall.SIGKILL))

@@ -16,6 +16,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/camera/rpicam"
 	"example.org/saccade/camera/rpicam/rpicamtest"
+	"example.org/saccade/internal/process/must"
 )
 
 func TestMain(m *testing.M) {
@@ -30,10 +31,7 @@ func module2(fault rpicamtest.Fault) rpicamtest.Pi {
 func open(t testing.TB, pi rpicamtest.Pi, o rpicam.Opts) *rpicam.Dev {
 	t.Helper()
 	rpicamtest.Install(t, "rpicam-vid", pi)
-	dev, err := rpicam.Open(t.Context(), o)
-	if err != nil {
-		t.Fatal(err)
-	}
+	dev := must.Get(rpicam.Open(t.Context(), o))
 	t.Cleanup(func() { dev.Close() })
 	return dev
 }
@@ -207,10 +205,7 @@ func TestAStalledProgramIsQuotedAndKilled(t *testing.T) {
 func BenchmarkLive(b *testing.B) {
 	rpicamtest.Install(b, "rpicam-vid", module2(rpicamtest.Healthy))
 	connect := func(ctx context.Context) (camera.Source, error) { return rpicam.Open(ctx, rpicam.Opts{}) }
-	live, err := camera.OpenLive(b.Context(), connect, 10*time.Second)
-	if err != nil {
-		b.Fatal(err)
-	}
+	live := must.Get(camera.OpenLive(b.Context(), connect, 10*time.Second))
 	defer live.Close()
 	used := func() float64 {
 		var usage syscall.Rusage
@@ -219,9 +214,7 @@ func BenchmarkLive(b *testing.B) {
 	}
 	before := used()
 	for b.Loop() {
-		if _, err := live.Next(b.Context()); err != nil {
-			b.Fatal(err)
-		}
+		must.Get(live.Next(b.Context()))
 	}
 	b.ReportMetric(100*(used()-before)/float64(b.N)*rpicam.DefaultFrameRate/1e9, "%core")
 }

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"testing"
 
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/server/dashboard"
 )
 
@@ -50,13 +51,13 @@ func TestAPIWatchesAndSteersARig(t *testing.T) {
 	}
 
 	const viewers, pictures = 4, 5
-	defer must(rig.stall("/stream.mjpeg")).Close()
+	defer must.Get(rig.stall("/stream.mjpeg")).Close()
 	var streams []*multipart.Reader
 	for range viewers {
 		streams = append(streams, multipart.NewReader(rig.open("GET /stream.mjpeg", "").Body, "picture"))
 	}
 	for i := range viewers * pictures {
-		if size := must(jpeg.Decode(must(streams[i%viewers].NextPart()))).Bounds().Size(); size != image.Pt(640, 480) {
+		if size := must.Get(jpeg.Decode(must.Get(streams[i%viewers].NextPart()))).Bounds().Size(); size != image.Pt(640, 480) {
 			t.Fatalf("a picture is %v", size)
 		}
 	}
@@ -65,7 +66,7 @@ func TestAPIWatchesAndSteersARig(t *testing.T) {
 		t.Errorf("%v pictures were encoded of %v frames", encoded, shown)
 	}
 	eventually(t, "a marked picture, which has colour", func() bool {
-		_, coloured := must(jpeg.Decode(strings.NewReader(rig.expect(http.StatusOK, "GET /picture.jpg?marked", "")))).(*image.YCbCr)
+		_, coloured := must.Get(jpeg.Decode(strings.NewReader(rig.expect(http.StatusOK, "GET /picture.jpg?marked", "")))).(*image.YCbCr)
 		return coloured
 	})
 
@@ -138,7 +139,7 @@ func TestAnOpenAddressNeedsTheToken(t *testing.T) {
 }
 
 func (l *served) token() string {
-	return strings.TrimSpace(string(must(os.ReadFile(filepath.Join(l.settings, "token")))))
+	return strings.TrimSpace(string(must.Get(os.ReadFile(filepath.Join(l.settings, "token")))))
 }
 
 // fill takes all places for viewers, until the test ends.
@@ -188,10 +189,10 @@ func TestEveryPackIsShown(t *testing.T) {
 func TestAFileIsPlayedWholeAndItsNameStaysText(t *testing.T) {
 	t.Parallel()
 	folder := filepath.Join(t.TempDir(), "a\"}\n")
-	must(0, os.Mkdir(folder, 0o777))
-	frame := must(os.ReadFile("testdata/frames/frame1.png"))
+	must.Get(0, os.Mkdir(folder, 0o777))
+	frame := must.Get(os.ReadFile("testdata/frames/frame1.png"))
 	for i := range 1000 { // half a minute, if it keeps real time
-		must(0, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".png")), frame, 0o666))
+		must.Get(0, os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".png")), frame, 0o666))
 	}
 	rig := startServed(t, "--camera", folder, "--models", "clutter")
 	if s := rig.runsOn(3); s.Missed > 0 {

@@ -14,6 +14,8 @@ import (
 	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"example.org/saccade/internal/process/must"
 )
 
 var shots = flag.String("shots", "", "a folder in which to save the dashboard's screenshots")
@@ -76,7 +78,7 @@ func (b tab) evaluate(script string) {
 func (b tab) until(condition string) {
 	b.t.Helper()
 	eventually(b.t, condition, func() bool {
-		return must(chromedp.Run(b.ctx, chromedp.Evaluate[bool]("{ const $ = id => document.getElementById(id); Boolean("+condition+") }")))
+		return must.Get(chromedp.Run(b.ctx, chromedp.Evaluate[bool]("{ const $ = id => document.getElementById(id); Boolean("+condition+") }")))
 	})
 }
 
@@ -135,8 +137,8 @@ func (b tab) shoot(name string) {
 	}
 	b.screens(func(screen string) {
 		b.run(chromedp.Sleep(700 * time.Millisecond))
-		file := must(chromedp.Run(b.ctx, chromedp.CaptureScreenshot()))
-		must(0, os.WriteFile(filepath.Join(*shots, name+"-"+screen+".png"), file, 0o666))
+		file := must.Get(chromedp.Run(b.ctx, chromedp.CaptureScreenshot()))
+		must.Get(0, os.WriteFile(filepath.Join(*shots, name+"-"+screen+".png"), file, 0o666))
 	})
 }
 
@@ -156,7 +158,7 @@ func (b tab) keepsTheFocusInView() {
 // namesItsControls checks what a screen reader is told.
 func (b tab) namesItsControls() {
 	b.t.Helper()
-	for _, node := range must(chromedp.Call(b.ctx, accessibility.GetFullAXTree, accessibility.GetFullAXTreeParams{})).Nodes {
+	for _, node := range must.Get(chromedp.Call(b.ctx, accessibility.GetFullAXTree, accessibility.GetFullAXTreeParams{})).Nodes {
 		if node.Ignored {
 			continue
 		}

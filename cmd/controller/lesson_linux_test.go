@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"example.org/saccade/internal/process/must"
 )
 
 // procStat returns a process's fields after its name, or none once it has ended.
@@ -24,7 +26,7 @@ func procStat(pid string) []string {
 func (l *served) trainer() (pid string) {
 	const parent, nice = 1, 16
 	eventually(l.t, "a nice child", func() bool {
-		for _, entry := range must(os.ReadDir("/proc")) {
+		for _, entry := range must.Get(os.ReadDir("/proc")) {
 			pid = entry.Name()
 			if s := procStat(pid); len(s) > nice && s[parent] == strconv.Itoa(l.cmd.Process.Pid) && s[nice] == "19" {
 				return true
@@ -46,7 +48,7 @@ func TestOneLessonAtATimeAndNoneOutlivesTheRig(t *testing.T) {
 	teach(http.StatusBadRequest, "../up", 30)
 	teach(http.StatusBadRequest, "", 30)
 	teach(http.StatusBadRequest, "wide", 300)
-	if left := must(os.ReadDir(filepath.Join(rig.settings, "taught"))); len(left) > 0 {
+	if left := must.Get(os.ReadDir(filepath.Join(rig.settings, "taught"))); len(left) > 0 {
 		t.Errorf("refused lessons left %v", left)
 	}
 
@@ -63,7 +65,7 @@ func TestOneLessonAtATimeAndNoneOutlivesTheRig(t *testing.T) {
 	if again := rig.status().Lesson; again.Pictures == abandoned.Pictures {
 		t.Errorf("both lessons are in %s", again.Pictures)
 	}
-	must(0, syscall.Kill(must(strconv.Atoi(second)), syscall.SIGKILL))
+	must.Get(0, syscall.Kill(must.Get(strconv.Atoi(second)), syscall.SIGKILL))
 	rig.until("the failure", func(s servedStatus) bool {
 		return s.Lesson.State == "failed" && strings.Contains(s.Lesson.Error, "killed")
 	})

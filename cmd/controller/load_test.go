@@ -21,6 +21,7 @@ import (
 
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/app"
+	"example.org/saccade/internal/process/must"
 )
 
 var load = flag.Duration("load", 0, "time the loop for so long in each condition of TestLoad")
@@ -59,10 +60,10 @@ func (t *timings) measure(loop *controller.Loop) error {
 // timedRun is controller --sim with a stopwatch.
 func timedRun(t *testing.T, args []string) {
 	var line commandLine
-	must(kong.Must(&line).Parse(args))
+	must.Get(kong.Must(&line).Parse(args))
 	var got timings
-	must(0, app.Run(t.Context(), app.Job{RunFlags: line.Run.RunFlags, Plugins: []*app.Plugin{{Attach: got.measure}}}))
-	fmt.Fprintf(os.Stderr, "timings %s\n", must(json.Marshal(got)))
+	must.Get(0, app.Run(t.Context(), app.Job{RunFlags: line.Run.RunFlags, Plugins: []*app.Plugin{{Attach: got.measure}}}))
+	fmt.Fprintf(os.Stderr, "timings %s\n", must.Get(json.Marshal(got)))
 }
 
 // TestLoad times a simulated rig on its own, and with 20 viewers of which 5 are stalled,
@@ -75,7 +76,7 @@ func TestLoad(t *testing.T) {
 		timedRun(t, flag.Args())
 		return
 	}
-	deadBroker := must(net.Listen("tcp", "127.0.0.1:0")) // which never accepts
+	deadBroker := must.Get(net.Listen("tcp", "127.0.0.1:0")) // which never accepts
 	defer deadBroker.Close()
 	// This seed's card is never missed. A few searches for it, of 25 ms, would hide any delay.
 	for _, scene := range []struct{ name, args string }{{"following", "--motion swing --follow 1h --seed 3"}, {"searching", "--absent 1"}} {
@@ -86,7 +87,7 @@ func TestLoad(t *testing.T) {
 				rig := startAs(t, os.Args[0], slices.Concat([]string{"-test.run=^TestLoad$", "-load=1s", "--", "--sim", "--real-time", "--trials=1000000"},
 					strings.Fields(scene.args), []string{"--duration", (warmUp + *load/loadRounds).String()}, more)...)
 				during(rig)
-				must(0, rig.wait())
+				must.Get(0, rig.wait())
 				got := decoded[timings](rig.says(`timings (.*)`)[1])
 				*into = timings{append(into.Command, got.Command...), append(into.Done, got.Done...), into.Missed + got.Missed}
 			}

@@ -20,6 +20,7 @@ import (
 	"example.org/saccade/camera/rpicam/rpicamtest"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/files/output"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/record"
 	"example.org/saccade/internal/rig/heads"
 	"example.org/saccade/internal/sim"
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs the real program through the sessions in testdata/script.
 func TestScripts(t *testing.T) {
-	root := must(filepath.Abs("../.."))
+	root := must.Get(filepath.Abs("../.."))
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {

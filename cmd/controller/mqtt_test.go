@@ -16,6 +16,8 @@ import (
 	"time"
 
 	paho "github.com/eclipse/paho.mqtt.golang"
+
+	"example.org/saccade/internal/process/must"
 )
 
 const brokerPassword = "s3cret/word"
@@ -30,12 +32,12 @@ type broker struct {
 
 // newBroker returns one that is not yet running.
 func newBroker(t testing.TB) *broker {
-	free := must(net.Listen("tcp", "127.0.0.1:0"))
+	free := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	defer free.Close()
 	dir := t.TempDir()
 	b, users := &broker{t: t, address: free.Addr().String(), settings: filepath.Join(dir, "mosquitto.conf")}, filepath.Join(dir, "users")
 	b.login = "rig:" + strings.ReplaceAll(brokerPassword, "/", "%2F") + "@"
-	must(0, exec.Command("mosquitto_passwd", "-c", "-b", users, "rig", brokerPassword).Run())
+	must.Get(0, exec.Command("mosquitto_passwd", "-c", "-b", users, "rig", brokerPassword).Run())
 	b.configure("password_file " + users)
 	return b
 }
@@ -43,7 +45,7 @@ func newBroker(t testing.TB) *broker {
 func (b *broker) configure(lines ...string) {
 	// As root it would otherwise change to a user who cannot read the folder.
 	lines = append([]string{"user root", "listener " + strings.TrimPrefix(b.address, "127.0.0.1:") + " 127.0.0.1"}, lines...)
-	must(0, os.WriteFile(b.settings, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
+	must.Get(0, os.WriteFile(b.settings, []byte(strings.Join(lines, "\n")+"\n"), 0o600))
 }
 
 func (b *broker) url() string { return "mqtt://" + b.login + b.address }
@@ -93,12 +95,12 @@ func TestMQTT(t *testing.T) {
 	rig.expect(http.StatusOK, "POST /api/pause", "")
 
 	// Neither a retained command nor one from before the connection is obeyed.
-	must(0, rig.cmd.Process.Signal(syscall.SIGSTOP))
+	must.Get(0, rig.cmd.Process.Signal(syscall.SIGSTOP))
 	b.start()
 	home := b.subscribe()
 	home.publish("saccade/left/command", "resume", true)
 	home.publish("saccade/left/command", "resume", false)
-	must(0, rig.cmd.Process.Signal(syscall.SIGCONT))
+	must.Get(0, rig.cmd.Process.Signal(syscall.SIGCONT))
 	home.hears(`saccade/left/refusal .*it is retained`)
 	home.hears(`saccade/left/availability online`)
 	home.hears(`saccade/left/state {"state":"paused","pack":"clutter"`)
@@ -143,9 +145,7 @@ func TestManyRigsShareABroker(t *testing.T) {
 	second, otherTopic := start("--seed", "2")
 	home.publish(topic+"/command", "stop", false)
 	home.hears(topic + `/state {"state":"stopped"`)
-	if err := second.end(os.Interrupt); err != nil {
-		t.Error(err)
-	}
+	must.Do(t, second.end(os.Interrupt))
 	home.hears(otherTopic + "/availability offline")
 	if heard := home.heard.String(); regexp.MustCompile(otherTopic + `/state {"state":"stopped"|` + topic + "/availability offline").MatchString(heard) {
 		t.Errorf("the rigs clash:\n%s", heard)
@@ -199,12 +199,12 @@ func isOffline(t *testing.T, home *subscriber, rig *served, logged, refusal stri
 // Mosquitto's plugin for access rules refuses in SUBACK, as its acl_file does not.
 func TestARigThatMayNotHearCommandsIsNotOnline(t *testing.T) {
 	t.Parallel()
-	plugins := slices.Concat(must(filepath.Glob("/usr/lib/*/mosquitto_dynamic_security.so")), must(filepath.Glob("/*/*/lib/mosquitto_dynamic_security.so")))
+	plugins := slices.Concat(must.Get(filepath.Glob("/usr/lib/*/mosquitto_dynamic_security.so")), must.Get(filepath.Glob("/*/*/lib/mosquitto_dynamic_security.so")))
 	if len(plugins) == 0 {
 		t.Fatal("mosquitto's dynamic security plugin is missing")
 	}
 	b, rules := newBroker(t), filepath.Join(t.TempDir(), "rules.json")
-	must(0, os.WriteFile(rules, []byte(`{
+	must.Get(0, os.WriteFile(rules, []byte(`{
 		"defaultACLAccess": {"publishClientSend": true, "publishClientReceive": true, "subscribe": false},
 		"clients": [], "anonymousGroup": "all", "groups": [{"groupname": "all", "roles": [{"rolename": "all"}]}],
 		"roles": [{"rolename": "all", "acls": [
@@ -227,15 +227,15 @@ func TestARigWhoseCommandsAreDroppedIsNotOnline(t *testing.T) {
 	t.Parallel()
 	b, rules := newBroker(t), filepath.Join(t.TempDir(), "acl")
 	const writeOnly = "topic readwrite #\nuser porch\ntopic write saccade/#\ntopic write homeassistant/#\n"
-	must(0, os.WriteFile(rules, []byte(writeOnly), 0o600))
+	must.Get(0, os.WriteFile(rules, []byte(writeOnly), 0o600))
 	b.login = ""
 	b.configure("allow_anonymous true", "acl_file "+rules)
 	b.start()
 	home, rig := b.subscribe(), startServed(t, "--synthetic", "--mqtt", "mqtt://porch@"+b.address, "--mqtt-name", "left")
 	isOffline(t, home, rig, "read and write saccade/left/command", "not even stop")
 
-	must(0, os.WriteFile(rules, []byte(writeOnly+"topic read saccade/left/command\n"), 0o600))
-	must(0, b.cmd.Process.Signal(syscall.SIGHUP))
+	must.Get(0, os.WriteFile(rules, []byte(writeOnly+"topic read saccade/left/command\n"), 0o600))
+	must.Get(0, b.cmd.Process.Signal(syscall.SIGHUP))
 	home.hears(`saccade/left/availability online`)
 	home.press("Stop")
 	rig.reaches("stopped")

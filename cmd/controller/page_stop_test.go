@@ -12,6 +12,8 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"example.org/saccade/internal/process/must"
 )
 
 // tapCommands lists the page's commands in window.sent, and counts in window.underWay those
@@ -43,7 +45,7 @@ func (b tab) open(rig *served) {
 func (b tab) sent() []string {
 	b.t.Helper()
 	b.until("underWay === 0")
-	return must(chromedp.Run(b.ctx, chromedp.Evaluate[[]string]("sent.map(command => command.name)")))
+	return must.Get(chromedp.Run(b.ctx, chromedp.Evaluate[[]string]("sent.map(command => command.name)")))
 }
 
 func (b tab) leavesStopped(rig *served) {
@@ -184,14 +186,14 @@ func stopMeansStop(t *testing.T, page tab) {
 		// Requests never time out, so that only the page's own watch can notice.
 		page.evaluate("AbortSignal.timeout = () => { window.patient = true }")
 		page.until("window.patient")
-		must(0, rig.cmd.Process.Signal(syscall.SIGSTOP))
+		must.Get(0, rig.cmd.Process.Signal(syscall.SIGSTOP))
 		defer func() { _ = rig.cmd.Process.Signal(syscall.SIGCONT) }()
 		page.press("s")
 		page.shows("stopped", "Stopping… The rig has not confirmed it yet. If this lasts, cut")
 		page.shows("trouble", "does not answer")
 		page.dimmed(true)
 		page.shoot("hung")
-		must(0, rig.cmd.Process.Signal(syscall.SIGCONT))
+		must.Get(0, rig.cmd.Process.Signal(syscall.SIGCONT))
 		page.shows("stopped", "servos are released")
 		page.dimmed(false)
 	})
@@ -224,15 +226,15 @@ func warnsOfAFailedRelease(t *testing.T, page tab) {
 func warnsOfAnUnsavedStop(t *testing.T, page tab) {
 	rig := startServed(t, "--sim")
 	link := filepath.Join(rig.settings, "stopped")
-	must(0, os.Symlink("missing/stopped", link))
+	must.Get(0, os.Symlink("missing/stopped", link))
 	rig.expect(http.StatusInternalServerError, "POST /api/stop", "")
 	page.run(chromedp.Navigate(rig.url))
 	page.shows("stopped", "servos are released")
-	if notice := must(chromedp.Run(page.ctx, chromedp.Evaluate[string]("stopped.innerText"))); !strings.Contains(notice, link) || strings.Contains(notice, "until you resume") {
+	if notice := must.Get(chromedp.Run(page.ctx, chromedp.Evaluate[string]("stopped.innerText"))); !strings.Contains(notice, link) || strings.Contains(notice, "until you resume") {
 		t.Errorf("the notice says %q", notice)
 	}
 	page.fits("unsaved")
-	must(0, os.Remove(link))
+	must.Get(0, os.Remove(link))
 	page.press("s")
 	page.shows("stopped", "nothing moves until you resume")
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"example.org/saccade/camera/capture"
+	"example.org/saccade/internal/process/must"
 )
 
 // TestPage drives the real program's dashboard in one browser.
@@ -87,8 +88,8 @@ func teachesFromABox(t *testing.T, page tab) {
 	const label = `<img src=x onerror="throw 1"> & #+`
 	// Other tests would starve a training of low priority.
 	shims := t.TempDir()
-	must(0, os.WriteFile(filepath.Join(shims, "nice"), []byte("#!/bin/sh\nshift 2\nexec \"$@\"\n"), 0o777))
-	rig := startAs(t, "env", "PATH="+shims, must(exec.LookPath("controller")), "--listen", "0", "--synthetic", "--teach-effort", "0.01", "--find", "3")
+	must.Get(0, os.WriteFile(filepath.Join(shims, "nice"), []byte("#!/bin/sh\nshift 2\nexec \"$@\"\n"), 0o777))
+	rig := startAs(t, "env", "PATH="+shims, must.Get(exec.LookPath("controller")), "--listen", "0", "--synthetic", "--teach-effort", "0.01", "--find", "3")
 	rig.expect(http.StatusOK, "POST /api/pause", "")
 	page.run(chromedp.Navigate(rig.url))
 	page.painted("stage")
@@ -115,8 +116,8 @@ func teachesFromABox(t *testing.T, page tab) {
 	if !strings.HasPrefix(taught.Pack, rig.settings) || strings.ContainsAny(strings.TrimPrefix(taught.Pack, rig.settings), `<" #`) {
 		t.Errorf("the pack is in %s", taught.Pack)
 	}
-	whole := must(jpeg.Decode(bytes.NewReader(drawnOn))).(*image.Gray)
-	cut := must(capture.ReadPicture(must(filepath.Glob(filepath.Join(taught.Pictures, "<*", "*.png")))[0]))
+	whole := must.Get(jpeg.Decode(bytes.NewReader(drawnOn))).(*image.Gray)
+	cut := must.Get(capture.ReadPicture(must.Get(filepath.Glob(filepath.Join(taught.Pictures, "<*", "*.png")))[0]))
 	for i, pixels := 0, cut.RGBA().Pix; i < 18*24; i++ {
 		if miss := int(pixels[4*i]) - int(whole.GrayAt(64+i%18, 64+i/18).Y); max(miss, -miss) > 3 {
 			t.Fatal("the target was cut from another picture than the one that was drawn on")
@@ -254,7 +255,7 @@ func showsThePapersNetworks(t *testing.T, page tab) {
 		page.evaluate(`void import('./story.js').then(({tell}) => window.told = tell(
 			{saccades: 0, guesses: [], answers: [], cost: 0.01, steps: [{now: 0.989, next: 0.9902, gain: 0.02}]}))`)
 		page.until("window.told")
-		if told := must(chromedp.Run(page.ctx, chromedp.Evaluate[string]("told"))); strings.Contains(told, "from 99") {
+		if told := must.Get(chromedp.Run(page.ctx, chromedp.Evaluate[string]("told"))); strings.Contains(told, "from 99") {
 			page.t.Error(told)
 		}
 	})

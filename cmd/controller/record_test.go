@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/record"
 )
 
@@ -49,7 +50,7 @@ func TestAKilledRecordingReplays(t *testing.T) {
 			if err != nil || !bytes.Contains(said, []byte("exactly as recorded")) || !bytes.HasSuffix(said, []byte("cut off\n")) {
 				t.Fatalf("%v: %s", err, said)
 			}
-			kept := lastFrame(must(os.ReadFile(steps)))
+			kept := lastFrame(must.Get(os.ReadFile(steps)))
 			lost = max(lost, max(lastFrame([]byte(run.stdout.String())), kept)-kept)
 		})
 	}
@@ -64,7 +65,7 @@ func TestASteeredRunReplaysInTheDashboard(t *testing.T) {
 		run.expect(http.StatusOK, "POST /api/"+command, "")
 		run.runsOn(10)
 	}
-	if err := run.end(os.Interrupt); err != nil || !bytes.Contains(must(os.ReadFile(filepath.Join(folder, record.StepsFile))), []byte(`"command":"stop"`)) {
+	if err := run.end(os.Interrupt); err != nil || !bytes.Contains(must.Get(os.ReadFile(filepath.Join(folder, record.StepsFile))), []byte(`"command":"stop"`)) {
 		t.Fatalf("%v, or the stop is not in the recording", err)
 	}
 	shown := startAs(t, "controller", "replay", folder, "--listen", "0")

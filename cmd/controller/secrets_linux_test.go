@@ -15,13 +15,14 @@ import (
 	"testing"
 
 	"example.org/saccade/internal/native/ort"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/server/mqtt"
 )
 
 // secretCamera returns the URL of a camera that wants it whole, and how that is shown.
 func secretCamera(t *testing.T) (url, shown string) {
 	const query = "user=a&p=s3cret&channel=2&pwd=Admin@s3cret"
-	picture := must(os.ReadFile("testdata/pictures/seven/plain.png"))
+	picture := must.Get(os.ReadFile("testdata/pictures/seven/plain.png"))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.RawQuery != query {
 			w.WriteHeader(http.StatusForbidden)
@@ -33,7 +34,7 @@ func secretCamera(t *testing.T) (url, shown string) {
 }
 
 func commandLineOf(p *process) string {
-	return string(must(os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.cmd.Process.Pid))))
+	return string(must.Get(os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", p.cmd.Process.Pid))))
 }
 
 func TestALiveRunShowsNoPassword(t *testing.T) {
@@ -47,19 +48,19 @@ func TestALiveRunShowsNoPassword(t *testing.T) {
 		t.Errorf("the source is %s, want %s", source, name)
 	}
 	shown := map[string]string{"ps": commandLineOf(rig.process), "the metrics": rig.expect(http.StatusOK, "GET /metrics", "")}
-	must(0, rig.end(os.Interrupt))
+	must.Get(0, rig.end(os.Interrupt))
 	shown["stdout"], shown["stderr"], shown["MQTT"] = rig.stdout.String(), rig.stderr.String(), home.heard.String()
-	shown["doctor"] = string(must(exec.Command("controller", "doctor", "--camera", url).CombinedOutput()))
-	must(0, filepath.WalkDir(recording, func(path string, entry fs.DirEntry, err error) error {
+	shown["doctor"] = string(must.Get(exec.Command("controller", "doctor", "--camera", url).CombinedOutput()))
+	must.Get(0, filepath.WalkDir(recording, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			shown[path] = string(must(os.ReadFile(path)))
+			shown[path] = string(must.Get(os.ReadFile(path)))
 		}
 		return err
 	}))
 	// An older recording names its source with more than is harmless.
 	header := filepath.Join(recording, "recording.json")
-	must(0, os.WriteFile(header, []byte(strings.Replace(shown[header], name, url, 1)), 0o600))
-	shown["a replay"] = string(must(exec.Command("controller", "replay", "--json", recording).CombinedOutput()))
+	must.Get(0, os.WriteFile(header, []byte(strings.Replace(shown[header], name, url, 1)), 0o600))
+	shown["a replay"] = string(must.Get(exec.Command("controller", "replay", "--json", recording).CombinedOutput()))
 	for place, text := range shown {
 		if strings.Contains(text, "s3cret") {
 			t.Errorf("a password shows in %s: %.300q", place, text)
@@ -72,12 +73,12 @@ func TestALiveRunShowsNoPassword(t *testing.T) {
 func startService(t *testing.T, settings ...string) (_ *process, arguments string) {
 	prefix := t.TempDir()
 	script, arguments := filepath.Join(prefix, "service"), filepath.Join(prefix, "arguments")
-	must(0, os.WriteFile(script, []byte(strings.ReplaceAll(string(must(os.ReadFile("../../scripts/packaging/service"))),
+	must.Get(0, os.WriteFile(script, []byte(strings.ReplaceAll(string(must.Get(os.ReadFile("../../scripts/packaging/service"))),
 		"exec \"$controller\"", "spy")), 0o600))
 	// In a folder where a core dump would land, if one is allowed.
 	cmd := exec.Command("sh", "-c", `spy() { echo "$@" >arguments; exec controller "$@"; }; ulimit -c "$(ulimit -Hc)"; . ./service`, "sh", "run")
 	cmd.Dir = prefix
-	cmd.Env = append(os.Environ(), "RUNTIME_DIRECTORY="+prefix, "SACCADE_HOME="+prefix, "ACTUATOR=none", "CONFIG="+must(filepath.Abs("../../internal/rig/config/saccade.toml")))
+	cmd.Env = append(os.Environ(), "RUNTIME_DIRECTORY="+prefix, "SACCADE_HOME="+prefix, "ACTUATOR=none", "CONFIG="+must.Get(filepath.Abs("../../internal/rig/config/saccade.toml")))
 	cmd.Env = append(cmd.Env, settings...)
 	return spawn(t, cmd), arguments
 }
@@ -92,16 +93,16 @@ func TestTheServicePutsNoPasswordOnACommandLine(t *testing.T) {
 		service.says("dashboard at")
 		service.says("reporting to .* as saccade/" + string(mqtt.DefaultName(url)))
 		service.stdout.await(t, "7 at")
-		if given := string(must(os.ReadFile(arguments))); strings.Contains(given, "s3cret") {
+		if given := string(must.Get(os.ReadFile(arguments))); strings.Contains(given, "s3cret") {
 			t.Errorf("the program was given %s", given)
 		}
-		must(0, service.end(syscall.SIGTERM))
+		must.Get(0, service.end(syscall.SIGTERM))
 	}
 }
 
 func TestTheServiceStartsAgainAfterACrashButNotAfterAWrongCall(t *testing.T) {
 	t.Parallel()
-	unit := must(os.ReadFile("../../scripts/packaging/saccade.service"))
+	unit := must.Get(os.ReadFile("../../scripts/packaging/saccade.service"))
 	final := string(regexp.MustCompile(`(?m)^RestartPreventExitStatus=(.*)`).FindSubmatch(unit)[1])
 	url, _ := secretCamera(t)
 
@@ -129,14 +130,14 @@ func TestARunOpensNoConnectionAndLeavesNoIdentifier(t *testing.T) {
 	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "plain.png: 7 at") {
 		t.Fatalf("%v: %s", err, out)
 	}
-	trace := must(os.ReadFile(calls))
+	trace := must.Get(os.ReadFile(calls))
 	if !strings.Contains(string(trace), ort.Library()) {
 		t.Fatal("the trace does not show the runtime being loaded")
 	}
 	if found := regexp.MustCompile(`(?m)^.*(socket\(AF_INET|O_CREAT).*$`).FindAll(trace, 5); found != nil {
 		t.Errorf("the run made %s", found)
 	}
-	if left := must(os.ReadDir(home)); len(left) > 0 {
+	if left := must.Get(os.ReadDir(home)); len(left) > 0 {
 		t.Errorf("the run left %v", left)
 	}
 }

@@ -17,16 +17,10 @@ import (
 	"time"
 
 	"example.org/saccade/internal/process/child"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/server/monitor"
 	"example.org/saccade/internal/train/lesson"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // waitLimit is long enough for a busy machine.
 const waitLimit = 4 * time.Minute
@@ -80,9 +74,7 @@ func spawn(t testing.TB, cmd *exec.Cmd) *process {
 	ended := make(chan error, 1)
 	p := &process{t: t, cmd: cmd, wait: sync.OnceValue(func() error { return <-ended })}
 	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
-	if err := child.Start(cmd, func(err error) { ended <- err }); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, child.Start(cmd, func(err error) { ended <- err }))
 	t.Cleanup(func() {
 		if _ = p.end(syscall.SIGKILL); t.Failed() || strings.Contains(p.stderr.String(), "DATA RACE") {
 			t.Errorf("%s said:\n%s", filepath.Base(cmd.Path), &p.stderr)
@@ -128,7 +120,7 @@ func startIn(t testing.TB, settings, program string, args ...string) *served {
 // open sends a request such as "POST /api/stop", with headers such as "Origin: null".
 func (l *served) open(line, body string, headers ...string) *http.Response {
 	method, path, _ := strings.Cut(line, " ")
-	request := must(http.NewRequestWithContext(l.t.Context(), method, l.url+path, strings.NewReader(body)))
+	request := must.Get(http.NewRequestWithContext(l.t.Context(), method, l.url+path, strings.NewReader(body)))
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
 		request.Header.Set(name, value)
@@ -146,7 +138,7 @@ func (l *served) expect(code int, line, body string, headers ...string) string {
 	l.t.Helper()
 	reply := l.open(line, body, headers...)
 	defer reply.Body.Close()
-	text := string(must(io.ReadAll(reply.Body)))
+	text := string(must.Get(io.ReadAll(reply.Body)))
 	if reply.StatusCode != code {
 		l.t.Fatalf("%s %.80s %q gave %d, want %d: %.200s", line, body, headers, reply.StatusCode, code, text)
 	}
@@ -154,7 +146,7 @@ func (l *served) expect(code int, line, body string, headers ...string) string {
 }
 
 func decoded[T any](text string) (value T) {
-	must(0, json.Unmarshal([]byte(text), &value))
+	must.Get(0, json.Unmarshal([]byte(text), &value))
 	return value
 }
 
@@ -205,7 +197,7 @@ func (l *served) metrics() map[string]float64 {
 	l.t.Helper()
 	values := map[string]float64{}
 	for _, m := range regexp.MustCompile(`(?m)^saccade_(.*) (\S+)$`).FindAllStringSubmatch(l.expect(http.StatusOK, "GET /metrics", ""), -1) {
-		values[m[1]] = must(strconv.ParseFloat(m[2], 64))
+		values[m[1]] = must.Get(strconv.ParseFloat(m[2], 64))
 	}
 	return values
 }

@@ -12,6 +12,7 @@ import (
 
 	"example.org/saccade/actuator/visca/viscatest"
 	"example.org/saccade/camera/rpicam/rpicamtest"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/server/monitor"
 )
 
@@ -19,7 +20,7 @@ const longDelays = "head.latency_ms = 3000\nhead.settle_ms = 3000"
 
 // installCamera leaves only the controller and a stand-in for the Pi's camera on the path.
 func installCamera(t *testing.T, pi rpicamtest.Pi) {
-	programs := filepath.Dir(must(exec.LookPath("controller")))
+	programs := filepath.Dir(must.Get(exec.LookPath("controller")))
 	rpicamtest.Install(t, "rpicam-vid", pi)
 	t.Setenv("PATH", os.Getenv("PATH")+":"+programs)
 }
@@ -28,7 +29,7 @@ func installCamera(t *testing.T, pi rpicamtest.Pi) {
 // The rig's file ends with timing.
 func slowRig(t *testing.T, timing string) (*viscatest.Camera, []string) {
 	settings := filepath.Join(t.TempDir(), "rig.toml")
-	must(0, os.WriteFile(settings, []byte("head.pan.centre_deg = 140\ncamera.width = 128\n"+timing), 0o600))
+	must.Get(0, os.WriteFile(settings, []byte("head.pan.centre_deg = 140\ncamera.width = 128\n"+timing), 0o600))
 	installCamera(t, rpicamtest.Pi{Sensor: "imx219", Align: 64})
 	t.Setenv("SACCADE_HOME", t.TempDir())
 	ptz := viscatest.Start(t, viscatest.Common)
@@ -78,7 +79,7 @@ func TestASuspendedProcessLeavesNoHeadDriven(t *testing.T) {
 	run := startAs(t, "controller", append(head, "--camera", "rpicam")...)
 	suspend := func(signal os.Signal) {
 		eventually(t, "a move", moving)
-		must(0, run.cmd.Process.Signal(signal))
+		must.Get(0, run.cmd.Process.Signal(signal))
 		eventually(t, "the suspension", func() bool {
 			var state syscall.WaitStatus
 			_, _ = syscall.Wait4(run.cmd.Process.Pid, &state, syscall.WUNTRACED|syscall.WNOHANG, nil)
@@ -88,7 +89,7 @@ func TestASuspendedProcessLeavesNoHeadDriven(t *testing.T) {
 	if suspend(syscall.SIGTSTP); moving() {
 		t.Fatal("the head goes on after Ctrl-Z")
 	}
-	must(0, run.cmd.Process.Signal(syscall.SIGCONT))
+	must.Get(0, run.cmd.Process.Signal(syscall.SIGCONT))
 	suspend(syscall.SIGSTOP) // which no process can catch
 	if said, err := release(head); err != nil || moving() {
 		t.Errorf("release: %v, %s; the head is %+v", err, said, ptz.State())
@@ -149,9 +150,9 @@ func TestEveryExitStopsTheHeadAndReleaseDoesAfterAKill(t *testing.T) {
 func endsQuietlyWithNoReader(t *testing.T, args ...string) {
 	t.Helper()
 	reader, writer, err := os.Pipe()
-	must(0, err)
+	must.Get(0, err)
 	defer writer.Close()
-	must(0, reader.Close())
+	must.Get(0, reader.Close())
 	var said strings.Builder
 	cmd := exec.CommandContext(t.Context(), "controller", args...)
 	cmd.Stdout, cmd.Stderr, cmd.Env = writer, &said, append(os.Environ(), "SACCADE_HOME="+t.TempDir())
@@ -163,7 +164,7 @@ func endsQuietlyWithNoReader(t *testing.T, args ...string) {
 func TestEveryCommandEndsQuietlyWhenItsReaderHasGone(t *testing.T) {
 	t.Parallel()
 	recording := filepath.Join(t.TempDir(), "run")
-	must(exec.Command("controller", "--camera", "testdata/card.mp4", "--record", recording).Output())
+	must.Get(exec.Command("controller", "--camera", "testdata/card.mp4", "--record", recording).Output())
 	for _, args := range [][]string{
 		{"--help"}, {"version"}, {"doctor"}, {"--synthetic", "--json"}, {"search", "testdata/card.mp4"},
 		{"--camera", "testdata/card.mp4"}, {"replay", recording},

@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"example.org/saccade/camera/rpicam/rpicamtest"
+	"example.org/saccade/internal/process/must"
 )
 
 func TestSystemdHearsFromARunWhoseCameraHasStalled(t *testing.T) {
 	name := fmt.Sprint("@saccade-test-notify-", os.Getpid())
-	socket := must(net.ListenPacket("unixgram", name))
+	socket := must.Get(net.ListenPacket("unixgram", name))
 	defer socket.Close()
 	installCamera(t, rpicamtest.Pi{Sensor: "imx219", Align: 64, Fault: rpicamtest.Stalls})
 	t.Setenv("NOTIFY_SOCKET", name)

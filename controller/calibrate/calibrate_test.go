@@ -13,6 +13,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/measure/rig"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/sim"
 	"example.org/saccade/internal/sim/simrig"
 )
@@ -31,10 +32,7 @@ func smallSpec(way int) sim.Spec {
 func run(ctx context.Context, t *testing.T, setup simrig.Setup, change func(*simrig.Stand, *calibrate.Job)) (simrig.Setup, calibrate.Result, error) {
 	t.Helper()
 	setup.Head = actuator.DefaultOpts
-	stand, err := setup.Build(new(sim.VirtualTime), 1)
-	if err != nil {
-		t.Fatal(err)
-	}
+	stand := must.Get(setup.Build(new(sim.VirtualTime), 1))
 	job := stand.Calibration()
 	if change != nil {
 		change(stand, &job)
@@ -52,9 +50,7 @@ func run(ctx context.Context, t *testing.T, setup simrig.Setup, change func(*sim
 
 func expectTruth(t *testing.T, setup simrig.Setup, err error) {
 	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, err)
 	m := rig.MisfitOf(setup)
 	if m.Wiring || m.Scale > 0.03 || m.Gain > 0.03 || m.Speed > 0.2 || m.Latency > 15 || m.Backlash > 0.5 || m.Level > 1 || m.Clearance < 1.5 || m.Clearance > 5 ||
 		math.Abs(setup.Rig.Roll-setup.Spec.Roll) > 0.3 {
@@ -170,9 +166,7 @@ func TestItKeepsToTheOwnersLimitsHoweverTheRigIsWired(t *testing.T) {
 			setup := simrig.Known(spec, room)
 			setup.Limits = limits
 			setup, result, err := rig.Calibrated(t.Context(), setup, 1) // which checks every pulse
-			if err != nil {
-				t.Fatal(err)
-			}
+			must.Do(t, err)
 			pan, misfit := result.Head.Pan, rig.MisfitOf(setup)
 			short := max(actuator.InDegrees(pan.Min-limits.Pan.Min), actuator.InDegrees(limits.Pan.Max-pan.Max))
 			if short < 0 || short > 4 || result.Ends[0] != [2]calibrate.Reason{calibrate.AtLimit, calibrate.AtLimit} || misfit.Wiring || misfit.Gain > 0.05 {

@@ -8,16 +8,10 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller/world"
 	"example.org/saccade/fovea"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/models"
 	"example.org/saccade/retina"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // newSearch returns a search for glimpses that the test writes itself.
 func newSearch(rule models.Rule, change func(*Opts)) *Search {
@@ -35,7 +29,7 @@ func newSearch(rule models.Rule, change func(*Opts)) *Search {
 	if change != nil {
 		change(&o)
 	}
-	s := must(New(m, o))
+	s := must.Get(New(m, o))
 	s.Begin(world.View{}, nil)
 	return s
 }

@@ -10,13 +10,12 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"example.org/saccade/internal/process/must"
 )
 
 func TestItCalibratesAndFollowsTheCard(t *testing.T) {
-	out, err := os.Create(filepath.Join(t.TempDir(), "stdout"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	out := must.Get(os.Create(filepath.Join(t.TempDir(), "stdout")))
 	defer out.Close()
 	defer func(stdout *os.File) { os.Stdout = stdout }(os.Stdout)
 	os.Stdout = out

@@ -21,6 +21,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/record"
 	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/record/replay"
@@ -62,7 +63,7 @@ func take(t testing.TB, disk record.Disk, source *film, o record.Opts) (troubles
 	if o.Trouble = func(err error) { troubles = append(troubles, err) }; o.Limit == 0 {
 		o.Limit = record.GB
 	}
-	recorder := rt.Must(record.Start(disk, &loop, o))
+	recorder := must.Get(record.Start(disk, &loop, o))
 	recorder.Event(events.NewFault(errors.New("an event")))
 	if err := loop.Run(t.Context()); err != nil || source.given <= source.frames {
 		t.Fatalf("the loop ended after %d frames: %v", source.given, err)
@@ -92,22 +93,22 @@ func mixedFilm(width int) *film {
 
 func TestEveryKindOfFrameComesBackExactly(t *testing.T) {
 	folder, source := t.TempDir(), mixedFilm(40)
-	rt.Must(take(t, record.Folder(folder), source, record.Opts{}))
-	reader := rt.Must(record.Open(os.DirFS(folder)))
+	must.Get(take(t, record.Folder(folder), source, record.Opts{}))
+	reader := must.Get(record.Open(os.DirFS(folder)))
 	defer reader.Close()
 	first, _ := source.frame(0)
 	for seq := range uint64(12) {
 		want, _ := source.frame(seq)
-		got := rt.Must(reader.Next()).Frame.Pixels
+		got := must.Get(reader.Next()).Frame.Pixels
 		if got.Format != want.Format || got.Seq != seq || got.Orientation != want.Orientation || !reflect.DeepEqual(got.RGBA(), want.RGBA()) ||
 			got.Captured.Sub(record.Epoch) != want.Captured.Sub(first.Captured) {
 			t.Errorf("frame %d has changed", seq)
 		}
 	}
-	if stall, bad := rt.Must(reader.Next()), rt.Must(reader.Next()); stall.Stall == "" || bad.BadFrame != "torn" {
+	if stall, bad := must.Get(reader.Next()), must.Get(reader.Next()); stall.Stall == "" || bad.BadFrame != "torn" {
 		t.Errorf("%+v, %+v", stall, bad)
 	}
-	if text := rt.Must(os.ReadFile(filepath.Join(folder, record.EventsFile))); !bytes.Contains(text, []byte("an event")) {
+	if text := must.Get(os.ReadFile(filepath.Join(folder, record.EventsFile))); !bytes.Contains(text, []byte("an event")) {
 		t.Errorf("the events are %q", text)
 	}
 	replays(t, folder, record.Finished)
@@ -174,8 +175,8 @@ func TestASlowDiskMakesGapsAndNeverDelaysALiveLoop(t *testing.T) {
 
 func TestNothingIsRecordedOver(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "run")
-	first, second := rt.Must(record.NewFolder(path)), rt.Must(record.NewFolder(path))
-	rt.Must(take(t, first, greyFilm(2), record.Opts{}))
+	first, second := must.Get(record.NewFolder(path)), must.Get(record.NewFolder(path))
+	must.Get(take(t, first, greyFilm(2), record.Opts{}))
 	before := snapshot(path)
 	_, late := record.Start(second, &controller.Loop{Seeker: rt.Seeker(t, builtin.Digits)}, record.Opts{Limit: record.GB})
 	if _, err := record.NewFolder(path); err == nil || !errors.Is(late, fs.ErrExist) || !reflect.DeepEqual(before, snapshot(path)) {
@@ -196,7 +197,7 @@ func snapshot(folder string) fstest.MapFS {
 	files := fstest.MapFS{}
 	_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, _ error) error {
 		if !entry.IsDir() {
-			files[name] = &fstest.MapFile{Data: rt.Must(os.ReadFile(filepath.Join(folder, name)))}
+			files[name] = &fstest.MapFile{Data: must.Get(os.ReadFile(filepath.Join(folder, name)))}
 		}
 		return nil
 	})
@@ -205,14 +206,14 @@ func snapshot(folder string) fstest.MapFS {
 
 func FuzzReader(f *testing.F) {
 	folder := f.TempDir()
-	rt.Must(take(f, record.Folder(folder), mixedFilm(4), record.Opts{}))
+	must.Get(take(f, record.Folder(folder), mixedFilm(4), record.Opts{}))
 	seed := snapshot(folder)
 	header, steps, frames := string(seed[record.HeaderFile].Data), string(seed[record.StepsFile].Data), seed["frames-001.y4m"].Data
 	f.Add(header, steps, frames)
 	f.Add(header, steps[:len(steps)/2], frames[:len(frames)-3])
 	f.Add(header, strings.ReplaceAll(steps, `"width":4`, `"width":65536`), frames)
 	f.Add(header, `{"step":7,"pickup":{"search":{},"memory":{}},"orders":[{"command":"use"}],"stall":"x"}`+"\n", frames)
-	f.Add(string(rt.Must(os.ReadFile("replay/testdata/rig/"+record.HeaderFile))), steps, frames)
+	f.Add(string(must.Get(os.ReadFile("replay/testdata/rig/"+record.HeaderFile))), steps, frames)
 	f.Fuzz(func(t *testing.T, header, steps string, frames []byte) {
 		files := fstest.MapFS{record.HeaderFile: {Data: []byte(header)}, record.StepsFile: {Data: []byte(steps)}, "frames-001.y4m": {Data: frames}}
 		for name, file := range seed {

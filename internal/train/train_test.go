@@ -23,7 +23,7 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/fovea"
 	"example.org/saccade/internal/files/output"
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/sim/display"
 	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/internal/train/experiment"
@@ -65,10 +65,8 @@ func smallJob(t *testing.T, recipe experiment.Recipe, whatSteps, whereSteps int)
 
 func trained(t *testing.T, job Job) *models.Eye {
 	t.Helper()
-	if err := Run(t.Context(), job); err != nil {
-		t.Fatal(err)
-	}
-	eye := rt.Must(rt.Must(models.Load(os.DirFS(job.Out))).Open(onnxrt.Open))
+	must.Do(t, Run(t.Context(), job))
+	eye := must.Get(must.Get(models.Load(os.DirFS(job.Out))).Open(onnxrt.Open))
 	t.Cleanup(func() { _ = eye.Close() })
 	return eye
 }
@@ -80,12 +78,12 @@ func TestClutterRecipeLearnsWhereAndWhat(t *testing.T) {
 	for i := range 20 {
 		trial := generator.Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 30})
 		frame, target := camera.FromGray(trial.Picture), trial.Targets[0]
-		g := rt.Must(eye.Fixate(&frame, gazeAt(centre)))
-		rt.Must(0, eye.Survey(&frame))
+		g := must.Get(eye.Fixate(&frame, gazeAt(centre)))
+		must.Get(0, eye.Survey(&frame))
 		if g.Gaze.Shifted(g.Peaks[0].Offset).To(gazeAt(target.Centre)).Length() < 8 {
 			located++
 		}
-		if floats.MaxIdx(rt.Must(eye.Fixate(&frame, gazeAt(target.Centre))).Labels) == target.Label {
+		if floats.MaxIdx(must.Get(eye.Fixate(&frame, gazeAt(target.Centre))).Labels) == target.Label {
 			read++
 		}
 	}
@@ -138,7 +136,7 @@ func TestMotorMapPeaksAtTheDigit(t *testing.T) {
 	for i := range accuracy {
 		accuracy[i] = 0.8 * math.Exp(-math.Pow(math.Hypot(float64(i%mapSide-mapReach), float64(i/mapSide-mapReach))/12, 2))
 	}
-	values := motorMap(rt.Must(motorKernels(t.Context(), o)), o.Size, accuracy, image.Pt(20, 0))
+	values := motorMap(must.Get(motorKernels(t.Context(), o)), o.Size, accuracy, image.Pt(20, 0))
 	if right, left := values[5], values[7]; right < 0.75 || right > 0.9 || math.Abs(float64(left)-chance) > 0.01 {
 		t.Errorf("%v", values)
 	}
@@ -163,7 +161,7 @@ func TestCalibrationRecoversKnownWeights(t *testing.T) {
 func TestDigitsRecipeLearnsAndResumesToTheSamePack(t *testing.T) {
 	job := smallJob(t, experiment.Digits, 30, 12)
 	job.Corpus, job.Checkpoints, job.Experiment.Decision.Scan.Smallest = t.TempDir(), t.TempDir(), 100
-	rt.Must(0, scenetest.Write(job.Corpus))
+	must.Get(0, scenetest.Write(job.Corpus))
 	// Rounds this short bring a second pool of scenes, and mining, into a quick test.
 	defer func(r round) { whatRound = r }(whatRound)
 	whatRound.steps = 20
@@ -172,7 +170,7 @@ func TestDigitsRecipeLearnsAndResumesToTheSamePack(t *testing.T) {
 	first := trained(t, job).Manifest()
 	losses := regexp.MustCompile(`What, loss (\S+)`).FindAllStringSubmatch(progress.String(), -1)
 	// Knowing nothing costs ln 11, and 0.1 for the offsets.
-	if last := rt.Must(strconv.ParseFloat(losses[len(losses)-1][1], 64)); last > 2.1 {
+	if last := must.Get(strconv.ParseFloat(losses[len(losses)-1][1], 64)); last > 2.1 {
 		t.Errorf("What's loss is still %g", last)
 	}
 	if again := trained(t, job).Manifest(); again.What != first.What || again.Where != first.Where || again.Decision != first.Decision {
@@ -199,7 +197,7 @@ func TestAClassifierThatDoesNotFitIsToldWhy(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if c := rt.Must(NewClassifier(model(4, onnx.Any, 1, 28, 28), 3, fovea.Opts{Deviation: 1})); !c.what.NoTarget || c.what.Probabilities || c.fovea.Size != 28 {
+	if c := must.Get(NewClassifier(model(4, onnx.Any, 1, 28, 28), 3, fovea.Opts{Deviation: 1})); !c.what.NoTarget || c.what.Probabilities || c.fovea.Size != 28 {
 		t.Errorf("%+v", c.what)
 	}
 }
@@ -208,13 +206,13 @@ func TestAClassifierThatDoesNotFitIsToldWhy(t *testing.T) {
 func shipped(t *testing.T, name string) string {
 	dir := t.TempDir()
 	err := errors.Join(os.CopyFS(dir, os.DirFS("../../models/builtin/"+name)), os.WriteFile(filepath.Join(dir, "notes"), []byte("mine"), 0o666))
-	return rt.Must(dir, err)
+	return must.Get(dir, err)
 }
 
 func contents(dir string) map[string][]byte {
 	files := map[string][]byte{}
-	for _, entry := range rt.Must(os.ReadDir(dir)) {
-		files[entry.Name()] = rt.Must(fs.ReadFile(os.DirFS(dir), entry.Name()))
+	for _, entry := range must.Get(os.ReadDir(dir)) {
+		files[entry.Name()] = must.Get(fs.ReadFile(os.DirFS(dir), entry.Name()))
 	}
 	return files
 }
@@ -239,7 +237,7 @@ func TestOnlyATrainedPacksOwnFilesAreReplaced(t *testing.T) {
 			"a link to another pack": func(path string) error { return os.Symlink(filepath.Join(other, name), path) },
 		} {
 			dir := shipped(t, "digits")
-			rt.Must(0, errors.Join(os.Remove(filepath.Join(dir, name)), put(filepath.Join(dir, name))))
+			must.Get(0, errors.Join(os.Remove(filepath.Join(dir, name)), put(filepath.Join(dir, name))))
 			before := contents(dir)
 			err := Folder{Dir: dir}.save(map[string][]byte{name: []byte("new")})
 			if !errors.Is(err, output.ErrTaken) || !reflect.DeepEqual(contents(dir), before) {

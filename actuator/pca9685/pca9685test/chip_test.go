@@ -9,6 +9,7 @@ import (
 	"periph.io/x/conn/v3/physic"
 
 	"example.org/saccade/actuator/pca9685/pca9685test"
+	"example.org/saccade/internal/process/must"
 )
 
 // writes is a series of transactions: a register, then the bytes for it.
@@ -121,9 +122,7 @@ func TestAcknowledgement(t *testing.T) {
 func TestResets(t *testing.T) {
 	brownedOut, reset := after(t, running), after(t, running)
 	brownedOut.BrownOut()
-	if err := reset.Tx(0x00, []byte{0x06}, nil); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, reset.Tx(0x00, []byte{0x06}, nil))
 	for _, chip := range []*pca9685test.Chip{brownedOut, reset} {
 		wantRead(t, chip, 0x00, 0x11)
 		wantRead(t, chip, 0x09, 0x10)

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/google/renameio/v2"
+
+	"example.org/saccade/internal/process/must"
 )
 
 // Fault is a way for the camera to fail.
@@ -67,8 +69,8 @@ func Main() {
 func Install(t testing.TB, name string, pi Pi) {
 	dir := t.TempDir()
 	self, err := os.Executable()
-	check(t, err)
-	check(t, os.Symlink(self, filepath.Join(dir, name)))
+	must.Do(t, err)
+	must.Do(t, os.Symlink(self, filepath.Join(dir, name)))
 	t.Setenv("PATH", dir)
 	t.Setenv(folderVariable, dir)
 	t.Setenv("GORACE", "atexit_sleep_ms=0") // or each exit takes a second
@@ -76,19 +78,12 @@ func Install(t testing.TB, name string, pi Pi) {
 }
 
 // Set changes the computer for the runs that start from now on.
-func Set(t testing.TB, pi Pi) { check(t, save(piFile, pi)) }
+func Set(t testing.TB, pi Pi) { must.Do(t, save(piFile, pi)) }
 
 // LastRun returns the latest capture.
 func LastRun(t testing.TB) (r Run) {
-	check(t, load(runFile, &r))
+	must.Do(t, load(runFile, &r))
 	return r
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func save(name string, v any) error {

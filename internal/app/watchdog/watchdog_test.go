@@ -16,6 +16,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/app/watchdog"
+	"example.org/saccade/internal/process/must"
 	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/models/builtin"
 )
@@ -29,8 +30,8 @@ type systemd struct {
 }
 
 func listen(t *testing.T) systemd {
-	dir := rt.Must(os.MkdirTemp("/tmp", "")) // t.TempDir can be too long for a socket
-	socket := rt.Must(net.ListenPacket("unixgram", filepath.Join(dir, "notify")))
+	dir := must.Get(os.MkdirTemp("/tmp", "")) // t.TempDir can be too long for a socket
+	socket := must.Get(net.ListenPacket("unixgram", filepath.Join(dir, "notify")))
 	t.Cleanup(func() { socket.Close(); os.RemoveAll(dir) })
 	t.Setenv("NOTIFY_SOCKET", socket.LocalAddr().String())
 	t.Setenv("WATCHDOG_USEC", fmt.Sprint(limit.Microseconds()))
@@ -82,9 +83,9 @@ func TestOnlyAHangStarvesTheWatchdog(t *testing.T) {
 		return nil
 	})
 	loop := &controller.Loop{Seeker: seeker, Source: source, Remote: controller.NewRemote(seeker), Observers: []controller.Observer{hang}}
-	dog := rt.Must(watchdog.New())
+	dog := must.Get(watchdog.New())
 	dog.Idle = idle.Load
-	rt.Must(0, dog.Attach(loop))
+	must.Get(0, dog.Attach(loop))
 	if first, second := systemd.next(time.Minute), systemd.next(5*limit); first != "READY=1" || second != "" {
 		t.Fatalf("before any step: %q and %q", first, second)
 	}

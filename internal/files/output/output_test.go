@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"example.org/saccade/internal/files/output"
+	"example.org/saccade/internal/process/must"
 )
 
 var (
@@ -24,9 +25,7 @@ var (
 
 func check(t *testing.T, errs ...error) {
 	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, errors.Join(errs...))
 }
 
 func read(t *testing.T, path string) string {

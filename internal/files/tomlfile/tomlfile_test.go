@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"example.org/saccade/internal/files/tomlfile"
+	"example.org/saccade/internal/process/must"
 )
 
 type settings struct {
@@ -31,10 +32,7 @@ func defaults() settings {
 
 func TestDecodeOverDefaults(t *testing.T) {
 	const plain = "sizes = [7]\n[train]\nrate = 2 # an integer\n"
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
-	if err != nil {
-		t.Fatal(err)
-	}
+	wide := must.Get(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain))
 	want := defaults()
 	want.Sizes, want.Train.Rate = []int{7}, 2
 	for form, text := range map[string]string{

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"example.org/saccade/camera"
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/sim/display"
 	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/models"
@@ -14,15 +14,15 @@ import (
 )
 
 func TestASearchIsTimedAgainstItsOwnWhatRunDensely(t *testing.T) {
-	pack, digits := rt.Must(builtin.Load(builtin.Clutter)), rt.Must(mnist.Test())
+	pack, digits := must.Get(builtin.Load(builtin.Clutter)), must.Get(mnist.Test())
 	var s suite
 	for i := range 2 {
 		trial := display.NewGenerator(digits, display.PaperClutter).Trial(1, i, display.Condition{Contrast: 0.7, Eccentricity: 30})
 		s.frames = append(s.frames, camera.FromGray(trial.Picture))
 	}
-	rt.Must(0, s.addSearch(pack))
+	must.Get(0, s.addSearch(pack))
 	defer s.Close()
-	timings := rt.Must(measure(t.Context(), s.tasks, 1, len(s.frames)))
+	timings := must.Get(measure(t.Context(), s.tasks, 1, len(s.frames)))
 	dense, search := timings[0], timings[1]
 	if search.Baseline != "clutter: What, densely" || math.Abs(search.Speedup-dense.Micros/search.Micros) > 0.02 {
 		t.Errorf("%+v", timings)
@@ -30,13 +30,13 @@ func TestASearchIsTimedAgainstItsOwnWhatRunDensely(t *testing.T) {
 }
 
 func TestATaughtPackIsTimedBesideDigits(t *testing.T) {
-	digits := rt.Must(builtin.Load(builtin.Digits))
+	digits := must.Get(builtin.Load(builtin.Digits))
 	m := digits.Manifest()
 	m.Name, m.What.Temperature = "taught", 1
 	what, where := digits.Networks()
-	taught := rt.Must(models.New(m, what, where))
+	taught := must.Get(models.New(m, what, where))
 	s := suite{frames: []camera.Frame{camera.FromGray(image.NewGray(display.Bounds))}}
-	rt.Must(0, s.addFixations(taught, digits))
+	must.Get(0, s.addFixations(taught, digits))
 	defer s.Close()
 	timings, err := measure(t.Context(), s.tasks, 1, 1)
 	if err != nil || len(timings) != 6 {

@@ -15,7 +15,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/native/opencv"
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 )
 
 func TestFindsAreJudged(t *testing.T) {
@@ -52,7 +52,7 @@ func TestHindsightStopsBeforeTheThirdFalseFind(t *testing.T) {
 
 func read(t *testing.T, text string) (*Sheet, error) {
 	path := filepath.Join(t.TempDir(), "a.csv")
-	rt.Must(0, os.WriteFile(path, []byte(text), 0o666))
+	must.Get(0, os.WriteFile(path, []byte(text), 0o666))
 	return Read(path, []string{"cat"})
 }
 
@@ -103,7 +103,7 @@ func FuzzSheet(f *testing.F) {
 	}
 	path := filepath.Join(f.TempDir(), "boxes.csv")
 	f.Fuzz(func(t *testing.T, text []byte) {
-		rt.Must(0, os.WriteFile(path, text, 0o644))
+		must.Get(0, os.WriteFile(path, text, 0o644))
 		sheet, err := Read(path, []string{"cat"})
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), path) {
@@ -137,10 +137,10 @@ func texture(seed uint64, width, height int) *image.Gray {
 
 // search returns each method's finds at its usual threshold.
 func search(crop, picture *image.Gray) map[string][]Find {
-	methods := rt.Must(Baselines(new(camera.FromGray(crop)), "it", controller.Sizes{Min: 40}))
+	methods := must.Get(Baselines(new(camera.FromGray(crop)), "it", controller.Sizes{Min: 40}))
 	found := map[string][]Find{}
 	for _, m := range methods {
-		finds := rt.Must(m.Prepare(new(camera.FromGray(picture)))())
+		finds := must.Get(m.Prepare(new(camera.FromGray(picture)))())
 		found[m.Name] = slices.DeleteFunc(finds, func(f Find) bool { return f.Score < m.Threshold })
 	}
 	return found

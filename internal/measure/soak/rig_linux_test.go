@@ -20,6 +20,7 @@ import (
 	"example.org/saccade/controller"
 	"example.org/saccade/internal/events"
 	"example.org/saccade/internal/measure/bench/footage"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/record"
 	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/server/dashboard"
@@ -60,7 +61,7 @@ func newRig(t *testing.T, p plan) *rig {
 	spec.Pan.MinStop, spec.Pan.MaxStop, spec.Tilt.MinStop, spec.Tilt.MaxStop = -45, 45, -20, 20 // little to explore
 	r := &rig{T: t, plan: p, rng: rand.New(rand.NewPCG(1, 1)), setup: simrig.Known(spec, sim.Room()), dir: t.TempDir(), counts: map[string]int{}}
 	r.setup.Rig.Explorer, r.setup.Rig.Patrol = controller.NewExplorer(r.setup.Head), time.Minute
-	r.stand = rt.Must(r.setup.Build(new(sim.VirtualTime), 1))
+	r.stand = must.Get(r.setup.Build(new(sim.VirtualTime), 1))
 	r.stand.CountFixations()
 	loop := &r.stand.Loop
 	loop.Seeker = rt.Seeker(t, builtin.Digits)
@@ -69,7 +70,7 @@ func newRig(t *testing.T, p plan) *rig {
 	r.board = dashboard.New(dashboard.Opts{Monitor: r.monitor, Runtime: onnxrt.Open})
 	r.wire(loop)
 
-	film := rt.Must(footage.Film(t.Context(), footage.VGA.Div(4), footage.Card))
+	film := must.Get(footage.Film(t.Context(), footage.VGA.Div(4), footage.Card))
 	r.check(footage.WriteVideo(filepath.Join(r.dir, "clip.h264"), film[:5], 1), footage.WriteFolder(filepath.Join(r.dir, "frames"), ".png", film, 3),
 		os.Truncate(filepath.Join(r.dir, "frames", "1.png"), 500))
 	return r
@@ -115,7 +116,7 @@ func (r *rig) tell(kind string, e events.Event) error {
 }
 
 func (r *rig) run() {
-	listener := rt.Must(web.Listen("127.0.0.1:0"))
+	listener := must.Get(web.Listen("127.0.0.1:0"))
 	ctx, stop := context.WithCancel(r.Context())
 	served := make(chan error, 1)
 	go func() { served <- listener.Serve(ctx, r.board) }()
@@ -152,9 +153,9 @@ func (r *rig) Next(ctx context.Context) (camera.Frame, error) {
 // warmUp asks for a view between two frames. For its first glimpse the dashboard opens an eye
 // and a PNG encoder, which it keeps. On a busy machine the crowd's first may come late in the run.
 func (r *rig) warmUp() {
-	reply := rt.Must(client.Get(r.crowd.url + "api/view"))
+	reply := must.Get(client.Get(r.crowd.url + "api/view"))
 	defer reply.Body.Close()
-	r.warm = bytes.Contains(rt.Must(io.ReadAll(reply.Body)), []byte(`"glimpse":{`))
+	r.warm = bytes.Contains(must.Get(io.ReadAll(reply.Body)), []byte(`"glimpse":{`))
 }
 
 func (r *rig) Close() error { return nil }
@@ -163,7 +164,7 @@ func (r *rig) Close() error { return nil }
 func (r *rig) beginAct() {
 	act, now, length := r.counts["act"], r.stand.Elapsed(), time.Duration(r.actFrames)*time.Second/30
 	r.counts["act"]++
-	card := simrig.NewCard(r.rng, rt.Must(mnist.Test()))
+	card := simrig.NewCard(r.rng, must.Get(mnist.Test()))
 	card.Height = 28 // degrees, so that the small frames can show it
 	card.Path = simrig.Moving([]string{"still", "still", "swing", "still", "wander"}[act%5], r.setup.InView(r.rng), now+length/4, r.rng.Uint64()).Between(now, now+length*4/10)
 	r.stand.Show(card.Target)
@@ -193,7 +194,7 @@ func (r *rig) startRecording(act int) {
 		limit = record.MB
 	}
 	r.counts["recording"]++
-	r.recorder = rt.Must(record.Start(rt.Must(record.NewFolder(filepath.Join(r.dir, "run"))), &r.stand.Loop,
+	r.recorder = must.Get(record.Start(must.Get(record.NewFolder(filepath.Join(r.dir, "run"))), &r.stand.Loop,
 		record.Opts{Source: "sim", Limit: limit, Live: true, Trouble: func(err error) { _ = r.tell("fault", events.NewFault(err)) }}))
 }
 
@@ -209,7 +210,7 @@ func (r *rig) stopRecording() {
 // playFiles opens, reads and closes OpenCV's sources, as a camera that reconnects does. One picture is cut off.
 func (r *rig) playFiles() {
 	for _, name := range []string{"clip.h264", "frames"} {
-		source := rt.Must(capture.Opts{Grey: r.rng.IntN(2) == 0}.Open(r.Context(), filepath.Join(r.dir, name)))
+		source := must.Get(capture.Opts{Grey: r.rng.IntN(2) == 0}.Open(r.Context(), filepath.Join(r.dir, name)))
 		for _, err := source.Next(r.Context()); !errors.Is(err, io.EOF); _, err = source.Next(r.Context()) {
 			if err == nil {
 				r.counts["decoded frame"]++

@@ -15,7 +15,7 @@ import (
 	"example.org/saccade/camera/capture"
 	"example.org/saccade/internal/measure/usage"
 	"example.org/saccade/internal/native/opencv"
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 )
 
 var frames = flag.Int("frames", 0, "soak for so many frames, a multiple of 20000")
@@ -43,7 +43,7 @@ type reading [len(gauges)]float64
 // read is for a moment between acts. The server takes a while to see that its viewers have gone.
 func read(earlier []reading) (now reading) {
 	counts := func() []float64 {
-		return []float64{float64(opencv.Mats()), float64(runtime.NumGoroutine()), float64(rt.Must(usage.Descriptors(os.Getpid())))}
+		return []float64{float64(opencv.Mats()), float64(runtime.NumGoroutine()), float64(must.Get(usage.Descriptors(os.Getpid())))}
 	}
 	for wait := time.Millisecond; ; wait *= 2 {
 		copy(now[:], counts())
@@ -56,8 +56,8 @@ func read(earlier []reading) (now reading) {
 	debug.FreeOSMemory()
 	var heap runtime.MemStats
 	runtime.ReadMemStats(&heap)
-	now[3], now[4] = usage.Bytes(heap.HeapAlloc).MB(), rt.Must(usage.Memory(os.Getpid())).MB()
-	now[5] = rt.Must(usage.OwnMemory(os.Getpid())).MB()
+	now[3], now[4] = usage.Bytes(heap.HeapAlloc).MB(), must.Get(usage.Memory(os.Getpid())).MB()
+	now[5] = must.Get(usage.OwnMemory(os.Getpid())).MB()
 	return now
 }
 
@@ -78,7 +78,7 @@ func soak(t *testing.T, p plan) (r *rig, risen []string) {
 		}
 	}
 	t.Logf("%d frames, %v of the rig's time, %v of CPU; %v; viewers got %d bytes",
-		r.frames, r.stand.Elapsed().Round(time.Second), rt.Must(usage.CPU(os.Getpid())).Round(time.Second), r.counts, r.crowd.received.Load())
+		r.frames, r.stand.Elapsed().Round(time.Second), must.Get(usage.CPU(os.Getpid())).Round(time.Second), r.counts, r.crowd.received.Load())
 	return r, risen
 }
 
@@ -106,7 +106,7 @@ func TestNothingLeaks(t *testing.T) {
 
 func TestPlantedLeaksAreSeen(t *testing.T) {
 	p := plan{frames: 10 * readings, actFrames: 10, leak: func(r *rig) {
-		video := rt.Must(capture.Open(r.Context(), filepath.Join(r.dir, "clip.h264")))
+		video := must.Get(capture.Open(r.Context(), filepath.Join(r.dir, "clip.h264")))
 		mat, kept := gocv.NewMatWithSize(1, 1, gocv.MatTypeCV8U), slices.Repeat([]byte{1}, 8<<20)
 		r.Cleanup(func() { r.check(video.Close(), mat.Close()); runtime.KeepAlive(kept) })
 		go func() { <-r.Context().Done() }()

@@ -6,9 +6,8 @@ import (
 	"image/jpeg"
 	"testing"
 
-	rt "example.org/saccade/internal/record/recordtest"
-
 	"example.org/saccade/camera"
+	"example.org/saccade/internal/process/must"
 )
 
 // slopes returns a frame with padded rows, in which each channel has its own gradient.
@@ -58,7 +57,7 @@ func TestJPEGShrinksALargeFrame(t *testing.T) {
 }
 
 func decoded(file []byte, err error) image.Image {
-	return rt.Must(jpeg.Decode(bytes.NewReader(rt.Must(file, err))))
+	return must.Get(jpeg.Decode(bytes.NewReader(must.Get(file, err))))
 }
 
 func worstMiss(got image.Image, want *image.RGBA) (worst int) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 )
 
 // ends are the ways in which this program, run again, may end.
@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 func run(t *testing.T, end string) (syscall.WaitStatus, string) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	program := rt.Must(os.Executable())
+	program := must.Get(os.Executable())
 	cmd := exec.CommandContext(ctx, "sh", "-c", `ulimit -c "$(ulimit -Hc)"; GOTRACEBACK= exec "$@"`, "sh", program, end)
 	cmd.Dir = t.TempDir()
 	said, _ := cmd.CombinedOutput() // the status tells

@@ -8,20 +8,13 @@ import (
 	"testing"
 
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/record"
 	"example.org/saccade/internal/record/replay"
 	"example.org/saccade/models"
 	"example.org/saccade/models/builtin"
 	"example.org/saccade/models/onnxrt"
 )
-
-// Must returns v, or panics.
-func Must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // Opener returns a replay.Opts.Open whose seekers last until the test ends.
 func Opener(t testing.TB) func(*models.Pack, controller.Opts) (*controller.Seeker, error) {
@@ -36,8 +29,8 @@ func Opener(t testing.TB) func(*models.Pack, controller.Opts) (*controller.Seeke
 
 // Seeker opens a built-in pack until the test ends.
 func Seeker(t testing.TB, name string) *controller.Seeker {
-	pack := Must(builtin.Load(name))
-	return Must(Opener(t)(pack, controller.DefaultOpts(new(pack.Manifest()))))
+	pack := must.Get(builtin.Load(name))
+	return must.Get(Opener(t)(pack, controller.DefaultOpts(new(pack.Manifest()))))
 }
 
 // Replay replays a recording.

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/record"
 	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/record/replay"
@@ -25,13 +26,13 @@ const gap = 24
 func pickUp(t testing.TB, memory []byte, steps int) (outcome replay.Outcome, own []byte, err error) {
 	files, opts := sample()
 	opts.KeepGoing, opts.Open = true, rt.Opener(t)
-	lines, header := bytes.SplitAfter(files[record.StepsFile].Data, []byte("\n"))[:steps], rt.Must(record.Open(files)).Header
+	lines, header := bytes.SplitAfter(files[record.StepsFile].Data, []byte("\n"))[:steps], must.Get(record.Open(files)).Header
 	if memory != nil {
-		pickup := rt.Must(json.Marshal(record.Pickup{Search: &header.Search, Memory: memory}))
+		pickup := must.Get(json.Marshal(record.Pickup{Search: &header.Search, Memory: memory}))
 		lines[gap] = slices.Concat([]byte(`{"pickup":`), pickup, []byte(","), lines[gap][1:])
 	}
 	files[record.StepsFile].Data = slices.Concat(lines...)
-	player, step := rt.Must(replay.New(rt.Must(record.Open(files)), opts)), 0
+	player, step := must.Get(replay.New(must.Get(record.Open(files)), opts)), 0
 	player.Loop.Observers = []controller.Observer{func(*controller.Step) error {
 		if step++; step == gap {
 			own, _ = player.Loop.Memory(record.Epoch)
@@ -45,7 +46,7 @@ func pickUp(t testing.TB, memory []byte, steps int) (outcome replay.Outcome, own
 // The file was written by the first release, at that step.
 func TestAMemoryOfTheFirstReleaseIsTakenUp(t *testing.T) {
 	whole, _, _ := pickUp(t, nil, 35)
-	outcome, _, err := pickUp(t, rt.Must(os.ReadFile("testdata/first-memory.json")), 35)
+	outcome, _, err := pickUp(t, must.Get(os.ReadFile("testdata/first-memory.json")), 35)
 	if err != nil || outcome.First != nil || outcome.Deviation > whole.Deviation || outcome.Gaps != 1 {
 		t.Errorf("%v; %v; %v", outcome, outcome.First, err)
 	}
@@ -66,9 +67,7 @@ func FuzzMemory(f *testing.F) {
 	const steps = gap + 4
 	var memory map[string]json.RawMessage
 	_, own, err := pickUp(f, nil, gap)
-	if err := cmp.Or(err, json.Unmarshal(own, &memory)); err != nil {
-		f.Fatal(err)
-	}
+	must.Do(f, cmp.Or(err, json.Unmarshal(own, &memory)))
 	f.Add("Target", string(memory["Target"]))
 	f.Add("Target", `{"Status":2,"Label":"7","Gaze":{"X":1e300,"Y":0,"Scale":1}}`)
 	f.Add("Head", `{"Started":true,"Pursuit":{"Moving":true,"Axes":[{"State":[1e308,1e308,1e308]},{}]}}`)
@@ -81,7 +80,7 @@ func FuzzMemory(f *testing.F) {
 		}
 		changed := maps.Clone(memory)
 		changed[part] = json.RawMessage(value)
-		outcome, _, err := pickUp(t, rt.Must(json.Marshal(changed)), steps)
+		outcome, _, err := pickUp(t, must.Get(json.Marshal(changed)), steps)
 		if value == string(memory[part]) && (err != nil || outcome.First != nil) {
 			t.Fatalf("the loop's own memory gives %v, %v", outcome.First, err)
 		}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/record"
 	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/record/replay"
@@ -23,10 +24,10 @@ var recordings = flag.String("recordings", "", "also replay the folders that thi
 // docs/recording.md says how to make it anew.
 func sample() (fstest.MapFS, replay.Opts) {
 	folder, files := os.DirFS("testdata/rig"), fstest.MapFS{}
-	for _, name := range rt.Must(fs.Glob(folder, "*")) {
-		files[name] = &fstest.MapFile{Data: rt.Must(fs.ReadFile(folder, name))}
+	for _, name := range must.Get(fs.Glob(folder, "*")) {
+		files[name] = &fstest.MapFile{Data: must.Get(fs.ReadFile(folder, name))}
 	}
-	return files, replay.Opts{Pack: rt.Must(builtin.Load(builtin.Digits))}
+	return files, replay.Opts{Pack: must.Get(builtin.Load(builtin.Digits))}
 }
 
 func TestRecordingsReplay(t *testing.T) {
@@ -40,17 +41,17 @@ func TestRecordingsReplay(t *testing.T) {
 	}
 	files, opts := sample()
 	check("sample", files, opts)
-	for _, folder := range rt.Must(filepath.Glob(*recordings)) {
+	for _, folder := range must.Get(filepath.Glob(*recordings)) {
 		check(filepath.Base(folder), os.DirFS(folder), replay.Opts{})
 	}
 }
 
 func TestAnotherPackDiffers(t *testing.T) {
 	files, opts := sample()
-	opts.Pack = rt.Must(builtin.Load(builtin.Clutter))
-	stopped := rt.Must(rt.Replay(t, files, opts))
+	opts.Pack = must.Get(builtin.Load(builtin.Clutter))
+	stopped := must.Get(rt.Replay(t, files, opts))
 	opts.KeepGoing = true
-	whole := rt.Must(rt.Replay(t, files, opts))
+	whole := must.Get(rt.Replay(t, files, opts))
 	if stopped.Differing != 1 || stopped.End != "" || whole.Differing < 2 || whole.End != record.Finished || whole.First.Step != stopped.First.Step {
 		t.Errorf("%v, and then %v", stopped, whole)
 	}
@@ -72,7 +73,7 @@ func set(file, pattern, to string) func(fstest.MapFS) {
 // add changes a number that follows a pattern in the steps.
 func add(pattern string, more float64) func(fstest.MapFS) {
 	return edit(record.StepsFile, pattern+`(-?[\d.]+)`, func(number string) string {
-		return strconv.FormatFloat(rt.Must(strconv.ParseFloat(number, 64))+more, 'f', -1, 64)
+		return strconv.FormatFloat(must.Get(strconv.ParseFloat(number, 64))+more, 'f', -1, 64)
 	})
 }
 

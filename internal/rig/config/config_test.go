@@ -14,6 +14,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/controller/calibrate"
 	"example.org/saccade/internal/files/tomlfile"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/rig/calibration"
 	"example.org/saccade/internal/rig/config"
 )
@@ -24,9 +25,7 @@ const sample = "saccade.toml"
 func write(t *testing.T, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "rig.toml")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
@@ -35,9 +34,7 @@ func TestTheSampleHoldsEveryDefault(t *testing.T) {
 		t.Errorf("got %+v, %v; want %+v", got, err, config.Default())
 	}
 	var tables map[string]any
-	if err := tomlfile.Read(sample, &tables); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, tomlfile.Read(sample, &tables))
 	for key := range keys(reflect.TypeFor[config.Config](), "") {
 		var value any = tables
 		for part := range strings.SplitSeq(key, ".") {
@@ -57,15 +54,11 @@ func TestACalibrationIsSavedAmongTheUsersOwnLinesAndHoldsOnlyForItsRig(t *testin
 	const mine = "\ufeff# my rig\r\n[camera]\r\nmirror = true # it looks into one\r\n[head]\r\npan.gain = 2\r\nmax_speed_deg_per_s = 400\r\n"
 	dir := t.TempDir()
 	file, link := filepath.Join(dir, "rig.toml"), filepath.Join(dir, "link.toml")
-	if err := errors.Join(os.WriteFile(file, []byte(mine), 0o600), os.Symlink(file, link)); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, errors.Join(os.WriteFile(file, []byte(mine), 0o600), os.Symlink(file, link)))
 	result := calibrate.Result{Head: actuator.DefaultOpts, FieldOfView: 50, Turned: true}
 	result.Head.Swapped, result.Head.Pan.Gain, result.Head.Tilt.Backlash = true, 0.875, actuator.Angle(1.5)
 	before, _ := config.LoadOrDefault(link)
-	if err := config.Update(link, before, calibration.Apply(before, "pwm", result)); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, config.Update(link, before, calibration.Apply(before, "pwm", result)))
 	text, _ := os.ReadFile(file)
 	info, _ := os.Stat(file)
 	c, err := config.Load(file)
@@ -202,9 +195,7 @@ func TestAnOwnersLimitsOutlastCalibration(t *testing.T) {
 				return settings
 			}
 			before := expect(c.before)
-			if err := config.Update(path, before, calibration.Apply(before, "pwm", result)); err != nil {
-				t.Fatal(err)
-			}
+			must.Do(t, config.Update(path, before, calibration.Apply(before, "pwm", result)))
 			expect(c.after)
 		})
 	}

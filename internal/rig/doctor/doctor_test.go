@@ -13,6 +13,7 @@ import (
 	"example.org/saccade/actuator/pca9685/pca9685test"
 	"example.org/saccade/actuator/pwm/pwmtest"
 	"example.org/saccade/actuator/visca/viscatest"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/rig/doctor"
 	"example.org/saccade/internal/rig/heads"
 )
@@ -24,14 +25,10 @@ func (bus) Close() error { return nil }
 func TestEachFaultGetsItsRemedy(t *testing.T) {
 	ptz := viscatest.Start(t, viscatest.Common)
 	var named heads.Name
-	if err := named.UnmarshalText([]byte("visca://" + ptz.Address())); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, named.UnmarshalText([]byte("visca://"+ptz.Address())))
 	file := func(text string) string {
 		path := filepath.Join(t.TempDir(), "rig.toml")
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		must.Do(t, os.WriteFile(path, []byte(text), 0o600))
 		return path
 	}
 	says := func(text string) func(context.Context) ([]byte, error) {

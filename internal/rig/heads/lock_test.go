@@ -16,6 +16,7 @@ import (
 
 	"example.org/saccade/actuator"
 	"example.org/saccade/actuator/visca/viscatest"
+	"example.org/saccade/internal/process/must"
 )
 
 const headVariable = "SACCADE_TEST_DRIVE_HEAD"
@@ -28,12 +29,11 @@ func TestOtherProcess(t *testing.T) {
 	}
 	if os.Getuid() == 0 {
 		const nobody = 65534 // to show that the lock needs no root, and holds across users
-		must(t, syscall.Setuid(nobody))
+		must.Do(t, syscall.Setuid(nobody))
 	}
-	device, err := Open(named(t, name), Default(), 1)
-	must(t, err)
+	device := must.Get(Open(named(t, name), Default(), 1))
 	defer device.Close()
-	must(t, device.Set(actuator.Angles{170 * physic.Degree}))
+	must.Do(t, device.Set(actuator.Angles{170 * physic.Degree}))
 	fmt.Println("driving")
 	_, _ = io.Copy(io.Discard, os.Stdin) // until it is killed, or the parent ends
 }
@@ -44,10 +44,9 @@ func TestTwoProcesses(t *testing.T) {
 	other := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestOtherProcess$")
 	other.Env = append(os.Environ(), headVariable+"="+name.String())
 	_, err := other.StdinPipe()
-	must(t, err)
-	output, err := other.StdoutPipe()
-	must(t, err)
-	must(t, other.Start())
+	must.Do(t, err)
+	output := must.Get(other.StdoutPipe())
+	must.Do(t, other.Start())
 	lines := bufio.NewReader(output)
 	if line, _ := lines.ReadString('\n'); line != "driving\n" {
 		rest, _ := io.ReadAll(lines)
@@ -58,15 +57,14 @@ func TestTwoProcesses(t *testing.T) {
 		t.Fatalf("got %v, want ErrBusy with the remedy", err)
 	}
 
-	must(t, other.Process.Kill())
+	must.Do(t, other.Process.Kill())
 	_ = other.Wait() // reports the kill
-	device, err := Open(name, Default(), 1)
-	must(t, err)
+	device := must.Get(Open(name, Default(), 1))
 	defer device.Close()
 	if !camera.State().Moving {
 		t.Fatal("the move ended by itself")
 	}
-	if must(t, device.Release()); camera.State().Moving {
+	if must.Do(t, device.Release()); camera.State().Moving {
 		t.Error("still moving after Release")
 	}
 }
@@ -74,11 +72,10 @@ func TestTwoProcesses(t *testing.T) {
 func TestLockFileIsReadableByOtherUsers(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "lock")
 	defer syscall.Umask(syscall.Umask(0o077))
-	lock, err := lockFile(path)
-	must(t, err)
+	lock := must.Get(lockFile(path))
 	defer lock.Close()
 	info, err := os.Stat(path)
-	if must(t, err); info.Mode().Perm() != 0o444 {
+	if must.Do(t, err); info.Mode().Perm() != 0o444 {
 		t.Errorf("got mode %v", info.Mode())
 	}
 }

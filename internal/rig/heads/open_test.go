@@ -20,21 +20,15 @@ import (
 	"example.org/saccade/actuator/visca"
 	"example.org/saccade/actuator/visca/viscatest"
 	"example.org/saccade/internal/files/tomlfile"
+	"example.org/saccade/internal/process/must"
 )
 
 const us = time.Microsecond
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func named(t *testing.T, text string) Name {
 	t.Helper()
 	var name Name
-	must(t, name.UnmarshalText([]byte(text)))
+	must.Do(t, name.UnmarshalText([]byte(text)))
 	return name
 }
 
@@ -75,9 +69,8 @@ func emulate(t *testing.T) (*emulated, Settings) {
 
 func (e *emulated) mustOpen(t *testing.T, name string, s Settings) *Device {
 	t.Helper()
-	device, err := e.open(named(t, name), s, 50)
-	must(t, err)
-	t.Cleanup(func() { must(t, device.Close()) })
+	device := must.Get(e.open(named(t, name), s, 50))
+	t.Cleanup(func() { must.Do(t, device.Close()) })
 	return device
 }
 
@@ -92,7 +85,7 @@ func TestSettingsReachEachHead(t *testing.T) {
 	s.PWM.FirstGPIO = 19
 	s.VISCA.CountsPerDegree, s.VISCA.PanReach = 20, 60
 	for _, name := range []string{"pca9685", "pimoroni", "pwm", "visca://" + camera.Address()} {
-		must(t, e.mustOpen(t, name, s).Set(actuator.Angles{80 * physic.Degree, 0}))
+		must.Do(t, e.mustOpen(t, name, s).Set(actuator.Angles{80 * physic.Degree, 0}))
 	}
 	pin, _ := e.files.Pulse(19)
 	if got := [3]time.Duration{e.chip.Pulse(7), e.hat.Pulse(1), pin}; got != [3]time.Duration{1952 * us, 1952 * us, 1952 * us} {
@@ -118,7 +111,7 @@ func TestAHeadIsBusyUnderAnyOfItsNames(t *testing.T) {
 		if _, err := e.open(named(t, second), other, 50); !errors.Is(err, ErrBusy) || e.files.Writes() != writes || e.openBuses != buses {
 			t.Errorf("%s: got %v, or the device was touched", second, err)
 		}
-		must(t, device.Close())
+		must.Do(t, device.Close())
 		e.mustOpen(t, second, other)
 	}
 }
@@ -189,7 +182,7 @@ func TestBadNames(t *testing.T) {
 
 func TestDefaultsAreTheDrivers(t *testing.T) {
 	s := Default()
-	must(t, s.Check())
+	must.Do(t, s.Check())
 	if s.PCA9685Opts() != pca9685.DefaultOpts || s.pwmOpts() != pwm.DefaultOpts || s.viscaOpts(100) != visca.DefaultOpts {
 		t.Errorf("got %+v, %+v and %+v", s.PCA9685Opts(), s.pwmOpts(), s.viscaOpts(100))
 	}

@@ -10,16 +10,14 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/process/must"
+	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/models/builtin"
-	"example.org/saccade/models/onnxrt"
 )
 
-func start(t *testing.T, folder, rig string) *Remote {
-	t.Helper()
+func start(folder, rig string) *Remote {
 	r := &Remote{Remote: controller.NewRemote(nil)}
-	if _, err := r.Recall(folder, rig); err != nil {
-		t.Fatal(err)
-	}
+	must.Get(r.Recall(folder, rig))
 	return r
 }
 
@@ -29,8 +27,8 @@ func TestAStopIsOneRigsAndOnlyAResumeEndsIt(t *testing.T) {
 		kind controller.CommandKind
 		want controller.State
 	}{{controller.Pause, ""}, {controller.StopRig, controller.Stopped}, {controller.Unpause, controller.Stopped}, {controller.Resume, ""}} {
-		_ = start(t, folder, "porch").Send(controller.Command{Kind: c.kind}) // Unpause is refused
-		if porch, garage := start(t, folder, "porch").Hold(), start(t, folder, "garage").Hold(); porch != c.want || garage != "" {
+		_ = start(folder, "porch").Send(controller.Command{Kind: c.kind}) // Unpause is refused
+		if porch, garage := start(folder, "porch").Hold(), start(folder, "garage").Hold(); porch != c.want || garage != "" {
 			t.Errorf("after %s the rig starts %q, and another %q", c.kind, porch, garage)
 		}
 	}
@@ -55,38 +53,25 @@ func (h hung) Next(ctx context.Context) (camera.Frame, error) {
 
 func TestAStopIsSavedWhileTheReleaseHangs(t *testing.T) {
 	folder, head := t.TempDir(), hung{running: make(chan struct{}), release: make(chan struct{})}
-	pack, err := builtin.Load(builtin.Clutter)
-	if err != nil {
-		t.Fatal(err)
-	}
-	seeker, err := controller.OpenSeeker(pack, onnxrt.Open, controller.DefaultOpts(new(pack.Manifest())))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer seeker.Eye().Close()
-	r := start(t, folder, "porch")
-	loop := controller.Loop{Seeker: seeker, Source: head, Remote: r.Remote, Rig: controller.Rig{Head: head, FieldOfView: 60}}
+	r := start(folder, "porch")
+	loop := controller.Loop{Seeker: rt.Seeker(t, builtin.Clutter), Source: head, Remote: r.Remote, Rig: controller.Rig{Head: head, FieldOfView: 60}}
 	go func() { _ = loop.Run(t.Context()) }()
 	<-head.running
 	stopped := make(chan error)
 	go func() { stopped <- r.Send(controller.Command{Kind: controller.StopRig}) }()
-	for began := time.Now(); start(t, folder, "porch").Hold() != controller.Stopped; time.Sleep(time.Millisecond) {
+	for began := time.Now(); start(folder, "porch").Hold() != controller.Stopped; time.Sleep(time.Millisecond) {
 		if time.Since(began) > time.Minute {
 			t.Fatal("the stop is not on the disk")
 		}
 	}
 	close(head.release)
-	if err := <-stopped; err != nil {
-		t.Error(err)
-	}
+	must.Do(t, <-stopped)
 }
 
 func TestAStopThatCannotBeSavedHoldsAndSaysSo(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "stopped")
-	if err := os.Symlink("nowhere/at/all", folder); err != nil {
-		t.Fatal(err)
-	}
-	r := start(t, folder, "porch")
+	must.Do(t, os.Symlink("nowhere/at/all", folder))
+	r := start(folder, "porch")
 	if err := r.Send(controller.Command{Kind: controller.StopRig}); err == nil || r.Unsaved() == nil || r.Hold() != controller.Stopped {
 		t.Errorf("%v; unsaved: %v; hold %q", err, r.Unsaved(), r.Hold())
 	}

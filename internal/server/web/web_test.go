@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 )
 
 func TestAddress(t *testing.T) {
@@ -29,7 +29,7 @@ func TestAddress(t *testing.T) {
 
 // serve reads each request's body, and says whether it could.
 func serve(t *testing.T) *Listener {
-	listener := rt.Must(Listen("127.0.0.1:0"))
+	listener := must.Get(Listen("127.0.0.1:0"))
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() {
@@ -49,7 +49,7 @@ func serve(t *testing.T) *Listener {
 
 func post(t *testing.T, url, body string) int {
 	t.Helper()
-	reply := rt.Must(http.Post(url, "text/plain", strings.NewReader(body)))
+	reply := must.Get(http.Post(url, "text/plain", strings.NewReader(body)))
 	defer reply.Body.Close()
 	return reply.StatusCode
 }
@@ -74,7 +74,7 @@ func TestANewcomerGetsIntoAFullServer(t *testing.T) {
 	listener := serve(t)
 	var idle []net.Conn
 	for range MaxConnections {
-		conn := rt.Must(net.Dial("tcp", listener.address().String()))
+		conn := must.Get(net.Dial("tcp", listener.address().String()))
 		defer conn.Close()
 		idle = append(idle, conn)
 	}
@@ -84,9 +84,7 @@ func TestANewcomerGetsIntoAFullServer(t *testing.T) {
 	if _, err := idle[0].Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("the oldest connection gave %v", err)
 	}
-	if _, err := io.WriteString(idle[1], "GET / HTTP/1.0\r\n\r\n"); err != nil {
-		t.Fatal(err)
-	}
+	must.Get(io.WriteString(idle[1], "GET / HTTP/1.0\r\n\r\n"))
 	if reply, _ := io.ReadAll(idle[1]); !strings.Contains(string(reply), "200 OK") {
 		t.Errorf("the next oldest got %q", reply)
 	}
@@ -151,7 +149,7 @@ func TestTheTokenIsMadeOnceAndKeptPrivate(t *testing.T) {
 		"must hold 16": func() error { return errors.Join(os.Chmod(path, 0o600), os.WriteFile(path, []byte("\n"), 0o600)) },
 		"chmod 600":    func() error { return os.Chmod(path, 0o644) },
 	} {
-		rt.Must(0, spoil())
+		must.Get(0, spoil())
 		if _, err := Token(path); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}

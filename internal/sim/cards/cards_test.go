@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/sim/display"
 	"example.org/saccade/internal/sim/mnist"
 )
@@ -31,7 +31,7 @@ func get(site http.Handler, target string) *httptest.ResponseRecorder {
 }
 
 func TestDisplaysAreThePapers(t *testing.T) {
-	digits := rt.Must(mnist.Test())
+	digits := must.Get(mnist.Test())
 	site, generator := NewSite(digits, seed, usual), display.NewGenerator(digits, display.PaperClutter)
 	for query, want := range map[string]display.Trial{
 		"":                                     generator.Trial(seed, 0, usual),
@@ -39,7 +39,7 @@ func TestDisplaysAreThePapers(t *testing.T) {
 		"kind=display&eccentricity=varied":     generator.Trial(seed, 0, display.Condition{Contrast: 0.7, Eccentricity: display.Varied}),
 	} {
 		answer := get(site, "/picture.png?"+query)
-		got := rt.Must(png.Decode(answer.Body)).(*image.Gray)
+		got := must.Get(png.Decode(answer.Body)).(*image.Gray)
 		if !bytes.Equal(got.Pix, want.Picture.Pix) || answer.Header().Get("Digits") != strconv.Itoa(want.Targets[0].Label) {
 			t.Errorf("%q gave another display, or a wrong label in %v", query, answer.Header())
 		}
@@ -47,11 +47,11 @@ func TestDisplaysAreThePapers(t *testing.T) {
 }
 
 func TestCardsShowEveryDigitDarkOnWhiteWithAMargin(t *testing.T) {
-	site, seen := NewSite(rt.Must(mnist.Test()), seed, usual), map[string]bool{}
+	site, seen := NewSite(must.Get(mnist.Test()), seed, usual), map[string]bool{}
 	for i := range classes {
 		answer := get(site, "/picture.png?kind=card&index="+strconv.Itoa(i))
 		seen[answer.Header().Get("Digits")] = true
-		picture := rt.Must(png.Decode(answer.Body)).(*image.Gray)
+		picture := must.Get(png.Decode(answer.Body)).(*image.Gray)
 		var inked image.Rectangle
 		black, grey := 0, 0
 		for at, v := range picture.Pix {
@@ -75,7 +75,7 @@ func TestCardsShowEveryDigitDarkOnWhiteWithAMargin(t *testing.T) {
 }
 
 func TestBadRequestsAreRefused(t *testing.T) {
-	site := NewSite(rt.Must(mnist.Test()), seed, usual)
+	site := NewSite(must.Get(mnist.Test()), seed, usual)
 	for _, query := range []string{
 		"index=-1", "index=1.5", "index=1e30", "index=", "contrast=NaN", "contrast=1.1", "contrast=-1",
 		"eccentricity=51", "eccentricity=far", "kind=file", "size=9", "index=1&index=2", "%zz",
@@ -90,7 +90,7 @@ func TestBadRequestsAreRefused(t *testing.T) {
 }
 
 func TestThePageIsSelfContained(t *testing.T) {
-	page := get(NewSite(rt.Must(mnist.Test()), seed, usual), "/").Body.String()
+	page := get(NewSite(must.Get(mnist.Test()), seed, usual), "/").Body.String()
 	if !strings.Contains(page, `value="0.7"`) || !strings.Contains(page, `value="12"`) || strings.Contains(page, "://") {
 		t.Errorf("the page lacks its settings, or needs the network:\n%s", page)
 	}
@@ -98,14 +98,14 @@ func TestThePageIsSelfContained(t *testing.T) {
 
 func TestPrintedCardsComeInTwoSizesWithinPrintersMargins(t *testing.T) {
 	var file bytes.Buffer
-	rt.Must(0, WriteCards(&file, rt.Must(mnist.Test()), seed))
+	must.Get(0, WriteCards(&file, must.Get(mnist.Test()), seed))
 	var drawing []byte
 	for _, stream := range bytes.Split(file.Bytes(), []byte(">>\nstream\n"))[1:] {
-		if text := rt.Must(io.ReadAll(rt.Must(zlib.NewReader(bytes.NewReader(stream))))); bytes.Contains(text, []byte(" Do Q")) {
+		if text := must.Get(io.ReadAll(must.Get(zlib.NewReader(bytes.NewReader(stream))))); bytes.Contains(text, []byte(" Do Q")) {
 			drawing = append(drawing, text...)
 		}
 	}
-	millimetres := func(points string) float64 { return math.Round(rt.Must(strconv.ParseFloat(points, 64)) * 25.4 / 72) }
+	millimetres := func(points string) float64 { return math.Round(must.Get(strconv.ParseFloat(points, 64)) * 25.4 / 72) }
 	bySide := map[float64][]string{}
 	for _, placed := range regexp.MustCompile(`q (\S+) .* cm (\S+) Do Q`).FindAllStringSubmatch(string(drawing), -1) {
 		bySide[millimetres(placed[1])] = append(bySide[millimetres(placed[1])], placed[2])

@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/sim/mnist"
 )
 
@@ -41,7 +41,7 @@ func byDefinition(s *Scene) []float64 {
 }
 
 func TestPaintFollowsTheDefinitionInAnyArea(t *testing.T) {
-	rng, weaver, digits := rand.New(rand.NewPCG(1, 2)), NewWeaver(PaperClutter), rt.Must(mnist.Test())
+	rng, weaver, digits := rand.New(rand.NewPCG(1, 2)), NewWeaver(PaperClutter), must.Get(mnist.Test())
 	var painter Painter
 	for trial := range 40 {
 		scene := Scene{Background: weaver.Draw(rng).Shuffled(rng)}
@@ -106,7 +106,7 @@ func TestLensBlursAndAddsItsNoise(t *testing.T) {
 
 func TestTrialsDependOnlyOnSeedIndexAndCondition(t *testing.T) {
 	c := Condition{Contrast: 0.5, Eccentricity: 40}
-	a, b := NewGenerator(rt.Must(mnist.Test()), PaperClutter), NewGenerator(rt.Must(mnist.Test()), PaperClutter)
+	a, b := NewGenerator(must.Get(mnist.Test()), PaperClutter), NewGenerator(must.Get(mnist.Test()), PaperClutter)
 	first := a.Trial(1, 5, c)
 	for _, other := range []Trial{b.Trial(2, 5, c), b.Trial(1, 6, c), b.Trial(1, 5, Condition{Contrast: 0.5, Eccentricity: 31})} {
 		if bytes.Equal(first.Picture.Pix[60*Size:][:Size], other.Picture.Pix[60*Size:][:Size]) {

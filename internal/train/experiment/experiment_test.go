@@ -10,7 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 )
 
 func TestTheSampleIsTheReferenceRecipe(t *testing.T) {
@@ -31,7 +31,7 @@ func TestSettingsOutOfRangeAreNamed(t *testing.T) {
 		"eval.contrasts = []":           "eval: contrasts",
 	} {
 		path := filepath.Join(t.TempDir(), "e.toml")
-		rt.Must(0, os.WriteFile(path, []byte(line), 0o600))
+		must.Get(0, os.WriteFile(path, []byte(line), 0o600))
 		if _, err := Reference.Default().Over(path); err == nil || !strings.Contains(err.Error(), "e.toml: "+want) {
 			t.Errorf("%s: %v", line, err)
 		}
@@ -43,7 +43,7 @@ func TestSettingsOutOfRangeAreNamed(t *testing.T) {
 func FuzzExperiment(f *testing.F) {
 	files, _ := filepath.Glob("../../../docs/ablation/*.toml")
 	for _, file := range append(files, "../../../docs/experiment.toml") {
-		text := rt.Must(os.ReadFile(file))
+		text := must.Get(os.ReadFile(file))
 		f.Add(text)
 	}
 	for _, text := range []string{"retina.knee = inf", "clutter.amplitude = nan", "train.what.learning_rate = inf", "eval.contrasts = [nan]", "eval.saccades = []"} {
@@ -52,7 +52,7 @@ func FuzzExperiment(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "experiment.toml")
 	f.Fuzz(func(t *testing.T, text []byte) {
 		rewrite := func(text []byte) ([]byte, error) {
-			rt.Must(0, os.WriteFile(path, text, 0o644))
+			must.Get(0, os.WriteFile(path, text, 0o644))
 			e, err := Digits.Default().Over(path)
 			if err != nil {
 				return nil, err

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 	"testing/fstest"
+
+	"example.org/saccade/internal/process/must"
 )
 
 func TestWalkTellsPicturesFromAllElse(t *testing.T) {
@@ -16,9 +18,7 @@ func TestWalkTellsPicturesFromAllElse(t *testing.T) {
 		"cat/10.png": {}, "cat/2.png": {}, "cat/clip.mp4": {}, "cat/more.png/a.png": {}, "cat/Thumbs.db": {},
 		"pack/manifest.toml": {}, "e.png": {}, "notes": {}, "gone": {Mode: fs.ModeSymlink, Data: []byte("nowhere")},
 	}
-	if err := os.CopyFS(".", folder); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, os.CopyFS(".", folder))
 	cat := Folder{Dir: "cat", Label: "cat", Pictures: []string{"cat/2.png", "cat/10.png"}, Others: []string{"clip.mp4", "more.png"}}
 	if top, got := Walk("."); !slices.Equal(top.Pictures, []string{"e.png"}) || len(got) != 2 || !reflect.DeepEqual(got[0], cat) || got[1].Err == nil {
 		t.Errorf("%+v, with subfolders %+v", top, got)
@@ -31,9 +31,7 @@ func TestWalkTellsPicturesFromAllElse(t *testing.T) {
 func TestFoldersGiveLabels(t *testing.T) {
 	t.Chdir(t.TempDir())
 	folder := fstest.MapFS{"cat/a.png": {}, "cat/._a.png": {}, "cat/.DS_Store": {}, "dog/b.jpg": {}, "_background/c.png": {}, ".trash/d.png": {}, "e.png": {}}
-	if err := os.CopyFS(".", folder); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, os.CopyFS(".", folder))
 	cat, dog, both := File{filepath.Join("cat", "a.png"), "cat"}, File{filepath.Join("dog", "b.jpg"), "dog"}, []string{"dog", "cat"}
 	for _, c := range []struct {
 		path   string

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"example.org/saccade/internal/native/ort"
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 )
 
 var networks = map[string]struct {
@@ -57,10 +57,8 @@ func randomPass(t *testing.T, n *Net, loss Loss) *pass {
 		}
 		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	p := rt.Must(openPass(n, loss, 6))
+	must.Do(t, err)
+	p := must.Get(openPass(n, loss, 6))
 	t.Cleanup(func() { _ = p.Close() })
 	for i := range p.input {
 		p.input[i] = float32(rng.NormFloat64())
@@ -68,7 +66,7 @@ func randomPass(t *testing.T, n *Net, loss Loss) *pass {
 	for i := range p.target {
 		p.target[i], p.weight[i] = 1.0/3, float32(1+i/n.Out.Size())/3
 	}
-	rt.Must(0, p.Run())
+	must.Get(0, p.Run())
 	return p
 }
 
@@ -81,7 +79,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			lossWith := func(v *float32, nudge float32) float64 {
 				defer func(old float32) { *v = old }(*v)
 				*v += nudge
-				rt.Must(0, p.Run())
+				must.Get(0, p.Run())
 				return c.loss.value(p.output, p.target, p.weight)
 			}
 			for index, param := range n.params {
@@ -103,11 +101,11 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 // runExported returns the exported model's output for the first of some samples.
 func runExported(n *Net, samples []float32) []float32 {
 	got := make([]float32, n.Out.Size())
-	s := rt.Must(ort.Open(n.Export("x", "y"),
+	s := must.Get(ort.Open(n.Export("x", "y"),
 		[]ort.Tensor{{Name: "x", Shape: []int{1, n.In.C, n.In.H, n.In.W}, Data: samples[:n.In.Size()]}},
 		[]ort.Tensor{{Name: "y", Shape: []int{1, len(got)}, Data: got}}))
 	defer s.Close()
-	return rt.Must(got, s.Run())
+	return must.Get(got, s.Run())
 }
 
 func TestExportComputesWhatWasTrained(t *testing.T) {
@@ -141,7 +139,7 @@ func xorTrainer(t *testing.T, kind Optimiser) *Trainer {
 		return nil
 	}
 	schedule := Schedule{Steps: 150, Batch: 128, Shard: 32, Optimiser: kind, LearningRate: 0.02}
-	trainer := rt.Must(NewTrainer(n, Loss{{Sigmoid, 1}}, schedule, 7, func() (Teacher, error) { return teacher, nil }))
+	trainer := must.Get(NewTrainer(n, Loss{{Sigmoid, 1}}, schedule, 7, func() (Teacher, error) { return teacher, nil }))
 	t.Cleanup(func() { _ = trainer.Close() })
 	return trainer
 }
@@ -149,7 +147,7 @@ func xorTrainer(t *testing.T, kind Optimiser) *Trainer {
 func trainUntil(t *testing.T, trainer *Trainer, steps int) (loss float64) {
 	t.Helper()
 	for trainer.Done() < steps {
-		loss = rt.Must(trainer.Step(t.Context()))
+		loss = must.Get(trainer.Step(t.Context()))
 	}
 	return loss
 }
@@ -159,13 +157,13 @@ func TestTrainingLearnsAndResumesExactlyOnOtherCores(t *testing.T) {
 		whole := xorTrainer(t, kind)
 		trainUntil(t, whole, 60)
 		var saved bytes.Buffer
-		rt.Must(0, whole.Save(&saved))
+		must.Get(0, whole.Save(&saved))
 		if loss := trainUntil(t, whole, 150); loss > 0.35 {
 			t.Errorf("%s: loss %.2f after training; chance is 0.69", kind, loss)
 		}
 		cores := runtime.GOMAXPROCS(3)
 		resumed := xorTrainer(t, kind)
-		rt.Must(0, resumed.Restore(&saved))
+		must.Get(0, resumed.Restore(&saved))
 		trainUntil(t, resumed, 150)
 		runtime.GOMAXPROCS(cores)
 		if !bytes.Equal(whole.net.Export("x", "y"), resumed.net.Export("x", "y")) {
@@ -194,10 +192,10 @@ func BenchmarkStep(b *testing.B) {
 				return nil
 			}
 			schedule := Schedule{Steps: 1e6, Batch: 128, Shard: c.shard, Optimiser: Adam, LearningRate: 0.001}
-			trainer := rt.Must(NewTrainer(c.net, Loss{{Sigmoid, c.net.Out.Size()}}, schedule, 1, func() (Teacher, error) { return teacher, nil }))
+			trainer := must.Get(NewTrainer(c.net, Loss{{Sigmoid, c.net.Out.Size()}}, schedule, 1, func() (Teacher, error) { return teacher, nil }))
 			defer trainer.Close()
 			for b.Loop() {
-				rt.Must(trainer.Step(b.Context()))
+				must.Get(trainer.Step(b.Context()))
 			}
 			b.ReportMetric(float64(b.N*schedule.Batch)/b.Elapsed().Seconds(), "samples/s")
 		})

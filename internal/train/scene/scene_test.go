@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"example.org/saccade/camera"
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/sim/mnist"
 	"example.org/saccade/internal/train/scene/scenetest"
 	"example.org/saccade/models/builtin"
@@ -21,14 +21,14 @@ import (
 
 func smallCorpus(t *testing.T, part Part) *Corpus {
 	dir := t.TempDir()
-	rt.Must(0, scenetest.Write(dir))
-	return rt.Must(Load(t.Context(), dir, part, rt.Must(mnist.Test())))
+	must.Get(0, scenetest.Write(dir))
+	return must.Get(Load(t.Context(), dir, part, must.Get(mnist.Test())))
 }
 
 func seeded(i int) *rand.Rand { return rand.New(rand.NewPCG(1, uint64(i))) }
 
 func TestMarksSayWhereTheDigitsAreAndWhichTheyAre(t *testing.T) {
-	corpus, eye := smallCorpus(t, Learn), rt.Must(rt.Must(builtin.Load(builtin.Digits)).Open(onnxrt.Open))
+	corpus, eye := smallCorpus(t, Learn), must.Get(must.Get(builtin.Load(builtin.Digits)).Open(onnxrt.Open))
 	defer eye.Close()
 	digits, read := 0, 0
 	for i := range 40 {
@@ -38,7 +38,7 @@ func TestMarksSayWhereTheDigitsAreAndWhichTheyAre(t *testing.T) {
 			if m.Label < 0 {
 				continue
 			}
-			g := rt.Must(eye.Fixate(&frame, m.Gaze(eye.Manifest().TargetHeight)))
+			g := must.Get(eye.Fixate(&frame, m.Gaze(eye.Manifest().TargetHeight)))
 			if digits++; floats.MaxIdx(g.Labels) == m.Label && g.Offset.Length() < 2 && math.Abs(g.Zoom) < 0.25 {
 				read++
 			}

@@ -13,32 +13,25 @@ import (
 
 	"example.org/saccade/camera"
 	"example.org/saccade/camera/capture"
-	rt "example.org/saccade/internal/record/recordtest"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/train/onnx"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func frameOf(t *testing.T, picture image.Image) camera.Frame {
 	path := filepath.Join(t.TempDir(), "frame.png")
-	check(t, writePNG(path, picture))
-	return rt.Must(capture.ReadPicture(path))
+	must.Do(t, writePNG(path, picture))
+	return must.Get(capture.ReadPicture(path))
 }
 
 func TestCutLeavesNoTargetInTheBackground(t *testing.T) {
 	dir, ball := t.TempDir(), oval(40, 40, red)
 	frame := frameOf(t, room(map[image.Point]*image.NRGBA{{60, 60}: ball, {230, 150}: oval(50, 50, red), {150, 200}: oval(70, 12, color.Black)}))
 	box := image.Rect(36, 36, 84, 84)
-	check(t, errors.Join(Cut(dir, &frame, "ball", box), Cut(dir, &frame, "ball", box)))
-	if crops := rt.Must(capture.List(filepath.Join(dir, "ball"))); len(crops) != 2 || rt.Must(capture.ReadCutout(crops[0])).NRGBAAt(24, 24) != red {
+	must.Do(t, errors.Join(Cut(dir, &frame, "ball", box), Cut(dir, &frame, "ball", box)))
+	if crops := must.Get(capture.List(filepath.Join(dir, "ball"))); len(crops) != 2 || must.Get(capture.ReadCutout(crops[0])).NRGBAAt(24, 24) != red {
 		t.Errorf("the crops are %v", crops)
 	}
-	background := rt.Must(capture.ReadCutout(rt.Must(capture.List(filepath.Join(dir, "_background")))[0]))
+	background := must.Get(capture.ReadCutout(must.Get(capture.List(filepath.Join(dir, "_background")))[0]))
 	for at, want := range map[image.Point]uint8{{60, 60}: 0, {230, 150}: 0, {150, 200}: 255, {150, 60}: 255} {
 		if got := background.NRGBAAt(at.X, at.Y).A; got != want {
 			t.Errorf("alpha at %v is %d", at, got)

@@ -15,6 +15,7 @@ import (
 	"example.org/saccade/camera"
 	"example.org/saccade/camera/capture"
 	"example.org/saccade/internal/measure/bench/footage"
+	"example.org/saccade/internal/process/must"
 	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/models/builtin"
 )
@@ -28,12 +29,12 @@ func newRunner(t *testing.T) *runner {
 func TestTheStagedCamerasPlayTheFilm(t *testing.T) {
 	runner := newRunner(t)
 	t.Setenv("PATH", runner.dir+":"+os.Getenv("PATH"))
-	film := rt.Must(runner.film(t.Context(), small, footage.Card))
+	film := must.Get(runner.film(t.Context(), small, footage.Card))
 	for _, stage := range []stage{runner.stageRPiCam, stageStream} {
 		var playing sync.WaitGroup
 		ctx, stop := context.WithCancel(t.Context())
-		name := rt.Must(stage(ctx, &playing, film))[1]
-		source := rt.Must(capture.Opts{Width: small.X}.Open(ctx, name))
+		name := must.Get(stage(ctx, &playing, film))[1]
+		source := must.Get(capture.Opts{Width: small.X}.Open(ctx, name))
 		frame, err := source.Next(ctx)
 		for errors.Is(err, camera.ErrStalled) { // on a busy machine
 			frame, err = source.Next(ctx)
@@ -48,7 +49,7 @@ func TestTheStagedCamerasPlayTheFilm(t *testing.T) {
 }
 
 func TestTheLibrarysStagesAddUpOverEveryFrameOfARepeatedVideo(t *testing.T) {
-	c := rt.Must(timeUse(t.Context(), follow, rt.Seeker(t, builtin.Digits), rt.Must(newRunner(t).video(t.Context(), small, 60))))
+	c := must.Get(timeUse(t.Context(), follow, rt.Seeker(t, builtin.Digits), must.Get(newRunner(t).video(t.Context(), small, 60))))
 	sum := 0.0
 	for _, s := range c.Stages {
 		sum += s.Micros
@@ -63,8 +64,8 @@ func TestAProcessIsTalliedAndItsFailureQuoted(t *testing.T) {
 	runner.Program = filepath.Join(runner.dir, "program")
 	script := `#!/bin/sh
 echo '{"event":"answer","micros":30}'; echo '{"event":"track","micros":12}'; echo no luck >&2; exit $1`
-	rt.Must(0, os.WriteFile(runner.Program, []byte(script), 0o700))
-	if got := rt.Must(runner.finish(t.Context(), "0")).soFar(); got.answers != 1 || got.tracks != 1 || got.computed != 42*time.Microsecond {
+	must.Get(0, os.WriteFile(runner.Program, []byte(script), 0o700))
+	if got := must.Get(runner.finish(t.Context(), "0")).soFar(); got.answers != 1 || got.tracks != 1 || got.computed != 42*time.Microsecond {
 		t.Errorf("%+v", got)
 	}
 	if _, err := runner.finish(t.Context(), "3"); err == nil || !strings.Contains(err.Error(), "no luck") {

@@ -1,3 +1,5 @@
+// Package proof holds the tests that record the simulated rig and replay it. They are
+// apart from package replay's own, which need no OpenCV and so are easily cross-compiled.
 package proof
 
 import (
@@ -18,6 +20,7 @@ import (
 	"example.org/saccade/actuator"
 	"example.org/saccade/camera"
 	"example.org/saccade/controller"
+	"example.org/saccade/internal/process/must"
 	"example.org/saccade/internal/record"
 	rt "example.org/saccade/internal/record/recordtest"
 	"example.org/saccade/internal/record/replay"
@@ -46,7 +49,7 @@ func folder(t testing.TB) record.Folder {
 	if *keep == "" {
 		return record.Folder(t.TempDir())
 	}
-	return rt.Must(record.NewFolder(filepath.Join(*keep, t.Name())))
+	return must.Get(record.NewFolder(filepath.Join(*keep, t.Name())))
 }
 
 // timed is a stand's camera, which ends at some time, and before each frame lets a test meddle.
@@ -70,13 +73,11 @@ func take(t testing.TB, stand *simrig.Stand, disk record.Disk, live bool, lasts 
 	loop := &stand.Loop
 	loop.Source, loop.Seeker = timed{loop.Source, stand, lasts, meddle}, rt.Seeker(t, builtin.Digits)
 	loop.Remote = controller.NewRemote(loop.Seeker)
-	recorder := rt.Must(record.Start(disk, loop, record.Opts{Source: "sim", Limit: 9 * record.GB, Live: live, Trouble: func(error) {}}))
+	recorder := must.Get(record.Start(disk, loop, record.Opts{Source: "sim", Limit: 9 * record.GB, Live: live, Trouble: func(error) {}}))
 	if err := loop.Run(t.Context()); err != nil {
 		t.Log("the loop gave up:", err)
 	}
-	if err := recorder.Close(); err != nil {
-		t.Fatal(err)
-	}
+	must.Do(t, recorder.Close())
 }
 
 // tally counts what the recordings held, so that a pass is known to mean something.
@@ -91,7 +92,7 @@ func (n tally) check(t *testing.T, from record.Folder) {
 	}
 	n["runs replayed exactly"]++
 	n["frames"], n["decisions"], n["gaps"] = n["frames"]+outcome.Frames, n["decisions"]+outcome.Decisions, n["gaps"]+outcome.Gaps
-	reader, due := rt.Must(record.Open(os.DirFS(string(from)))), uint64(0)
+	reader, due := must.Get(record.Open(os.DirFS(string(from)))), uint64(0)
 	defer reader.Close()
 	for step, err := reader.Next(); err == nil; step, err = reader.Next() {
 		for _, d := range step.Decisions {
@@ -153,7 +154,7 @@ func meddler(t *testing.T, rng *rand.Rand, loop *controller.Loop) func() {
 // besetRuns records and replays runs with random faults, dropped frames and deadlines,
 // and in every other one commands.
 func besetRuns(t *testing.T, slowDisk bool) tally {
-	runs, longest, n, digits := 2, 5*time.Second, tally{}, rt.Must(mnist.Test())
+	runs, longest, n, digits := 2, 5*time.Second, tally{}, must.Get(mnist.Test())
 	if room(); *full {
 		runs, longest = 100, 16*time.Second
 	}
@@ -162,9 +163,7 @@ func besetRuns(t *testing.T, slowDisk bool) tally {
 			rng, into := rand.New(rand.NewPCG(uint64(seed), 7)), folder(t)
 			synctest.Test(t, func(t *testing.T) { // where a slow disk takes no real time
 				stand, lasts, err := anyRig(rng, seed).BuildWithFaults(new(sim.VirtualTime), rng, simrig.NewCard(rng, digits), longest)
-				if err != nil {
-					t.Fatal(err)
-				}
+				must.Do(t, err)
 				stand.Inject(sim.Fault{Trouble: sim.Drops, At: lasts / 3, For: lasts / 4})
 				// As on a slow machine, whose speed varies.
 				deadline, cost := controller.Deadline(stand.Clock.Now, controller.FrameBudget), int64(100*time.Microsecond)<<rng.IntN(6)
@@ -203,7 +202,7 @@ func TestRunsWithGapsReplay(t *testing.T) { besetRuns(t, true).want(t, "gaps", "
 
 // facing returns a stand with a 7 that takes a path, if there is one.
 func facing(setup simrig.Setup, clock actuator.Clock, path sim.Path) *simrig.Stand {
-	stand, card := rt.Must(setup.Build(clock, 1)), simrig.NewCard(rand.New(rand.NewPCG(1, 1)), rt.Must(mnist.Test())[:1])
+	stand, card := must.Get(setup.Build(clock, 1)), simrig.NewCard(rand.New(rand.NewPCG(1, 1)), must.Get(mnist.Test())[:1])
 	if card.Height, card.Path = 12, path; path != nil {
 		stand.Show(card.Target)
 	}
@@ -262,7 +261,7 @@ func BenchmarkReplay(b *testing.B) {
 			}
 		})
 		measure(c.name+", reading only", func() {
-			reader := rt.Must(record.Open(os.DirFS(string(into))))
+			reader := must.Get(record.Open(os.DirFS(string(into))))
 			defer reader.Close()
 			for _, err := reader.Next(); err == nil; _, err = reader.Next() {
 			}
