@@ -5,10 +5,10 @@ go 1.27.0
 require (
 	codeberg.org/go-pdf/fpdf v0.12.0
 	github.com/alecthomas/kong v1.17.0
-	github.com/bluenviron/gortsplib/v5 v5.6.4
-	github.com/bluenviron/mediacommon/v2 v2.9.3
-	github.com/chromedp/cdproto v0.162.7
-	github.com/chromedp/chromedp v0.25.0
+	github.com/bluenviron/gortsplib/v5 v5.8.0
+	github.com/bluenviron/mediacommon/v2 v2.11.0
+	github.com/chromedp/cdproto v0.162.10
+	github.com/chromedp/chromedp v0.25.2
 	github.com/coreos/go-systemd/v22 v22.8.0
 	github.com/eclipse/paho.mqtt.golang v1.5.2
 	github.com/google/renameio/v2 v2.0.2
