@@ -5,7 +5,8 @@ import (
 	"math"
 )
 
-// Gaze is the place and scale at which a picture is read.
+// Gaze is the place and scale at which a picture is read. A retina pixel is one of what is
+// read there. Where a gaze is said to be in the world, it has degrees in place of picture pixels.
 type Gaze struct {
 	X, Y  float64
 	Scale float64 // picture pixels per retina pixel

@@ -23,8 +23,6 @@ type idleCheck struct {
 // wake makes the next frame count as changed.
 func (c *idleCheck) wake() { c.Changed, c.Ended = time.Time{}, time.Time{} }
 
-func (c *idleCheck) foundNothing(at time.Time) { c.Ended = at }
-
 // skips reports whether a frame needs no search. If it does need one, that must begin.
 // It overwrites now.
 func (c *idleCheck) skips(f *camera.Frame, now *thumbnail) bool {

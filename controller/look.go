@@ -148,7 +148,7 @@ func (d *decider) steerAndReport() error {
 		d.Spent = cost{d.result.Saccades, d.result.Computed}
 		return nil
 	} else {
-		d.Idle.foundNothing(d.step.Frame.Captured)
+		d.Idle.Ended = d.step.Frame.Captured
 	}
 	d.Spent, d.step.result = cost{}, d.result
 	d.emit(&d.step.result)

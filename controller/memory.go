@@ -89,7 +89,7 @@ func (d *decider) checkRestored() error {
 	switch t := d.Target; {
 	case t.Status != track.Removed && !(plausible(t.Gaze) && math.Hypot(t.Velocity.X, t.Velocity.Y) < vast), d.Request != nil && !plausible(d.Request.Gaze):
 		return errors.New("its target is nowhere")
-	case !slices.Contains([]State{running, Paused, Stopped}, d.Hold) || d.Clock.Period < 0 ||
+	case !slices.Contains([]State{running, Paused, Stopped}, d.Hold), d.Clock.Period < 0,
 		!slices.Contains([]track.Status{track.Removed, track.Confirmed, track.Lost}, t.Status):
 		return errors.New("it is in no state that a loop has")
 	case (d.Head == nil) != (d.steering == nil):

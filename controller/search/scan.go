@@ -127,7 +127,8 @@ func (s *scan) finish() {
 			s.addProposal(proposal{at, min(r.Clues.Where, -1), 1})
 		}
 	}
-	if r.counted = r.sure; r.sure && s.company.add(s.view.Pixels(r.At.Scale)) {
+	r.counted = r.sure
+	if r.sure && s.company.add(s.view.Pixels(r.At.Scale)) {
 		for i := range s.readings {
 			s.weigh(i)
 		}

@@ -33,8 +33,6 @@ type motionCheck struct {
 	WentWrong bool           // the last such move went the wrong way
 }
 
-func (m *motionCheck) reset() { *m = motionCheck{} }
-
 // has reports whether there is a frame to compare with one in some view.
 func (m *motionCheck) has(v world.View) bool { return m.View.Size == v.Size }
 

@@ -92,7 +92,7 @@ func (s *Steering) smooth() bool {
 func (s *Steering) Start() {
 	s.Started = true
 	s.explore(nil, 0)
-	s.Motion.reset()
+	s.Motion = motionCheck{}
 	s.OverlayCheck.Active = false
 	s.aim(actuator.Pose{})
 }

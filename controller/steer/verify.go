@@ -82,7 +82,7 @@ func (s *Steering) testMove(f *camera.Frame, v world.View, to actuator.Pose) {
 
 // giveUp leaves the head limp for a while, so that a jammed servo can cool, and returns the reason.
 func (s *Steering) giveUp(f *camera.Frame, v world.View, why error) error {
-	s.Motion.reset()
+	s.Motion = motionCheck{}
 	s.Freeze.Frozen, s.Freeze.Thawed, s.LimpUntil = errors.Is(why, ErrFrozen), false, s.Now.Add(5*time.Second)
 	s.rest(f, v)
 	return why

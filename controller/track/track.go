@@ -60,8 +60,7 @@ func (t *Track) Expected(c *Clock) search.Answer {
 	// A velocity is trusted for about as long as a saccade of the head takes, and for at least a frame.
 	seconds := min(c.Now-t.Seen, max(time.Second/3, c.Period)).Seconds()
 	a := t.Answer()
-	a.Gaze.X += seconds * t.Velocity.X
-	a.Gaze.Y += seconds * t.Velocity.Y
+	a.Gaze.X, a.Gaze.Y = t.Gaze.X+seconds*t.Velocity.X, t.Gaze.Y+seconds*t.Velocity.Y
 	return a
 }
 

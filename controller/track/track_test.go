@@ -41,8 +41,7 @@ func (s *scene) frame(x, what, share float64) (verdict Verdict, looks int) {
 	s.tick()
 	s.frames++
 	for s.Begin(&s.track); verdict == LookAgain; looks++ {
-		gaze := s.Gaze
-		g := models.Glimpse{Gaze: gaze, Labels: []float64{share, 1 - share}, Presence: what, Offset: gaze.To(camera.Gaze{X: x}), Zoom: -math.Log2(gaze.Scale)}
+		g := models.Glimpse{Gaze: s.Gaze, Labels: []float64{share, 1 - share}, Presence: what, Offset: s.Gaze.To(camera.Gaze{X: x}), Zoom: -math.Log2(s.Gaze.Scale)}
 		verdict = s.Step(&s.track, &g, world.View{Size: image.Pt(640, 480)})
 	}
 	return verdict, looks

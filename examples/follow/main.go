@@ -49,7 +49,8 @@ func main() {
 		}
 		return nil
 	}
-	loop := controller.Loop{Seeker: seeker, Source: source, Rig: rig, Observers: []controller.Observer{report}}
+	complain := controller.On(func(f *controller.Fault) error { log.Print(f.Err); return nil })
+	loop := controller.Loop{Seeker: seeker, Source: source, Rig: rig, Observers: []controller.Observer{report, complain}}
 	if err := loop.Run(ctx); err != nil {
 		log.Fatal(err)
 	}
