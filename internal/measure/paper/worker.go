@@ -171,8 +171,8 @@ func (w *worker) studied(frame *camera.Frame, gazes []camera.Gaze) (string, erro
 	return best.Guess, nil
 }
 
-// study lets the search itself correct a gaze and take its other views of that
-// spot. It gets no leads from Where, and is stopped before it looks elsewhere.
+// study lets the search itself correct a gaze and take its second looks at that
+// place. It gets no proposals from Where, and is stopped before it looks elsewhere.
 func (w *worker) study(frame *camera.Frame, gaze camera.Gaze) (controller.Answer, error) {
 	view := controller.View{Size: frame.Size()}
 	for w.told.Begin(view, nil); ; {
