@@ -59,10 +59,10 @@ type unpacker func(p *rtp.Packet, at time.Duration, pass func(Frame))
 func unpackerOf(f format.Format) (Codec, unpacker) {
 	switch f := f.(type) {
 	case *format.H264:
-		a := assembler{decode: new(rtph264.Decoder).Decode, read: readH264, parameters: []*[]byte{&f.SPS, &f.PPS}}
+		a := assembler{decode: new(rtph264.Decoder).Decode2, read: readH264, parameters: []*[]byte{&f.SPS, &f.PPS}}
 		return "h264", a.unpack
 	case *format.H265:
-		a := assembler{decode: new(rtph265.Decoder).Decode, read: readH265, parameters: []*[]byte{&f.VPS, &f.SPS, &f.PPS}}
+		a := assembler{decode: new(rtph265.Decoder).Decode2, read: readH265, parameters: []*[]byte{&f.VPS, &f.SPS, &f.PPS}}
 		return "hevc", a.unpack
 	case *format.MPEG4Video:
 		return "mpeg4", byMarker(new(rtpfragmented.Decoder).Decode, func(data []byte) ([]byte, bool) {
@@ -160,7 +160,7 @@ func readH265(unit []byte) nal {
 // assembler gathers units into frames. The marker bit, which should end each, is
 // what lets a frame be decoded at once; but cameras also omit it, and set it too often.
 type assembler struct {
-	decode     func(*rtp.Packet) ([][]byte, error)
+	decode     func(*rtp.Packet) ([][]byte, uint32, error)
 	read       func(unit []byte) nal
 	parameters []*[]byte // the newest sets, kept in the format so that they outlast a loss
 
@@ -175,7 +175,7 @@ var startCode = []byte{0, 0, 0, 1}
 func (a *assembler) unpack(p *rtp.Packet, at time.Duration, pass func(Frame)) {
 	marked := *p
 	marked.Marker = true // so that the library gives each unit as it comes
-	units, err := a.decode(&marked)
+	units, _, err := a.decode(&marked)
 	if err != nil { // mostly, that more is needed
 		return
 	}
