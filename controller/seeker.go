@@ -143,7 +143,7 @@ func (s *Seeker) begin(view View, expected *Answer) search.Prospect {
 	return search.Prospect{Gaze: s.search.Begin(view, expected)}
 }
 
-// step is one of a search: a glimpse at a gaze in the picture, and a decision on what comes next.
+// step is one turn of a search: a glimpse at a gaze in the picture, and a decision on what comes next.
 func (s *Seeker) step(f *camera.Frame, view View, gaze camera.Gaze, glance bool, ignored steer.Overlays) (Fixation, error) {
 	x := Fixation{Gaze: gaze, Index: s.search.Saccades()}
 	for {

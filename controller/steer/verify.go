@@ -122,7 +122,7 @@ func (s *Steering) scenery(f *camera.Frame, v world.View) *sketch {
 func (s *Steering) Check() error {
 	own, isOwn := s.rig.Explorer.(*explorer)
 	if isOwn && len(own.Odds) != len(own.cells) || s.Exploration.Active && s.rig.Explorer == nil ||
-		len(s.LastPixels) > sketchSize*sketchSize || s.Motion.Testing && s.Motion.Denied == nil {
+		len(s.LastPixels) != 0 && len(s.LastPixels) != sketchSize*sketchSize || s.Motion.Testing && s.Motion.Denied == nil {
 		return errors.New("it is of another rig")
 	}
 	return nil
